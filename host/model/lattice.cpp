@@ -1,0 +1,75 @@
+#include "cutcp/lattice.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cutcp/error.hpp"
+#include "model/checks.hpp"
+
+namespace cutcp {
+namespace {
+
+void require_spacing(double spacing) {
+  require_range("--spacing", spacing, 0.05, 10);
+}
+
+// The counts are doubles because those of a refused lattice may not fit an integer.
+void require_size(const Vec3& counts) {
+  const char* limit = nullptr;
+  if (counts[0] * counts[1] * counts[2] > static_cast<double>(max_points)) {
+    limit = "2^38 points";
+  } else if (counts[0] * counts[1] > static_cast<double>(max_points_per_plane)) {
+    limit = "2^28 points in a z-plane";
+  } else if (std::max({counts[0], counts[1], counts[2]}) > max_points_per_axis) {
+    limit = "1000000 points along an axis";
+  } else {
+    return;
+  }
+  throw InputError(fmt::format(
+      "a lattice of {} × {} × {} points is past the limit of {}; look for stray atoms, use a "
+      "larger --spacing or less --padding, or choose a part with --origin and --counts",
+      counts[0], counts[1], counts[2], limit));
+}
+
+}  // namespace
+
+Lattice Lattice::around(std::span<const Atom> atoms, double spacing, double padding) {
+  for (std::size_t i = 0; i < atoms.size(); ++i) require_valid(atoms[i], i);
+  return around(extent_of(atoms), spacing, padding);
+}
+
+Lattice Lattice::around(const Extent& extent, double spacing, double padding) {
+  require_spacing(spacing);
+  require_range("--padding", padding, 0, max_coordinate);
+  Lattice lattice{.spacing = spacing};
+  Vec3 counts{};
+  for (int axis = 0; axis < 3; ++axis) {
+    require_range("the length of an extent", extent.high[axis] - extent.low[axis], 0,
+                  4 * max_coordinate);
+    lattice.origin[axis] = extent.low[axis] - padding;
+    // The 1e-6 keeps the last point where decimal coordinates put it exactly on the edge.
+    counts[axis] =
+        std::floor((extent.high[axis] + padding - lattice.origin[axis]) / spacing + 1e-6) + 1;
+  }
+  require_size(counts);
+  for (int axis = 0; axis < 3; ++axis) lattice.counts[axis] = static_cast<int>(counts[axis]);
+  return lattice;
+}
+
+void Lattice::validate() const {
+  require_spacing(spacing);
+  for (int axis = 0; axis < 3; ++axis) {
+    require_range("each of --origin", origin[axis], -2 * max_coordinate, 2 * max_coordinate);
+    require_range("each of --counts", counts[axis], 1, max_points_per_axis);
+  }
+  require_size({1.0 * counts[0], 1.0 * counts[1], 1.0 * counts[2]});
+}
+
+void Settings::validate() const {
+  require_range("--cutoff", cutoff, 1, 100);
+  require_range("--exclusion", exclusion, 0, cutoff);
+}
+
+}  // namespace cutcp

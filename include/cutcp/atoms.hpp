@@ -1,0 +1,58 @@
+// Point charges. Lengths are in Å and charges in e throughout the library.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace cutcp {
+
+using Vec3 = std::array<double, 3>;
+
+struct Atom {
+  Vec3 position{};
+  double charge = 0;
+
+  bool operator==(const Atom&) const = default;
+};
+
+using Atoms = std::vector<Atom>;
+
+inline constexpr std::size_t max_atoms = 500'000'000;
+inline constexpr double max_coordinate = 1e6;
+inline constexpr double max_charge = 1e6;
+
+/// A box along the axes.
+struct Extent {
+  Vec3 low{};
+  Vec3 high{};
+};
+
+/// The smallest box that holds all atoms, charged or not. Throws InputError if there are none.
+Extent extent_of(std::span<const Atom> atoms);
+
+/// A periodic cell, spanned from the origin by three edge vectors.
+struct Cell {
+  std::array<Vec3, 3> edges{};
+
+  /// From lengths and angles (alpha, beta, gamma in degrees), with the first edge along x and the
+  /// second in the xy plane. Throws InputError if they span no volume.
+  static Cell from_parameters(const Vec3& lengths, const Vec3& angles);
+
+  /// The smallest box that holds the cell.
+  Extent extent() const;
+};
+
+/// One model of a PQR file, or one step of a trajectory.
+struct Frame {
+  Atoms atoms;
+  /// Absent if the file has no cell, or a placeholder for one.
+  std::optional<Cell> cell;
+  /// An atomic number for each atom, 0 where unknown; or empty.
+  std::vector<std::uint8_t> elements;
+};
+
+}  // namespace cutcp

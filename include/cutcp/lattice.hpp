@@ -1,0 +1,74 @@
+// Where the potential is sampled, and how far it reaches.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "cutcp/atoms.hpp"
+
+namespace cutcp {
+
+inline constexpr double default_spacing = 0.5;
+inline constexpr double default_padding = 0.5;
+
+inline constexpr int max_points_per_axis = 1'000'000;
+inline constexpr std::int64_t max_points_per_plane = std::int64_t{1} << 28;
+inline constexpr std::int64_t max_points = std::int64_t{1} << 38;
+
+/// Consecutive z-planes of a lattice.
+struct PlaneRange {
+  int first = 0;
+  int count = 0;
+
+  int end() const { return first + count; }
+  bool operator==(const PlaneRange&) const = default;
+};
+
+/// Point (i, j, k) lies at origin + spacing * (i, j, k). In memory, i runs fastest.
+struct Lattice {
+  Vec3 origin{};
+  std::array<int, 3> counts{};
+  double spacing = default_spacing;  ///< 0.05 to 10 Å
+
+  /// The lattice that starts `padding` below the atoms and ends at most `padding` above them.
+  static Lattice around(std::span<const Atom> atoms, double spacing = default_spacing,
+                        double padding = default_padding);
+  static Lattice around(const Extent& extent, double spacing = default_spacing,
+                        double padding = default_padding);
+
+  /// Throws InputError if a value is out of range or the lattice is past the limits above.
+  void validate() const;
+
+  std::int64_t plane_points() const { return std::int64_t{counts[0]} * counts[1]; }
+  std::int64_t points() const { return plane_points() * counts[2]; }
+  PlaneRange planes() const { return {0, counts[2]}; }
+  Vec3 position(int i, int j, int k) const {
+    return {origin[0] + spacing * i, origin[1] + spacing * j, origin[2] + spacing * k};
+  }
+  /// From the first point to the last.
+  Extent extent() const { return {origin, position(counts[0] - 1, counts[1] - 1, counts[2] - 1)}; }
+
+  bool operator==(const Lattice&) const = default;
+};
+
+/// V(p) is the sum of q (1 - r²/cutoff²)² / r over the atoms with r < cutoff, in e/Å.
+struct Settings {
+  double cutoff = 12;    ///< 1 to 100 Å
+  double exclusion = 1;  ///< 0 to the cutoff: points nearer than this to a charged atom are 0
+
+  /// Throws InputError if a value is out of range.
+  void validate() const;
+
+  /// The radius in effect: a point within 0.001 Å of an atom sits on it, and is always excluded.
+  double exclusion_radius() const { return exclusion > 0.001 ? exclusion : 0.001; }
+
+  bool operator==(const Settings&) const = default;
+};
+
+/// The atoms' periodic images that lie within the cutoff of the lattice's box. Solving for these
+/// gives the periodic map. Atoms may lie outside the cell, and the cutoff may exceed it.
+Atoms periodic_images(std::span<const Atom> atoms, const Cell& cell, const Lattice& lattice,
+                      const Settings& settings = {});
+
+}  // namespace cutcp

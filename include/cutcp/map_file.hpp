@@ -1,0 +1,77 @@
+// Writing maps. The extension picks the format: .dx, .cube (both also with .gz), .mrc, .npy, .dat
+// or .png. A file appears whole or not at all, and an older one survives a failure.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "cutcp/atoms.hpp"
+#include "cutcp/map.hpp"
+
+namespace cutcp {
+
+enum class Unit { e_per_angstrom, kt_per_e, volt, kcal_per_mol_per_e };
+
+/// How a potential in e/Å is converted on its way out.
+struct Units {
+  Unit unit = Unit::e_per_angstrom;
+  double temperature = 298.15;  ///< in K, for kT/e
+  double dielectric = 1;
+
+  /// Throws InputError unless temperature and dielectric are finite and positive.
+  void validate() const;
+  /// What one e/Å becomes.
+  double factor() const;
+  /// "e/Å", "kT/e", "V" or "kcal/mol/e".
+  std::string symbol() const;
+};
+
+/// The lattice plane that a picture shows.
+struct Slice {
+  int axis = 2;                    ///< 0, 1 or 2 for x, y or z
+  std::optional<double> position;  ///< in Å; the middle if absent
+};
+
+struct MapFileOptions {
+  /// Absent for pure numbers, such as counts and fractions.
+  std::optional<Units> units = Units{};
+  /// These three go into the header of formats that have room for them.
+  std::string quantity = "potential";
+  std::string source;
+  std::optional<Settings> settings;
+  Slice slice;
+  /// The molecule that a .cube file lists. It must outlive the writer.
+  const Frame* molecule = nullptr;
+};
+
+/// Throws InputError unless the extension names a format and the file can be created.
+void check_map_path(const std::filesystem::path& path);
+
+/// Writes a map slab by slab. Only .dx and .cube, where z runs fastest, hold all of it in memory.
+class MapWriter {
+ public:
+  /// Checks the path, the options, and that disk and memory have room.
+  MapWriter(const std::filesystem::path& path, const Lattice& lattice, Precision precision,
+            const MapFileOptions& options = {});
+  ~MapWriter();
+  MapWriter(MapWriter&&) noexcept;
+  MapWriter& operator=(MapWriter&&) noexcept;
+
+  /// Takes the next planes, in e/Å and in the precision given above.
+  void append(const Slab& slab);
+  /// Writes what is left. With several outputs, finish all before committing any.
+  void finish();
+  /// Finishes the file if need be, and gives it its name. Without this call, nothing is left.
+  void commit();
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+void write_map(const std::filesystem::path& path, const Map& map,
+               const MapFileOptions& options = {});
+
+}  // namespace cutcp

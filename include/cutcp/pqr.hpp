@@ -1,0 +1,27 @@
+// Reading PQR files. docs/formats.md lists the layouts that are understood.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "cutcp/atoms.hpp"
+#include "cutcp/error.hpp"
+
+namespace cutcp {
+
+struct PqrOptions {
+  /// Residue names whose atoms are left out, in any case.
+  std::vector<std::string> skip_residues;
+  /// Reads the file as PQR even if it looks like PDB, which has no charges.
+  bool assume_pqr = false;
+  WarningHandler warn;
+};
+
+/// Reads one model, counted from 1, and warns if there are others. "-" is standard input.
+Frame read_pqr_model(const std::filesystem::path& path, int model, const PqrOptions& options = {});
+
+/// Reads the atoms of the first model.
+Atoms read_pqr(const std::filesystem::path& path, const PqrOptions& options = {});
+
+}  // namespace cutcp

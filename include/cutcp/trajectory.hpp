@@ -1,0 +1,42 @@
+// Frames from PQR files and from simulation trajectories.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "cutcp/atoms.hpp"
+#include "cutcp/pqr.hpp"
+
+namespace cutcp {
+
+/// Whether this build reads DCD, XTC, TRR and Amber NetCDF files, which takes chemfiles.
+bool reads_trajectories();
+
+/// Reads frames one at a time, in memory that does not grow with their number.
+///
+/// The first file is a PQR. If only PQR files follow, each model of each file is a frame, with its
+/// own charges. If trajectories follow, they hold the frames, and the PQR gives only the charges.
+/// A damaged frame, or one with another atom count, is an InputError that names it.
+class FrameReader {
+ public:
+  explicit FrameReader(std::vector<std::filesystem::path> files, PqrOptions options = {});
+  ~FrameReader();
+  FrameReader(FrameReader&&) noexcept;
+  FrameReader& operator=(FrameReader&&) noexcept;
+
+  /// Fills `frame`, reusing its storage. False after the last frame.
+  bool next(Frame& frame);
+  /// Passes over a frame, as cheaply as the format allows. False after the last frame.
+  bool skip();
+  /// About how many frames there are in all, for a progress bar. Known once a frame has been read.
+  std::optional<std::int64_t> expected_frames() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace cutcp

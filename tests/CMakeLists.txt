@@ -1,0 +1,25 @@
+find_package(GTest REQUIRED)
+
+# cutcp_test(NAME LABEL host|device SOURCES ... USES module...) builds the program test_NAME.
+# Tests labelled `host` need no OpenCL device.
+function(cutcp_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "LABEL" "SOURCES;USES")
+  list(TRANSFORM ARG_USES PREPEND cutcp_)
+  add_executable(test_${name} ${ARG_SOURCES})
+  cutcp_compile_settings(test_${name})
+  # The tests' own code is not hot, and optimising it would double the time of a build.
+  target_compile_options(test_${name} PRIVATE -O0)
+  target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(test_${name} PRIVATE CUTCP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(test_${name} PRIVATE ${ARG_USES} GTest::gmock GTest::gtest_main)
+  set_target_properties(test_${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME ${name} COMMAND test_${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES LABELS ${ARG_LABEL} TIMEOUT 1200)
+endfunction()
+
+foreach(module model formats binning opencl solver bench cli)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${module}/CMakeLists.txt)
+    add_subdirectory(${module})
+  endif()
+endforeach()

@@ -1,0 +1,63 @@
+// Files and errors in tests.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+
+#include "cutcp/error.hpp"
+
+namespace cutcp::test {
+
+/// A new folder that is removed with all it holds.
+class TempFolder {
+ public:
+  TempFolder() {
+    std::string name = std::filesystem::temp_directory_path() / "cutcp-test-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot create " + name);
+    path_ = name;
+  }
+  ~TempFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+  TempFolder(const TempFolder&) = delete;
+  TempFolder& operator=(const TempFolder&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
+
+  std::filesystem::path write(const std::string& name, const std::string& content) const {
+    std::ofstream(path_ / name, std::ios::binary) << content;
+    return path_ / name;
+  }
+
+ private:
+  std::filesystem::path path_;
+};
+
+inline std::string read_file(const std::filesystem::path& path) {
+  std::ostringstream content;
+  content << std::ifstream(path, std::ios::binary).rdbuf();
+  return content.str();
+}
+
+/// Other people's data sets, which are not part of the project: the folder that CUTCP_TEST_DATA
+/// names, or shared/data beside the checkout. Tests skip where it is absent.
+inline std::filesystem::path outside_data() {
+  const char* folder = std::getenv("CUTCP_TEST_DATA");
+  return folder != nullptr ? folder : CUTCP_SOURCE_DIR "/../shared/data";
+}
+
+/// Matches a callable that throws `Kind` with `words` in its message.
+template <class Kind = InputError>
+auto fails_with(const std::string& words) {
+  return testing::ThrowsMessage<Kind>(testing::HasSubstr(words));
+}
+
+}  // namespace cutcp::test
