@@ -1,0 +1,3 @@
+cutcp_module(formats
+  SOURCES output_file.cpp
+  USES model)
