@@ -17,6 +17,8 @@ struct WorkloadRecord {
   std::array<int, 3> counts{};
   std::array<double, 3> origin{};
   std::int64_t pairs = 0;  ///< (charged atom, point) pairs within the cutoff
+
+  bool operator==(const WorkloadRecord&) const = default;
 };
 
 struct SettingsRecord {
@@ -24,6 +26,8 @@ struct SettingsRecord {
   double spacing = 0;
   double exclusion = 0;
   std::string precision;  ///< "single" or "double"
+
+  bool operator==(const SettingsRecord&) const = default;
 };
 
 struct DeviceRecord {
@@ -36,6 +40,8 @@ struct DeviceRecord {
   int compute_units = 0;
   int clock_mhz = 0;
   std::uint64_t memory_bytes = 0;
+
+  bool operator==(const DeviceRecord&) const = default;
 };
 
 struct KernelRecord {
@@ -48,6 +54,8 @@ struct KernelRecord {
   std::string build_options;  ///< the user's --build-options
   std::string source_folder;  ///< the user's --kernel-dir
   std::string dump_folder;    ///< the user's --dump
+
+  bool operator==(const KernelRecord&) const = default;
 };
 
 /// Medians of the parts of a solve, in seconds. On a GPU they overlap, with the kernel too.
@@ -55,6 +63,8 @@ struct PhaseRecord {
   double binning = 0;
   double upload = 0;
   double download = 0;
+
+  bool operator==(const PhaseRecord&) const = default;
 };
 
 struct LimitRecord {
@@ -64,6 +74,8 @@ struct LimitRecord {
   double pairs_per_second() const {
     return rsqrt_per_second < fma_per_second / 5 ? rsqrt_per_second : fma_per_second / 5;
   }
+
+  bool operator==(const LimitRecord&) const = default;
 };
 
 struct VerificationRecord {
@@ -71,6 +83,8 @@ struct VerificationRecord {
   std::int64_t points_wrong = 0;
   double worst_share_of_bound = 0;  ///< may be infinite
   double relative_l2_error = 0;
+
+  bool operator==(const VerificationRecord&) const = default;
 };
 
 /// One workload on one device with one kernel.
@@ -98,9 +112,14 @@ struct Result {
   std::optional<int> rank;  ///< under cutcp-mpi
   std::string host_name;    ///< empty unless the user asked for it
 
+  /// Whether it ran, was timed and was right.
+  bool has_score() const;
+
   /// A result that failed or is wrong has no score: these are then absent.
   std::optional<double> pairs_per_second() const;
   std::optional<double> share_of_limit() const;
+
+  bool operator==(const Result&) const = default;
 };
 
 struct HostRecord {
@@ -108,6 +127,8 @@ struct HostRecord {
   std::string processor;
   int threads = 0;
   std::string compiler;
+
+  bool operator==(const HostRecord&) const = default;
 };
 
 /// One run of `cutcp bench`: one result file.
@@ -117,6 +138,8 @@ struct Report {
   std::string label;
   HostRecord host;
   std::vector<Result> results;
+
+  bool operator==(const Report&) const = default;
 };
 
 }  // namespace cutcp::bench
