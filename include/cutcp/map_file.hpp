@@ -44,6 +44,8 @@ struct MapFileOptions {
   Slice slice;
   /// The molecule that a .cube file lists. It must outlive the writer.
   const Frame* molecule = nullptr;
+  /// An extension, such as ".dat", that picks the format in place of the path's.
+  std::string format;
 };
 
 /// Throws InputError unless the extension names a format and the file can be created.

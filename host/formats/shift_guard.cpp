@@ -1,0 +1,55 @@
+#include "formats/shift_guard.hpp"
+
+#include <algorithm>
+
+#include "formats/text.hpp"
+
+namespace cutcp {
+namespace {
+
+// Serial, name and residue come before a chain or a residue number.
+constexpr int leading_labels = 3;
+
+// Such as 36, -2, 36A or A1005A.
+bool is_residue_number(std::string_view label) {
+  if (!label.empty() && is_letter(label.front())) label.remove_prefix(1);
+  if (!label.empty() && is_letter(label.back())) label.remove_suffix(1);
+  if (label.starts_with('-')) label.remove_prefix(1);
+  return !label.empty() && std::all_of(label.begin(), label.end(), is_digit);
+}
+
+}  // namespace
+
+void ShiftGuard::add(const AtomRecord& record, std::int64_t line) {
+  Layout& layout = layouts_[record.label_count];
+  const bool others_have_points = record.has_point[1] && record.has_point[2];
+  if (record.has_point[0]) {
+    layout.confirmed = true;
+    drops_points_ |= !others_have_points;
+  } else if (record.label_count <= leading_labels || !is_residue_number(record.last_label)) {
+    if (layout.first_unnumbered == 0) layout.first_unnumbered = line;
+    drops_points_ |= !others_have_points;
+  } else if (record.label_count == leading_labels + 1 && record.last_label.size() == 1) {
+    if (layout.first_after_digit == 0 && others_have_points) layout.first_after_digit = line;
+    layout.confirmed |= !others_have_points;
+  } else {
+    layout.confirmed = true;
+  }
+}
+
+std::optional<std::int64_t> ShiftGuard::first_doubt() const {
+  std::optional<std::int64_t> first;
+  const auto doubt = [&](std::int64_t line) {
+    if (line != 0 && (!first || line < *first)) first = line;
+  };
+  for (int labels = 0; labels <= max_labels; ++labels) {
+    // A line that lost a number seems to have one label fewer than its whole neighbours.
+    const Layout& layout = layouts_[labels];
+    const bool usual = layout.confirmed && !layouts_[labels + 1].confirmed;
+    if (!usual) doubt(layout.first_after_digit);
+    if (!usual || !drops_points_) doubt(layout.first_unnumbered);
+  }
+  return first;
+}
+
+}  // namespace cutcp
