@@ -1,3 +1,4 @@
 cutcp_module(model
-  SOURCES atoms.cpp checks.cpp lattice.cpp map.cpp periodic.cpp
+  SOURCES atoms.cpp checks.cpp lattice.cpp map.cpp pairs.cpp periodic.cpp reference.cpp text.cpp
+    verify.cpp workload.cpp
   LIBRARIES fmt::fmt Threads::Threads)

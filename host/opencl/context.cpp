@@ -1,0 +1,102 @@
+#include "opencl/context.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <new>
+
+#include "cutcp/error.hpp"
+#include "opencl/discovery.hpp"
+
+namespace cutcp::opencl {
+
+Context::Context(const Device& device) : device_(device), handle_(handle_of(device)) {
+  cl_int status = CL_SUCCESS;
+  context_ = cl::Context(handle_, nullptr, nullptr, nullptr, &status);
+  CHECK_ERROR("clCreateContext", status);
+}
+
+const cl::Program& Context::program(const ProgramSource& source) {
+  const std::string key = source.name + ' ' + source.options;
+  if (const auto found = programs_.find(key); found != programs_.end()) {
+    return found->second.program;
+  }
+  cl_int status = CL_SUCCESS;
+  const cl::Program program(context_, source.text, false, &status);
+  CHECK_ERROR("clCreateProgramWithSource", status);
+  status = clBuildProgram(program(), 1, &handle_(), source.options.c_str(), nullptr, nullptr);
+  if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS) {
+    throw SystemError(fmt::format("building '{}' for {} failed with {} (options: {})\n{}",
+                                  source.name, device_.name, status_name(status), source.options,
+                                  build_log(program)));
+  }
+  CHECK_ERROR("clBuildProgram", status);
+  return programs_.emplace(key, Built{source, program}).first->second.program;
+}
+
+std::string Context::build_log(const cl::Program& program) const {
+  std::string log;
+  CHECK_ERROR("clGetProgramBuildInfo", program.getBuildInfo(handle_, CL_PROGRAM_BUILD_LOG, &log));
+  return log;
+}
+
+cl::Kernel Context::kernel(const ProgramSource& source, const char* name) {
+  cl_int status = CL_SUCCESS;
+  cl::Kernel kernel(program(source), name, &status);
+  CHECK_ERROR("clCreateKernel", status);
+  return kernel;
+}
+
+int Context::max_work_group(const cl::Kernel& kernel) const {
+  std::size_t size = 0;
+  CHECK_ERROR("clGetKernelWorkGroupInfo",
+              kernel.getWorkGroupInfo(handle_, CL_KERNEL_WORK_GROUP_SIZE, &size));
+  return std::min(static_cast<int>(size), device_.max_work_group);
+}
+
+std::vector<BuildRecord> Context::builds() const {
+  std::vector<BuildRecord> records;
+  for (const auto& [key, built] : programs_) {
+    cl_int status = CL_SUCCESS;
+    const auto binaries = built.program.getInfo<CL_PROGRAM_BINARIES>(&status);
+    CHECK_ERROR("clGetProgramInfo", status);
+    records.push_back({built.source, build_log(built.program), binaries.at(0)});
+  }
+  return records;
+}
+
+cl::CommandQueue Context::queue() const {
+  cl_int status = CL_SUCCESS;
+  cl::CommandQueue queue(context_, handle_, CL_QUEUE_PROFILING_ENABLE, &status);
+  CHECK_ERROR("clCreateCommandQueue", status);
+  return queue;
+}
+
+cl::Buffer Context::buffer(std::size_t bytes, cl_mem_flags flags, void* host_memory) const {
+  cl_int status = CL_SUCCESS;
+  cl::Buffer buffer(context_, flags, bytes, host_memory, &status);
+  CHECK_ERROR("clCreateBuffer", status);
+  return buffer;
+}
+
+std::shared_ptr<std::byte> Context::host_memory(std::size_t bytes) const {
+  // A mapped buffer is the only pinned memory that OpenCL offers, so its size limit applies.
+  if (device_.type == DeviceType::cpu || bytes > device_.max_buffer_bytes) {
+    static constexpr std::align_val_t page{4096};
+    return {static_cast<std::byte*>(operator new(bytes, page)),
+            [](std::byte* memory) { operator delete(memory, page); }};
+  }
+  const cl::Buffer pinned = buffer(bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR);
+  const cl::CommandQueue mapper = queue();
+  cl_int status = CL_SUCCESS;
+  void* memory = mapper.enqueueMapBuffer(pinned, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes,
+                                         nullptr, nullptr, &status);
+  CHECK_ERROR("clEnqueueMapBuffer", status);
+  // A deleter cannot throw, and a failure here loses nothing.
+  return {static_cast<std::byte*>(memory), [pinned, mapper](std::byte* mapped) {
+            mapper.enqueueUnmapMemObject(pinned, mapped);
+            mapper.finish();
+          }};
+}
+
+}  // namespace cutcp::opencl

@@ -1,0 +1,64 @@
+// One device, opened: its programs, queues and memory.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cutcp/device.hpp"
+#include "opencl/api.hpp"
+
+namespace cutcp::opencl {
+
+struct ProgramSource {
+  std::string name;
+  std::string text;
+  std::string options;
+};
+
+/// What went into the compiler and what came out.
+struct BuildRecord {
+  ProgramSource source;
+  std::string log;
+  std::vector<unsigned char> binary;
+};
+
+class Context {
+ public:
+  explicit Context(const Device& device);
+
+  const Device& device() const { return device_; }
+
+  /// A new kernel object, with arguments of its own. Its program is built only the first time.
+  /// A failed build throws SystemError with the compiler's log.
+  cl::Kernel kernel(const ProgramSource& source, const char* name);
+  /// The largest work-group that a built kernel can run in, which may be below the device's.
+  int max_work_group(const cl::Kernel& kernel) const;
+  std::vector<BuildRecord> builds() const;
+
+  /// In order, with profiling.
+  cl::CommandQueue queue() const;
+  cl::Buffer buffer(std::size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE,
+                    void* host_memory = nullptr) const;
+  /// Host memory that the device reaches at full speed: pinned, unless the device is a CPU.
+  /// It may outlive the context.
+  std::shared_ptr<std::byte> host_memory(std::size_t bytes) const;
+
+ private:
+  struct Built {
+    ProgramSource source;
+    cl::Program program;
+  };
+
+  const cl::Program& program(const ProgramSource& source);
+  std::string build_log(const cl::Program& program) const;
+
+  Device device_;
+  cl::Device handle_;
+  cl::Context context_;
+  std::map<std::string, Built> programs_;  // by name and options
+};
+
+}  // namespace cutcp::opencl

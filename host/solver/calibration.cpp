@@ -1,0 +1,76 @@
+#include "solver/calibration.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "cutcp/error.hpp"
+#include "layout.h"
+#include "model/random.hpp"
+#include "opencl/launch.hpp"
+
+namespace cutcp {
+namespace {
+
+constexpr cl_uint samples = 2048;
+
+template <class Real>
+double largest_error(const std::vector<Real>& inputs, const Real* estimates) {
+  double largest = 0;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const double error = std::abs(estimates[i] * std::sqrt(double{inputs[i]}) - 1);
+    if (std::isnan(error)) return std::numeric_limits<double>::infinity();
+    largest = std::max(largest, error);
+  }
+  return largest;
+}
+
+template <class Real>
+Calibration measure(opencl::Context& context, const opencl::ProgramSource& source) {
+  // Squared distances in the kernels run from 1e-10 (in cutoffs) to 4e6 (in spacings).
+  Random random(1);
+  std::vector<Real> inputs(samples);
+  for (Real& x : inputs) x = static_cast<Real>(std::exp2(random.between(-34, 22)));
+  std::vector<Real> values = inputs;
+  values.insert(values.end(), inputs.begin(), inputs.end());
+  cl_int has_builtins = 0;
+
+  const std::size_t bytes = values.size() * sizeof(Real);
+  const cl_mem_flags filled = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
+  const cl::Buffer value_buffer = context.buffer(bytes, filled, values.data());
+  const cl::Buffer flag_buffer = context.buffer(sizeof has_builtins, filled, &has_builtins);
+  cl::Kernel kernel = context.kernel(source, "estimate_roots");
+  opencl::set_arguments(kernel, 0, value_buffer, samples, flag_buffer);
+  const cl::CommandQueue queue = context.queue();
+  opencl::launch(queue, kernel, {samples / VECTOR_LANES}, {1});
+  CHECK_ERROR("clEnqueueReadBuffer",
+              queue.enqueueReadBuffer(value_buffer, CL_TRUE, 0, bytes, values.data()));
+  CHECK_ERROR("clEnqueueReadBuffer",
+              queue.enqueueReadBuffer(flag_buffer, CL_TRUE, 0, sizeof has_builtins, &has_builtins));
+  return {largest_error(inputs, values.data()), largest_error(inputs, &values[samples]),
+          has_builtins != 0};
+}
+
+}  // namespace
+
+Calibration calibrate(opencl::Context& context, const opencl::ProgramSource& source,
+                      Precision precision) {
+  return precision == Precision::float32 ? measure<float>(context, source)
+                                         : measure<double>(context, source);
+}
+
+int newton_steps(double error, Precision precision) {
+  if (!(error < 0.1)) {
+    throw SystemError(fmt::format(
+        "the device's reciprocal square root is off by {:.3g} of its value; its driver is faulty",
+        error));
+  }
+  const double tolerated = precision == Precision::float32 ? 5e-7 : 1e-11;
+  int steps = 0;
+  for (; error > tolerated; ++steps) error *= (1.5 + error / 2) * error;
+  return steps;
+}
+
+}  // namespace cutcp

@@ -1,0 +1,23 @@
+// Measuring a device's fast reciprocal square root before relying on it.
+#pragma once
+
+#include "opencl/context.hpp"
+#include "solver/sources.hpp"
+
+namespace cutcp {
+
+struct Calibration {
+  double scalar_error = 0;  ///< the largest relative error of estimate_rsqrt
+  double wide_error = 0;    ///< and of estimate_rsqrt16
+  bool x86_builtins = false;
+};
+
+/// `source` is the program "calibrate", with the options of the kernel that is to run.
+Calibration calibrate(opencl::Context& context, const opencl::ProgramSource& source,
+                      Precision precision);
+
+/// The Newton steps that bring an estimate's error down to a tenth of the accuracy bound or less.
+/// Throws SystemError if the estimate is too poor to refine.
+int newton_steps(double error, Precision precision);
+
+}  // namespace cutcp

@@ -1,0 +1,83 @@
+#include "solver/engine.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "cutcp/error.hpp"
+#include "opencl/discovery.hpp"
+#include "solver/calibration.hpp"
+
+namespace cutcp {
+
+Engine::Engine(const Device& device, const SolverOptions& options)
+    : context_(device),
+      files_(load_sources(options.kernel_folder)),
+      precision_(options.precision),
+      build_options_(options.build_options),
+      // The rest is left to the driver and the display.
+      memory_budget_(device.memory_bytes / 10 * 9) {
+  if (precision_ == Precision::float64 && !device.has_float64) {
+    throw InputError(fmt::format(
+        "{} has no float64; use --precision single, another --device, or --kernel reference",
+        device.name));
+  }
+  if (options.device_memory > 0) memory_budget_ = std::min(memory_budget_, options.device_memory);
+
+  const Kernel kernel = resolve(options.kernel, device);
+  if (!options.portable && kernel != Kernel::classic) instructions_ = Instructions::vendor;
+  const Calibration calibration = calibrate(context_, program("calibrate", ""), precision_);
+  const bool wide = kernel == Kernel::vector;
+  newton_steps_ = newton_steps(wide ? calibration.wide_error : calibration.scalar_error, precision_);
+  uses_vendor_instructions_ = wide ? calibration.x86_builtins
+                                   : instructions_ == Instructions::vendor &&
+                                         opencl::compiles_ptx(device);
+  shape_ = choose_shape(kernel, options);
+}
+
+opencl::ProgramSource Engine::program(const std::string& name, const std::string& defines) const {
+  return {name, program_text(files_, name),
+          arithmetic_options(device(), precision_, instructions_, newton_steps_) + defines +
+              (build_options_.empty() ? "" : " " + build_options_)};
+}
+
+opencl::ProgramSource Engine::sum_program(const KernelShape& shape) const {
+  return program(std::string(to_string(shape.kernel)), shape.defines());
+}
+
+cl::Kernel Engine::sum_kernel(const KernelShape& shape) {
+  return context_.kernel(sum_program(shape), fmt::format("sum_{}", to_string(shape.kernel)).c_str());
+}
+
+KernelShape Engine::choose_shape(Kernel kernel, const SolverOptions& options) {
+  int wanted = options.work_group;
+  if (wanted == 0 && options.parameters.contains("work_group")) {
+    wanted = options.parameters.at("work_group");
+  }
+  const std::vector<KernelShape> shapes =
+      possible_shapes(kernel, device(), precision_, options.parameters);
+  // A built kernel's limit can be below its device's, and only a build reveals it.
+  int limit = device().max_work_group;
+  for (const KernelShape& shape : shapes) {
+    const int size = shape.work_group().size;
+    if (size > limit || (wanted != 0 && size != wanted)) continue;
+    limit = context_.max_work_group(sum_kernel(shape));
+    if (size <= limit) return shape;
+  }
+
+  std::vector<int> sizes;
+  for (const KernelShape& shape : shapes) {
+    if (shape.work_group().size <= limit) sizes.push_back(shape.work_group().size);
+  }
+  std::sort(sizes.begin(), sizes.end());
+  if (sizes.empty()) {
+    throw InputError(fmt::format(
+        "kernel {} does not fit the work-groups or local memory of {}; try --kernel classic",
+        to_string(kernel), device().name));
+  }
+  throw InputError(fmt::format("--work-group {} cannot work for kernel {} on {}; these can: {}",
+                               wanted, to_string(kernel), device().name, fmt::join(sizes, ", ")));
+}
+
+}  // namespace cutcp

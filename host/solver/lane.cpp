@@ -1,0 +1,191 @@
+#include "solver/lane.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/stopwatch.hpp"
+
+namespace cutcp {
+namespace {
+
+constexpr int region_columns = REGION_EDGE * REGION_EDGE;
+
+Geometry geometry_of(const Problem& problem, PlaneRange planes) {
+  const CellGrid& grid = problem.grid;
+  const BinSlice slice = problem.bins.slice(grid, planes);
+  return {.points_x = grid.lattice().counts[0],
+          .points_y = grid.lattice().counts[1],
+          .first_plane = planes.first,
+          .end_plane = planes.end(),
+          .regions_x = grid.regions()[0],
+          .regions_y = grid.regions()[1],
+          .cells_x = grid.cells()[0],
+          .cells_y = grid.cells()[1],
+          .first_cell_x = grid.first_cell()[0],
+          .first_cell_y = grid.first_cell()[1],
+          .first_cell_z = grid.first_cell()[2] + slice.layers.first,
+          .cell_ticks = grid.cell_ticks(),
+          .neighbors = static_cast<int>(grid.neighbors().size()),
+          .skipped_bins = slice.first_bin.front()};
+}
+
+template <class Real>
+Physics<Real> physics_of(const Problem& problem) {
+  const double spacing = problem.grid.lattice().spacing;
+  const Settings& settings = problem.settings;
+  return {.cutoff2 = static_cast<Real>(std::pow(settings.cutoff / spacing, 2)),
+          .exclusion2 = static_cast<Real>(std::pow(settings.exclusion_radius() / spacing, 2)),
+          .to_cutoffs = static_cast<Real>(spacing / settings.cutoff),
+          .inverse_cutoff = static_cast<Real>(1 / settings.cutoff),
+          .excluded_value = static_cast<Real>(problem.excluded_value)};
+}
+
+}  // namespace
+
+Lane::Lane(Engine& engine)
+    : engine_(engine),
+      queue_(engine.context().queue()),
+      sum_(engine.sum_kernel()),
+      clear_(engine.context().kernel(engine.sum_program(), "clear_regions")),
+      clear_group_{std::min(region_columns, engine.context().max_work_group(clear_))} {}
+
+Lane::~Lane() {
+  queue_.finish();
+}
+
+void Lane::finish() const {
+  CHECK_ERROR("clFinish", queue_.finish());
+}
+
+void Lane::reserve(const BufferSizes& needed, const MemoryLimits& limits) {
+  BufferSizes wanted = covering(sizes_, needed);
+  if (!limits.allow(wanted)) wanted = needed;
+  const std::array buffers{std::tuple(&neighbors_, &sizes_.neighbors, wanted.neighbors),
+                           std::tuple(&first_bin_, &sizes_.first_bin, wanted.first_bin),
+                           std::tuple(&bins_, &sizes_.bins, wanted.bins),
+                           std::tuple(&regions_, &sizes_.regions, wanted.regions),
+                           std::tuple(&potential_, &sizes_.potential, wanted.potential)};
+  // All old buffers are gone before a new one is made.
+  for (const auto& [buffer, size, new_size] : buffers) {
+    if (*size == new_size) continue;
+    finish();
+    *buffer = cl::Buffer();
+    *size = 0;
+  }
+  for (const auto& [buffer, size, new_size] : buffers) {
+    if (*size != new_size && buffer != &potential_) {
+      *buffer = engine_.context().buffer(new_size, CL_MEM_READ_ONLY);
+    }
+    *size = new_size;
+  }
+}
+
+const cl::Buffer& Lane::potential() {
+  if (potential_() == nullptr) potential_ = engine_.context().buffer(sizes_.potential);
+  return potential_;
+}
+
+std::span<std::byte> Lane::staging(std::size_t bytes) {
+  if (bytes > staging_bytes_) {
+    staging_bytes_ = 0;
+    staging_.reset();
+    staging_ = engine_.context().host_memory(bytes);
+    staging_bytes_ = bytes;
+  }
+  return {staging_.get(), bytes};
+}
+
+void Lane::upload(const Problem& problem, PlaneRange planes) {
+  const auto write = [&](const cl::Buffer& buffer, auto data) {
+    if (data.empty()) return;
+    cl::Event event;
+    CHECK_ERROR("clEnqueueWriteBuffer", queue_.enqueueWriteBuffer(buffer, CL_FALSE, 0, data.size_bytes(),
+                                                                  data.data(), nullptr, &event));
+    log_.uploads.push_back(event);
+  };
+  const BinSlice slice = problem.bins.slice(problem.grid, planes);
+  write(bins_, slice.bins);
+  write(first_bin_, slice.first_bin);
+  write(neighbors_, std::span(problem.grid.neighbors()));
+  region_list_.build(problem.grid, problem.bins.first_bin(), planes);
+  write(regions_, std::span(region_list_.regions()));
+}
+
+void Lane::launch_sums(const Problem& problem, PlaneRange planes, const cl::Buffer& out) {
+  const Geometry geometry = geometry_of(problem, planes);
+  if (engine_.precision() == Precision::float32) {
+    opencl::set_arguments(sum_, 0, geometry, physics_of<float>(problem));
+  } else {
+    opencl::set_arguments(sum_, 0, geometry, physics_of<double>(problem));
+  }
+  const KernelShape& shape = engine_.shape();
+  cl_uint first = 0;
+  for (const cl_uint end :
+       launch_ends(region_list_.active_bins(), engine_.device(), engine_.precision())) {
+    opencl::set_arguments(sum_, 2, neighbors_, first_bin_, bins_, regions_, out, first, end);
+    log_.kernels.push_back(
+        opencl::launch(queue_, sum_, shape.work_items(end - first), shape.work_group()));
+    first = end;
+  }
+
+  const auto end = static_cast<cl_uint>(region_list_.regions().size());
+  if (first < end) {
+    opencl::set_arguments(clear_, 0, geometry, regions_, out, first, end);
+    log_.kernels.push_back(
+        opencl::launch(queue_, clear_, {std::size_t{end - first} * region_columns}, clear_group_));
+  }
+}
+
+void Lane::download(const cl::Buffer& from, std::span<std::byte> out) {
+  cl::Event event;
+  if (engine_.zero_copy()) {
+    // The buffer is `out` itself. Mapping it is how OpenCL promises that the host sees the writes.
+    cl_int status = CL_SUCCESS;
+    void* mapped =
+        queue_.enqueueMapBuffer(from, CL_FALSE, CL_MAP_READ, 0, out.size(), nullptr, &event, &status);
+    CHECK_ERROR("clEnqueueMapBuffer", status);
+    CHECK_ERROR("clEnqueueUnmapMemObject", queue_.enqueueUnmapMemObject(from, mapped));
+  } else {
+    CHECK_ERROR("clEnqueueReadBuffer",
+                queue_.enqueueReadBuffer(from, CL_FALSE, 0, out.size(), out.data(), nullptr, &event));
+  }
+  log_.downloads.push_back(event);
+  finish();
+}
+
+void Lane::solve(const Problem& problem, PlaneRange planes, std::span<std::byte> out,
+                 Instruments instruments) {
+  const cl::Buffer target =
+      engine_.zero_copy()
+          ? engine_.context().buffer(out.size(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, out.data())
+          : potential();
+  if (instruments.poison && !engine_.zero_copy()) {
+    CHECK_ERROR("clEnqueueFillBuffer", queue_.enqueueFillBuffer(target, ~cl_uint{0}, 0, out.size()));
+  }
+  upload(problem, planes);
+  if (instruments.serial) finish();
+  const Stopwatch stopwatch;
+  const std::size_t first_kernel = log_.kernels.size();
+  launch_sums(problem, planes, target);
+  if (instruments.serial) {
+    finish();
+    log_.kernel_seconds_by_host += stopwatch.seconds();
+  }
+  download(target, out);
+  // clFinish need not report a kernel that failed; its event does.
+  for (std::size_t i = first_kernel; i < log_.kernels.size(); ++i) {
+    CHECK_ERROR("clWaitForEvents", log_.kernels[i].wait());
+  }
+}
+
+const cl::Buffer& Lane::start(const Problem& problem, PlaneRange planes) {
+  for (const cl::Event& kernel : log_.kernels) CHECK_ERROR("clWaitForEvents", kernel.wait());
+  log_ = {};
+  upload(problem, planes);
+  launch_sums(problem, planes, potential());
+  CHECK_ERROR("clFlush", queue_.flush());
+  CHECK_ERROR("clWaitForEvents", log_.uploads.back().wait());
+  return potential_;
+}
+
+}  // namespace cutcp

@@ -1,0 +1,91 @@
+// One queue of a device, with the buffers for one slab at a time. A device has two lanes, so that
+// one slab's transfers overlap the next one's sums.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "binning/region_list.hpp"
+#include "solver/engine.hpp"
+#include "solver/slab_plan.hpp"
+
+namespace cutcp {
+
+/// One solve's input, ready for the devices.
+struct Problem {
+  const CellGrid& grid;
+  const Bins& bins;
+  Settings settings;
+  double excluded_value = 0;
+};
+
+/// Aids to checking and measuring, which cost a little time.
+struct Instruments {
+  /// Fills device and staging memory with NaN before each slab, so that an unwritten point shows.
+  bool poison = false;
+  /// Runs one command at a time, and times the kernels by the host's clock as well.
+  bool serial = false;
+};
+
+/// The commands that a lane has run since this was last cleared.
+struct CommandLog {
+  std::vector<cl::Event> uploads;
+  std::vector<cl::Event> kernels;
+  std::vector<cl::Event> downloads;
+  double kernel_seconds_by_host = 0;
+};
+
+class Lane {
+ public:
+  explicit Lane(Engine& engine);
+  /// Waits for the queue, whose commands may point into this lane's memory.
+  ~Lane();
+  Lane(const Lane&) = delete;
+  Lane& operator=(const Lane&) = delete;
+
+  Engine& engine() { return engine_; }
+  const cl::CommandQueue& queue() const { return queue_; }
+  CommandLog& log() { return log_; }
+
+  /// Grows the buffers to these sizes, keeping all of them within the limits.
+  void reserve(const BufferSizes& needed, const MemoryLimits& limits);
+
+  /// Sums a slab into host memory, and waits for it.
+  void solve(const Problem& problem, PlaneRange planes, std::span<std::byte> out,
+             Instruments instruments);
+  /// Starts summing a slab into the buffer that it returns. The problem is free again at once.
+  const cl::Buffer& start(const Problem& problem, PlaneRange planes);
+
+  /// Host memory to solve into, which lasts until the next call.
+  std::span<std::byte> staging(std::size_t bytes);
+  void finish() const;
+
+ private:
+  const cl::Buffer& potential();
+  void upload(const Problem& problem, PlaneRange planes);
+  void launch_sums(const Problem& problem, PlaneRange planes, const cl::Buffer& out);
+  void download(const cl::Buffer& from, std::span<std::byte> out);
+
+  Engine& engine_;
+  cl::CommandQueue queue_;
+  cl::Kernel sum_;
+  cl::Kernel clear_;
+  opencl::WorkGroup clear_group_;
+  RegionList region_list_;
+  CommandLog log_;
+
+  BufferSizes sizes_;
+  cl::Buffer neighbors_;
+  cl::Buffer first_bin_;
+  cl::Buffer bins_;
+  cl::Buffer regions_;
+  cl::Buffer potential_;  // made on first use: a CPU usually needs none
+  std::shared_ptr<std::byte> staging_;
+  std::size_t staging_bytes_ = 0;
+};
+
+/// All bits set is a NaN in either precision.
+inline constexpr std::byte poison_byte{0xff};
+
+}  // namespace cutcp

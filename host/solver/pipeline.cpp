@@ -1,0 +1,176 @@
+#include "solver/pipeline.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <limits>
+
+#include "cutcp/error.hpp"
+#include "model/checks.hpp"
+#include "model/reference.hpp"
+#include "model/stopwatch.hpp"
+#include "solver/ordered_sink.hpp"
+
+namespace cutcp {
+namespace {
+
+constexpr std::size_t most_slab_bytes = std::size_t{64} << 20;
+// Only the first slab's upload and the last one's download are not hidden behind sums.
+constexpr int slabs_per_device = 4;
+// Two staging slabs then add less than a tenth to a map that the sink keeps.
+constexpr int streamed_slabs = 26;
+
+}  // namespace
+
+Pipeline::Pipeline(const std::vector<Device>& devices, const SolverOptions& options)
+    : precision_(options.precision), bins_(options.precision, [this](std::size_t bytes) {
+        return engines_.front().context().host_memory(bytes);
+      }) {
+  if (options.kernel == Kernel::reference) return;
+  if (devices.empty()) throw InputError("a solver needs a device, or the reference kernel");
+  for (const Device& device : devices) engines_.emplace_back(device, options);
+  for (int round = 0; round < lanes_per_device; ++round) {
+    for (Engine& engine : engines_) lanes_.emplace_back(engine);
+  }
+}
+
+Map Pipeline::make_map(const Lattice& lattice) {
+  if (engines_.empty()) return Map(lattice, precision_);
+  lattice.validate();
+  const std::size_t bytes = lattice.points() * value_size(precision_);
+  require_host_memory(static_cast<double>(bytes), "the map");
+  return {lattice, precision_, engines_.front().context().host_memory(bytes)};
+}
+
+const Bins& Pipeline::sort(std::span<const Atom> atoms, const CellGrid& grid) {
+  const Stopwatch stopwatch;
+  bins_.sort(atoms, grid);
+  host_times_ = {.binning = stopwatch.seconds()};
+  return bins_;
+}
+
+MemoryLimits Pipeline::lane_limits() const {
+  MemoryLimits limits{std::numeric_limits<std::uint64_t>::max(),
+                      std::numeric_limits<std::uint64_t>::max()};
+  for (const Engine& engine : engines_) {
+    limits.total = std::min(limits.total, engine.memory_budget() / lanes_per_device);
+    limits.buffer = std::min(limits.buffer, engine.device().max_buffer_bytes);
+  }
+  return limits;
+}
+
+// Each lane has a thread, the first the caller's, so a lane's code can simply wait for its queue.
+void Pipeline::share_out(const Problem& problem, std::span<const PlaneRange> slabs,
+                         const SlabWork& work, const std::function<void()>& on_failure) {
+  const BufferSizes sizes = buffer_sizes(problem.grid, problem.bins, precision_, slabs);
+  const std::size_t working = std::min(instruments_.serial ? 1 : lanes_.size(), slabs.size());
+  std::atomic<std::size_t> next = working;
+  const auto run_lane = [&](std::size_t index) {
+    Lane& lane = lanes_[index];
+    try {
+      lane.reserve(sizes, lane_limits());
+      for (std::size_t slab = index; slab < slabs.size(); slab = next++) work(lane, slab);
+    } catch (...) {
+      next = slabs.size();
+      on_failure();
+      lane.queue().finish();  // Its commands point into memory that is about to go.
+      throw;
+    }
+  };
+
+  for (Lane& lane : lanes_) lane.log() = {};
+  std::vector<std::future<void>> others;
+  for (std::size_t index = 1; index < working; ++index) {
+    others.push_back(std::async(std::launch::async, run_lane, index));
+  }
+  if (working > 0) run_lane(0);
+  for (auto& other : others) other.get();
+}
+
+void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings) {
+  if (map.precision() != precision_) throw InputError("the map's precision is not the solver's");
+  const Lattice& lattice = map.lattice();
+  const PlaneRange all = lattice.planes();
+  if (engines_.empty()) {
+    const Stopwatch stopwatch;
+    const Reference reference(atoms, lattice, settings);
+    const double binning = stopwatch.seconds();
+    reference.fill(all, precision_, 0, map.bytes(all));
+    const double kernel = stopwatch.seconds() - binning;
+    host_times_ = {.binning = binning, .kernel = kernel, .kernel_by_host = kernel};
+    return;
+  }
+
+  const CellGrid grid(lattice, settings);
+  const Problem problem{grid, sort(atoms, grid), settings};
+  // One CPU has no transfers to hide.
+  const bool alone = engines_.size() == 1 && engines_.front().zero_copy();
+  int wanted = alone ? 1 : slabs_per_device * static_cast<int>(engines_.size());
+  if (getenv("SLABS")) wanted = atoi(getenv("SLABS"));
+  const std::vector<PlaneRange> slabs =
+      plan_slabs(grid, bins_, precision_, {&all, 1},
+                 slab_thickness(lattice, precision_, wanted, most_slab_bytes), lane_limits());
+  share_out(
+      problem, slabs,
+      [&](Lane& lane, std::size_t slab) {
+        lane.solve(problem, slabs[slab], map.bytes(slabs[slab]), instruments_);
+      },
+      [] {});
+}
+
+void Pipeline::stream(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
+                      std::span<const PlaneRange> ranges, const SlabSink& sink) {
+  lattice.validate();
+  const int thickness = slab_thickness(lattice, precision_, streamed_slabs, most_slab_bytes);
+  const std::size_t plane_bytes = lattice.plane_points() * value_size(precision_);
+  if (engines_.empty()) {
+    const Reference reference(atoms, lattice, settings);
+    host_times_ = {};
+    std::vector<std::byte> staging;
+    for (const PlaneRange& planes : cut(ranges, thickness)) {
+      staging.resize(plane_bytes * planes.count);
+      const Stopwatch stopwatch;
+      reference.fill(planes, precision_, 0, staging);
+      host_times_.kernel += stopwatch.seconds();
+      sink(Slab::view(lattice, planes, precision_, staging.data()));
+    }
+    return;
+  }
+
+  const CellGrid grid(lattice, settings);
+  const Problem problem{grid, sort(atoms, grid), settings};
+  const std::vector<PlaneRange> slabs =
+      plan_slabs(grid, bins_, precision_, ranges, thickness, lane_limits());
+  OrderedSink ordered(lattice, precision_, sink, 4 * most_slab_bytes * (engines_.size() - 1));
+  share_out(
+      problem, slabs,
+      [&](Lane& lane, std::size_t slab) {
+        const std::span<std::byte> staging = lane.staging(plane_bytes * slabs[slab].count);
+        if (instruments_.poison) std::fill(staging.begin(), staging.end(), poison_byte);
+        lane.solve(problem, slabs[slab], staging, instruments_);
+        ordered.deliver(slab, Slab::view(lattice, slabs[slab], precision_, staging.data()));
+      },
+      [&] { ordered.abandon(); });
+}
+
+// Devices have clocks of their own, so each is summed up alone, and the busiest counts.
+SolveTimes Pipeline::times() {
+  SolveTimes times = host_times_;
+  for (Engine& engine : engines_) {
+    const auto busy = [&](std::vector<cl::Event> CommandLog::*kind) {
+      std::vector<cl::Event> events;
+      for (Lane& lane : lanes_) {
+        const std::vector<cl::Event>& own = lane.log().*kind;
+        if (&lane.engine() == &engine) events.insert(events.end(), own.begin(), own.end());
+      }
+      return opencl::busy_seconds(events);
+    };
+    times.upload = std::max(times.upload, busy(&CommandLog::uploads));
+    times.kernel = std::max(times.kernel, busy(&CommandLog::kernels));
+    times.download = std::max(times.download, busy(&CommandLog::downloads));
+  }
+  for (Lane& lane : lanes_) times.kernel_by_host += lane.log().kernel_seconds_by_host;
+  return times;
+}
+
+}  // namespace cutcp

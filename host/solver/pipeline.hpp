@@ -1,0 +1,62 @@
+// A solve from end to end: bin the atoms, cut the lattice into slabs, and let each lane of each
+// device take the next slab when it is free. Solver is this class without its instruments.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <span>
+
+#include "cutcp/solver.hpp"
+#include "solver/lane.hpp"
+
+namespace cutcp {
+
+/// The parts of a solve, in seconds. The device's parts overlap.
+struct SolveTimes {
+  double binning = 0;
+  double upload = 0;
+  double kernel = 0;
+  double download = 0;
+  double kernel_by_host = 0;  ///< only with Instruments::serial
+};
+
+class Pipeline {
+ public:
+  static constexpr int lanes_per_device = 2;
+
+  Pipeline(const std::vector<Device>& devices, const SolverOptions& options);
+
+  Precision precision() const { return precision_; }
+  /// None for the reference kernel.
+  std::deque<Engine>& engines() { return engines_; }
+  /// Lane i belongs to engine i % engines().size().
+  std::deque<Lane>& lanes() { return lanes_; }
+  void set_instruments(Instruments instruments) { instruments_ = instruments; }
+
+  Map make_map(const Lattice& lattice);
+  void solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings);
+  /// Solves only `ranges`, whose slabs reach the sink in that order.
+  void stream(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
+              std::span<const PlaneRange> ranges, const SlabSink& sink);
+  /// Of the last solve.
+  SolveTimes times();
+
+  /// Sorts the atoms into this pipeline's bins, for a caller that drives the lanes itself.
+  const Bins& sort(std::span<const Atom> atoms, const CellGrid& grid);
+
+ private:
+  using SlabWork = std::function<void(Lane& lane, std::size_t slab)>;
+
+  MemoryLimits lane_limits() const;
+  void share_out(const Problem& problem, std::span<const PlaneRange> slabs, const SlabWork& work,
+                 const std::function<void()>& on_failure);
+
+  Precision precision_;
+  Instruments instruments_;
+  SolveTimes host_times_;
+  std::deque<Engine> engines_;
+  Bins bins_;
+  std::deque<Lane> lanes_;
+};
+
+}  // namespace cutcp

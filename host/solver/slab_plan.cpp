@@ -1,0 +1,118 @@
+#include "solver/slab_plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cutcp/error.hpp"
+#include "model/checks.hpp"
+
+namespace cutcp {
+namespace {
+
+// Kernels index a slab's points, and a launch's work-items, with 32 bits.
+constexpr std::int64_t max_slab_points = std::int64_t{1} << 30;
+constexpr std::uint32_t max_launch_regions = max_slab_points / REGION_POINTS;
+// Smaller slabs would cost more in launches than they gain in overlap.
+constexpr std::int64_t least_slab_points = 1 << 18;
+// Display watchdogs allow two seconds or more.
+constexpr double launch_seconds = 0.25;
+
+}  // namespace
+
+std::size_t BufferSizes::largest() const {
+  return std::max({neighbors, first_bin, bins, regions, potential});
+}
+
+BufferSizes covering(const BufferSizes& a, const BufferSizes& b) {
+  return {std::max(a.neighbors, b.neighbors), std::max(a.first_bin, b.first_bin),
+          std::max(a.bins, b.bins), std::max(a.regions, b.regions),
+          std::max(a.potential, b.potential)};
+}
+
+BufferSizes buffer_sizes(const CellGrid& grid, const Bins& bins, Precision precision,
+                         std::span<const PlaneRange> slabs) {
+  // OpenCL has no empty buffers, so there is room for a bin even where no atom is.
+  BufferSizes sizes{.neighbors = grid.neighbors().size() * sizeof(NeighborOffset),
+                    .bins = BIN_VALUES * value_size(precision)};
+  for (const PlaneRange& planes : slabs) {
+    const BinSlice slice = bins.slice(grid, planes);
+    sizes = covering(
+        sizes, {.first_bin = slice.first_bin.size_bytes(),
+                .bins = slice.bins.size(),
+                .regions = sizeof(std::uint32_t) * grid.regions()[0] * grid.regions()[1] *
+                           region_layers(planes).size(),
+                .potential = value_size(precision) * grid.lattice().plane_points() * planes.count});
+  }
+  return sizes;
+}
+
+std::vector<PlaneRange> cut(std::span<const PlaneRange> ranges, int thickness) {
+  std::vector<PlaneRange> slabs;
+  for (const PlaneRange& range : ranges) {
+    for (int first = range.first; first < range.end(); first = slabs.back().end()) {
+      slabs.push_back({first, std::min(thickness - first % thickness, range.end() - first)});
+    }
+  }
+  return slabs;
+}
+
+int slab_thickness(const Lattice& lattice, Precision precision, int slabs, std::size_t most_bytes) {
+  const std::int64_t layer_points = lattice.plane_points() * REGION_EDGE;
+  const std::int64_t all_layers = region_layers(lattice.planes()).size();
+  const std::int64_t wanted =
+      std::max((all_layers + slabs - 1) / slabs, least_slab_points / layer_points);
+  const auto allowed = static_cast<std::int64_t>(most_bytes / value_size(precision)) / layer_points;
+  int thickness =
+      REGION_EDGE * static_cast<int>(std::clamp<std::int64_t>(std::min(wanted, allowed), 1, all_layers));
+  while (thickness * lattice.plane_points() > max_slab_points) thickness /= 2;
+  return thickness;
+}
+
+std::vector<PlaneRange> plan_slabs(const CellGrid& grid, const Bins& bins, Precision precision,
+                                   std::span<const PlaneRange> ranges, int thickness,
+                                   const MemoryLimits& limits) {
+  for (;;) {
+    std::vector<PlaneRange> slabs = cut(ranges, thickness);
+    const BufferSizes sizes = buffer_sizes(grid, bins, precision, slabs);
+    if (limits.allow(sizes)) return slabs;
+    if (thickness == 1) {
+      throw InputError(fmt::format(
+          "one z-plane with its atoms needs {} of device memory, and {} in one buffer, but a slab "
+          "may use {}, and {} in one buffer; raise --device-memory or use a larger --spacing",
+          format_bytes(static_cast<double>(sizes.total())),
+          format_bytes(static_cast<double>(sizes.largest())),
+          format_bytes(static_cast<double>(limits.total)),
+          format_bytes(static_cast<double>(std::min(limits.total, limits.buffer)))));
+    }
+    thickness /= 2;
+    if (thickness > REGION_EDGE) thickness -= thickness % REGION_EDGE;
+  }
+}
+
+std::vector<std::uint32_t> launch_ends(std::span<const std::uint32_t> active_bins,
+                                       const Device& device, Precision precision) {
+  // A slow GPU tests about one pair a clock on each compute unit, and an eighth of that in float64.
+  // CPUs have no watchdog.
+  const double pairs = launch_seconds * device.compute_units * std::max(device.clock_mhz, 300) *
+                       1e6 / (precision == Precision::float32 ? 1 : 8);
+  const double most_bins = pairs / (BIN_DEPTH * REGION_POINTS);
+  const bool watched = device.type != DeviceType::cpu;
+
+  std::vector<std::uint32_t> ends;
+  std::uint32_t first = 0;
+  double bins = 0;
+  for (std::uint32_t region = 0; region < active_bins.size(); ++region) {
+    bins += active_bins[region];
+    const std::uint32_t end = region + 1;
+    if ((watched && bins >= most_bins) || end - first == max_launch_regions ||
+        end == active_bins.size()) {
+      ends.push_back(end);
+      first = end;
+      bins = 0;
+    }
+  }
+  return ends;
+}
+
+}  // namespace cutcp

@@ -1,0 +1,58 @@
+// Cutting a lattice into slabs that fit a device, and a slab into launches that end soon enough.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "binning/bins.hpp"
+#include "cutcp/device.hpp"
+
+namespace cutcp {
+
+/// The sizes in bytes of the buffers that a lane needs.
+struct BufferSizes {
+  std::size_t neighbors = 0;
+  std::size_t first_bin = 0;
+  std::size_t bins = 0;
+  std::size_t regions = 0;
+  std::size_t potential = 0;
+
+  std::size_t total() const { return neighbors + first_bin + bins + regions + potential; }
+  std::size_t largest() const;
+};
+
+/// The larger of each size.
+BufferSizes covering(const BufferSizes& a, const BufferSizes& b);
+
+/// What serves every one of these slabs.
+BufferSizes buffer_sizes(const CellGrid& grid, const Bins& bins, Precision precision,
+                         std::span<const PlaneRange> slabs);
+
+struct MemoryLimits {
+  std::uint64_t total = 0;  ///< for one lane
+  std::uint64_t buffer = 0;
+
+  bool allow(const BufferSizes& sizes) const {
+    return sizes.total() <= total && sizes.largest() <= buffer;
+  }
+};
+
+/// Cuts the ranges wherever a plane's number is a multiple of `thickness`.
+std::vector<PlaneRange> cut(std::span<const PlaneRange> ranges, int thickness);
+
+/// The planes in a slab if the lattice is to make about `slabs` of them, each of at most
+/// `most_bytes`: whole layers of regions, since a layer that is split is summed twice.
+int slab_thickness(const Lattice& lattice, Precision precision, int slabs, std::size_t most_bytes);
+
+/// Slabs of `thickness` planes, or thinner ones if those do not fit.
+/// Throws InputError if not even single planes fit.
+std::vector<PlaneRange> plan_slabs(const CellGrid& grid, const Bins& bins, Precision precision,
+                                   std::span<const PlaneRange> ranges, int thickness,
+                                   const MemoryLimits& limits);
+
+/// Where each launch ends in a list of active regions with this many bins in reach.
+std::vector<std::uint32_t> launch_ends(std::span<const std::uint32_t> active_bins,
+                                       const Device& device, Precision precision);
+
+}  // namespace cutcp

@@ -1,0 +1,62 @@
+#include "solver/sources.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "cutcp/error.hpp"
+#include "opencl/discovery.hpp"
+
+namespace cutcp {
+
+SourceFiles load_sources(const std::filesystem::path& folder) {
+  SourceFiles files = embedded_sources();
+  if (folder.empty()) return files;
+  bool replaced_any = false;
+  for (auto& [name, text] : files) {
+    std::error_code error;
+    if (!std::filesystem::exists(folder / name, error) && !error) continue;
+    const std::ifstream file(folder / name);
+    std::ostringstream content;
+    if (!(content << file.rdbuf())) {
+      throw InputError(fmt::format("'{}' is unreadable or empty", (folder / name).string()));
+    }
+    text = content.str();
+    replaced_any = true;
+  }
+  if (!replaced_any) {
+    throw InputError(fmt::format(
+        "'{}' holds no kernel file, such as tiled.cl; `cutcp bench --dump FOLDER` writes them",
+        folder.string()));
+  }
+  return files;
+}
+
+std::string program_text(const SourceFiles& files, const std::string& name) {
+  std::vector<std::string> parts{"arithmetic.cl", "layout.h"};
+  if (name == "classic" || name == "tiled" || name == "vector") parts.emplace_back("regions.cl");
+  if (name == "tiled") parts.emplace_back("teams.cl");
+  parts.push_back(name + ".cl");
+
+  // #line makes the compiler's messages name the real file.
+  std::string text;
+  for (const std::string& part : parts) {
+    text += fmt::format("#line 1 \"{}\"\n{}\n", part, files.at(part));
+  }
+  return text;
+}
+
+std::string arithmetic_options(const Device& device, Precision precision, Instructions instructions,
+                               int newton_steps) {
+  const bool vendor = instructions == Instructions::vendor;
+  // No fast-math option is set: the compensated sums need their order of operations kept.
+  // Denormals never arise, and allowing for them would slow every square root.
+  return fmt::format(
+      "{}-DDOUBLE_PRECISION={:d} -DALLOW_PTX={:d} -DALLOW_X86={:d} -DNEWTON_STEPS={}",
+      precision == Precision::float32 ? "-cl-denorms-are-zero " : "",
+      precision == Precision::float64, vendor && opencl::compiles_ptx(device),
+      vendor && device.type == DeviceType::cpu, newton_steps);
+}
+
+}  // namespace cutcp

@@ -1,0 +1,76 @@
+// Atoms in, map out.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cutcp/device.hpp"
+#include "cutcp/map.hpp"
+
+namespace cutcp {
+
+enum class Kernel {
+  automatic,  ///< `vector` on a CPU, else `tiled`
+  classic,    ///< the fixed yardstick
+  tiled,
+  vector,
+  reference,  ///< float64 on the host; uses no device
+};
+
+/// "auto", "classic", "tiled", "vector" or "reference".
+std::string_view to_string(Kernel kernel);
+
+/// A kernel's tunable values by name, as `cutcp tune` reports them.
+using KernelParameters = std::map<std::string, int>;
+
+struct SolverOptions {
+  Kernel kernel = Kernel::automatic;
+  Precision precision = Precision::float32;
+  bool portable = false;            ///< turns vendor instructions off
+  int work_group = 0;               ///< 0 chooses from the device's and the kernel's limits
+  std::uint64_t device_memory = 0;  ///< the most bytes to use on each device; 0 for no cap
+  KernelParameters parameters;      ///< in place of the kernel's defaults
+  std::string build_options;        ///< added to the OpenCL compiler's
+  std::filesystem::path kernel_folder;  ///< its files replace the built-in ones of the same name
+};
+
+/// Receives a map's slabs in order, one call at a time, though not always on the caller's thread.
+/// A slab's values last until the call returns.
+using SlabSink = std::function<void(const Slab&)>;
+
+/// Keeps compiled programs and buffers between solves. Use each from one thread at a time.
+class Solver {
+ public:
+  explicit Solver(const Device& device, const SolverOptions& options = {});
+  /// The devices share each map's slabs. For Kernel::reference the list may be empty.
+  explicit Solver(const std::vector<Device>& devices, const SolverOptions& options = {});
+  ~Solver();
+  Solver(Solver&&) noexcept;
+  Solver& operator=(Solver&&) noexcept;
+
+  Map solve(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings = {});
+
+  /// A map that solve_into fills as fast as the device can deliver. Its values start undefined.
+  /// It may outlive the solver.
+  Map make_map(const Lattice& lattice);
+
+  /// Overwrites a map of the solver's precision: best one from solve or make_map.
+  void solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings = {});
+
+  /// Solves without ever holding the whole map.
+  void stream(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
+              const SlabSink& sink);
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace cutcp

@@ -1,0 +1,56 @@
+// Checking a map against the sum in float64. docs/accuracy.md states the bound.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "cutcp/map.hpp"
+
+namespace cutcp {
+
+enum class Coverage {
+  /// Every point if that is little work; else one in each 8³ region, and the lattice's faces.
+  automatic,
+  sample,
+  all,
+};
+
+struct Verification {
+  std::int64_t points = 0;          ///< all of which must be finite
+  std::int64_t points_checked = 0;  ///< against the reference
+  std::int64_t points_wrong = 0;
+  double relative_l2_error = 0;  ///< over the checked points
+
+  /// The point whose error is the largest share of its bound. Above 1 is wrong.
+  double worst_share_of_bound = 0;
+  std::array<int, 3> worst_point{};
+  double worst_value = 0;
+  double worst_reference = 0;
+
+  bool passed() const { return points_checked > 0 && points_wrong == 0; }
+};
+
+/// Checks a map slab by slab. The points that it samples do not depend on how slabs are cut.
+class Verifier {
+ public:
+  Verifier(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings = {},
+           Coverage coverage = Coverage::automatic);
+  ~Verifier();
+  Verifier(Verifier&&) noexcept;
+  Verifier& operator=(Verifier&&) noexcept;
+
+  void check(const Slab& slab);
+  /// The outcome for the slabs so far.
+  Verification result() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+Verification verify(std::span<const Atom> atoms, const Map& map, const Settings& settings = {},
+                    Coverage coverage = Coverage::automatic);
+
+}  // namespace cutcp

@@ -1,0 +1,13 @@
+// Shows the host what this device's estimates of 1/sqrt are worth. The specification promises
+// nothing for native_rsqrt: it is exact on some devices and has 14 bits on others.
+//
+// `values` holds two copies of the inputs. The first gets the scalar estimate, the second the wide.
+__kernel void estimate_roots(__global real* values, const uint count, __global int* has_builtins) {
+  const uint first = get_global_id(0) * VECTOR_LANES;
+  if (first >= count) return;
+  for (uint i = first; i < first + VECTOR_LANES; ++i) values[i] = estimate_rsqrt(values[i]);
+  vstore16(estimate_rsqrt16(vload16(0, values + count + first)), 0, values + count + first);
+#if defined(USE_AVX512) || defined(USE_AVX)
+  if (first == 0) *has_builtins = 1;
+#endif
+}

@@ -1,0 +1,36 @@
+// Folds one frame's map into running statistics. A work-item takes one point.
+//
+// Mean and variance follow Welford's recurrence, which never subtracts two large sums. Both carry
+// what rounding drops, so float32 stays accurate when a frame adds a millionth of the total.
+//
+// Each accumulator is an array of its own, and exists only if its flag is 1:
+//
+//   WITH_MEAN   WITH_SQUARES (needs WITH_MEAN)   WITH_MINIMUM   WITH_MAXIMUM   WITH_ABOVE
+__kernel void add_frame(__global const real* potential, const uint points, const real threshold,
+                        __global uint* count, __global real* mean, __global real* mean_lost,
+                        __global real* squares, __global real* squares_lost,
+                        __global real* minimum, __global real* maximum, __global uint* above) {
+  const uint i = get_global_id(0);
+  if (i >= points) return;
+  const real value = potential[i];
+  if (isinf(value)) return;  // excluded in this frame
+  const uint n = ++count[i];
+
+#if WITH_MEAN
+  const real deviation = (value - mean[i]) - mean_lost[i];
+  const real step = deviation / n;
+  ADD_COMPENSATED(real, mean[i], mean_lost[i], step);
+#endif
+#if WITH_SQUARES
+  ADD_COMPENSATED(real, squares[i], squares_lost[i], deviation * step * (n - 1));
+#endif
+#if WITH_MINIMUM
+  if (n == 1 || value < minimum[i]) minimum[i] = value;
+#endif
+#if WITH_MAXIMUM
+  if (n == 1 || value > maximum[i]) maximum[i] = value;
+#endif
+#if WITH_ABOVE
+  above[i] += value > threshold;
+#endif
+}
