@@ -45,6 +45,13 @@ std::uint8_t ion_element(std::string_view name) {
 }  // namespace
 
 std::uint8_t guess_element(const AtomRecord& record) {
+  // Most atoms are settled by their first letter: these can be neither an ion nor chlorine.
+  if (record.element.empty() && !record.name.empty() && !record.residue.empty()) {
+    const char first = record.name[0];
+    const char residue = to_upper(record.residue[0]);
+    const bool light = first == 'H' || first == 'O' || first == 'N';
+    if (light && residue != first && residue != 'I') return atomic_number({&first, 1});
+  }
   if (const std::uint8_t stated = atomic_number(leading_letters(record.element))) return stated;
 
   std::string_view name = record.name;

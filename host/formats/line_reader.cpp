@@ -40,21 +40,21 @@ LineReader::LineReader(const std::filesystem::path& path)
   if (!no_size) file_size_ = size;
 }
 
-std::optional<std::string_view> LineReader::next() {
+bool LineReader::next(std::string_view& line) {
   std::size_t end = unread_.find('\n');
   while (end == none && !drained_ && unread_.size() <= max_line_length) {
     refill();
     end = unread_.find('\n');
   }
-  if (unread_.empty()) return std::nullopt;
-  const std::string_view line = unread_.substr(0, end);
+  if (unread_.empty()) return false;
+  line = unread_.substr(0, end);
   ++number_;
   if (line.size() > max_line_length) {
     throw InputError(at_line(
         number_, fmt::format("the line is past the limit of {} characters", max_line_length)));
   }
   unread_.remove_prefix(end == none ? line.size() : end + 1);
-  return line;
+  return true;
 }
 
 void LineReader::put_back(std::string_view tail) {
@@ -65,7 +65,7 @@ void LineReader::put_back(std::string_view tail) {
 void LineReader::refill() {
   const std::size_t kept = unread_.size();
   if (kept > 0) std::memmove(buffer_.data(), unread_.data(), kept);
-  const int added = gzread(file_.get(), &buffer_[kept], buffer_.size() - kept);
+  const int added = gzread(file_.get(), &buffer_[kept], buffer_.size() - kept - 1);
   if (added <= 0) {
     int status = Z_OK;
     gzerror(file_.get(), &status);
@@ -79,6 +79,7 @@ void LineReader::refill() {
     drained_ = true;
   }
   unread_ = {buffer_.data(), kept + added};
+  buffer_[unread_.size()] = '\n';
   replace_lone_returns(buffer_.data(), unread_.size());
 
   if (const std::size_t zero = unread_.find('\0'); zero != none) {

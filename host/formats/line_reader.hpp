@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,8 +19,9 @@ class LineReader {
   /// "-" is standard input. Throws InputError if the file cannot be opened.
   explicit LineReader(const std::filesystem::path& path);
 
-  /// The next line, valid until the next call. Lines end in LF, CRLF or CR; a CR may stay on.
-  std::optional<std::string_view> next();
+  /// False at the end of the file. The line is valid until the next call. It ended in LF, CR or
+  /// CRLF, whose CR stays on. In memory an LF always follows it, so scans need no other bound.
+  bool next(std::string_view& line);
   /// Makes the tail of the last line the next line, under the same number.
   void put_back(std::string_view tail);
 

@@ -1,11 +1,15 @@
 #include "formats/pqr_reader.hpp"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "formats/elements.hpp"
+#include "formats/plain_atom.hpp"
 #include "formats/text.hpp"
 
 namespace cutcp {
@@ -21,6 +25,16 @@ std::size_t likely_atoms(std::uintmax_t file_size) {
   return std::min<std::uintmax_t>(file_size / short_line, 1 << 22);
 }
 
+// Filling fresh memory costs a page fault every 128 atoms, or with huge pages every 65,536.
+void ask_for_huge_pages([[maybe_unused]] Atoms& atoms) {
+#ifdef MADV_HUGEPAGE
+  const std::size_t page = sysconf(_SC_PAGESIZE);
+  void* start = atoms.data();
+  std::size_t bytes = atoms.capacity() * sizeof(Atom);
+  if (std::align(page, page, start, bytes)) madvise(start, bytes / page * page, MADV_HUGEPAGE);
+#endif
+}
+
 // pdb2pqr ends a file with END and no newline, so joining files gives ENDATOM or ENDREMARK.
 bool is_glued_to_end(std::string_view text) {
   return starts_with_word(text, "END") && kind_of_record(text.substr(3)) != RecordKind::unknown;
@@ -32,30 +46,36 @@ PqrReader::PqrReader(const std::filesystem::path& path, PqrOptions options)
     : lines_(path), options_(std::move(options)), residue_found_(options_.skip_residues.size()) {}
 
 bool PqrReader::read(Frame& frame) {
-  std::optional<std::string_view> line = next_atom_line();
-  if (!line && model_line_ == 0) return finish_model();
-  if (!line) throw InputError(lines_.at_line(model_line_, "the model has no atoms"));
+  std::string_view line = next_atom_line();
+  if (line.empty() && model_line_ == 0) return finish_model();
+  if (line.empty()) throw InputError(lines_.at_line(model_line_, "the model has no atoms"));
 
   frame.atoms.clear();
   frame.elements.clear();
   frame.atoms.reserve(first_read_ ? likely_atoms(lines_.file_size()) : kept_.size());
+  if (first_read_) ask_for_huge_pages(frame.atoms);
   kept_.clear();
-  for (; line; line = next_atom_line()) add_atom(*line, frame);
+  for (; !line.empty(); line = next_atom_line()) add_atom(line, frame);
   frame.cell = model_cell_;
   check_model(frame);
   return finish_model();
 }
 
 bool PqrReader::skip() {
-  while (next_atom_line()) {
+  while (!next_atom_line().empty()) {
   }
   return finish_model();
 }
 
-std::optional<std::string_view> PqrReader::next_atom_line() {
-  while (std::optional<std::string_view> line = lines_.next()) {
-    if (line->starts_with(byte_order_mark)) line->remove_prefix(byte_order_mark.size());
-    const std::string_view text = trim(*line);
+std::string_view PqrReader::next_atom_line() {
+  for (std::string_view line; lines_.next(line);) {
+    // The commonest line by far needs none of the steps below.
+    if (atom_lines_ > 0 && line.starts_with("ATOM ")) {
+      ++atom_lines_;
+      return line;
+    }
+    if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
+    const std::string_view text = trim(line);
     switch (kind_of_record(text)) {
       case RecordKind::atom:
         if (atom_lines_++ == 0) model_cell_ = cell_;
@@ -65,18 +85,18 @@ std::optional<std::string_view> PqrReader::next_atom_line() {
         break;
       case RecordKind::model:
         if (atom_lines_ > 0) {
-          lines_.put_back(*line);
-          return std::nullopt;
+          lines_.put_back(line);
+          return {};
         }
         model_line_ = lines_.number();
         break;
       case RecordKind::end:
-        if (atom_lines_ > 0 || model_line_ != 0) return std::nullopt;
+        if (atom_lines_ > 0 || model_line_ != 0) return {};
         break;
       case RecordKind::unknown:
         if (is_glued_to_end(text)) {
-          lines_.put_back(text.substr(3));
-          if (atom_lines_ > 0) return std::nullopt;
+          lines_.put_back(line.substr(text.data() - line.data() + 3));
+          if (atom_lines_ > 0) return {};
         } else if (resembles_atom(text)) {
           report_stray_line(text);
         }
@@ -88,7 +108,7 @@ std::optional<std::string_view> PqrReader::next_atom_line() {
   if (model_line_ != 0 && atom_lines_ > 0) {
     warn(lines_.at_line(model_line_, "the model has no ENDMDL, so the file may be cut short"));
   }
-  return std::nullopt;
+  return {};
 }
 
 bool PqrReader::finish_model() {
@@ -132,28 +152,29 @@ void PqrReader::add_atom(std::string_view line, Frame& frame) {
     throw InputError(
         lines_.at_line(lines_.number(), fmt::format("past the limit of {} atoms", max_atoms)));
   }
-  AtomRecord record;
-  if (const std::optional<std::string> problem = parse_atom(line, record)) {
-    throw InputError(lines_.at_line(lines_.number(), *problem));
+  if (!parse_plain_atom(line, record_)) {
+    if (const std::optional<std::string> problem = parse_atom(line, record_)) {
+      throw InputError(lines_.at_line(lines_.number(), *problem));
+    }
   }
-  shift_guard_.add(record, lines_.number());
+  shift_guard_.add(record_, lines_.number());
   if (all_like_pdb_) {
     const std::optional<double> occupancy = pdb_occupancy(line);
     all_like_pdb_ = occupancy.has_value();
     any_occupancy_ |= occupancy > 0.0;
   }
-  const bool keep = !is_skipped(line, record);
+  const bool keep = options_.skip_residues.empty() || !is_skipped(line);
   kept_.push_back(keep);
   if (keep) {
-    frame.atoms.push_back(record.atom);
-    frame.elements.push_back(guess_element(record));
+    frame.atoms.push_back(record_.atom);
+    frame.elements.push_back(guess_element(record_));
   }
 }
 
-bool PqrReader::is_skipped(std::string_view line, const AtomRecord& record) {
+bool PqrReader::is_skipped(std::string_view line) {
   bool skipped = false;
   for (std::size_t i = 0; i < options_.skip_residues.size(); ++i) {
-    if (in_residue(line, record, options_.skip_residues[i])) {
+    if (in_residue(line, record_, options_.skip_residues[i])) {
       residue_found_[i] = true;
       skipped = true;
     }

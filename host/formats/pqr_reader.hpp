@@ -31,14 +31,14 @@ class PqrReader {
   const LineReader& lines() const { return lines_; }
 
  private:
-  /// The line of the model's next atom; nothing at its end.
-  std::optional<std::string_view> next_atom_line();
+  /// The line of the model's next atom; empty at its end.
+  std::string_view next_atom_line();
   bool finish_model();
 
   void read_cell(std::string_view line);
   void report_stray_line(std::string_view line);
   void add_atom(std::string_view line, Frame& frame);
-  bool is_skipped(std::string_view line, const AtomRecord& record);
+  bool is_skipped(std::string_view line);
   void check_model(const Frame& frame);
   void warn(const std::string& text) const;
 
@@ -52,6 +52,8 @@ class PqrReader {
   std::int64_t model_line_ = 0;  ///< of its MODEL record; 0 if it has none
   std::optional<Cell> model_cell_;
   std::vector<bool> kept_;
+  AtomRecord
+      record_;  ///< of the latest atom; clearing a new one for each would take a tenth longer
 
   // Evidence that adds up over the file.
   ShiftGuard shift_guard_;

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdint>
 
 #include "cutcp/error.hpp"
 #include "formats/text.hpp"
@@ -26,44 +25,34 @@ constexpr std::array<std::string_view, 5> number_names{"x", "y", "z", "the charg
 // The blank-separated fields of a text, as a stack with the rightmost on top.
 class Fields {
  public:
-  explicit Fields(std::string_view text) : text_(text) {
-    // Branch-free, as the lengths of fields are hard to predict: every offset is stored, and one
-    // where no field starts or ends is overwritten by the next.
-    std::size_t count = 0;
-    bool was_blank = true;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-      const bool blank = is_blank(text[i]);
-      edges_[count % edges_.size()] = static_cast<std::uint32_t>(i);
-      count += blank != was_blank;
-      was_blank = blank;
+  explicit Fields(std::string_view text) {
+    for (text = trim(text); !text.empty() && size_ < fields_.size();) {
+      const std::size_t length = std::find_if(text.begin(), text.end(), is_blank) - text.begin();
+      fields_[size_++] = text.substr(0, length);
+      text = trim(text.substr(length));
     }
-    edges_[count % edges_.size()] = static_cast<std::uint32_t>(text.size());
-    overflowed_ = count >= edges_.size();
-    size_ = overflowed_ ? 0 : (count + 1) / 2;
+    overflowed_ = !text.empty();
   }
 
+  /// Whether there were more fields than any record has. Those on the right are then missing.
   bool overflowed() const { return overflowed_; }
   bool empty() const { return size_ == 0; }
   std::size_t size() const { return size_; }
 
   /// Empty past the last field.
-  std::string_view operator[](std::size_t i) const {
-    if (i >= size_) return {};
-    return {text_.data() + edges_[2 * i], edges_[2 * i + 1] - edges_[2 * i]};
-  }
+  std::string_view operator[](std::size_t i) const { return i < size_ ? fields_[i] : ""; }
   std::string_view back() const { return (*this)[size_ - 1]; }
 
   /// Removes characters from the end of the last field, and the field once it has none.
   void pop(std::size_t characters) {
-    edges_[2 * size_ - 1] -= characters;
+    fields_[size_ - 1].remove_suffix(characters);
     if (back().empty()) --size_;
   }
 
  private:
-  std::string_view text_;
-  std::array<std::uint32_t, 64> edges_;  ///< where each field starts and ends
-  std::size_t size_;
-  bool overflowed_;
+  std::array<std::string_view, 16> fields_;
+  std::size_t size_ = 0;
+  bool overflowed_ = false;
 };
 
 // True if all of the text is one number, which may be NaN or infinite.
@@ -122,6 +111,11 @@ std::string_view after_record_name(std::string_view line) {
 
 std::string explain_missing_number(std::string_view field, std::size_t numbers_found) {
   const std::string shown = printable(field, 40);
+  if (std::any_of(field.begin(), field.end(), [](char c) { return (c & 0x80) != 0; })) {
+    return fmt::format(
+        "'{}' has a character that is not ASCII, such as a no-break space or a typeset minus sign",
+        shown);
+  }
   if (contains(field, ',')) {
     return fmt::format("'{}' has a comma; numbers need a decimal point, and blanks between them",
                        shown);
@@ -148,7 +142,7 @@ std::optional<std::string> read_by_fields(std::string_view line, AtomRecord& rec
     const std::size_t i = numbers.size() - 1 - found;
     const std::string_view text = pop_number(fields, numbers[i]);
     if (text.empty()) return explain_missing_number(fields.back(), found);
-    if (i < 3) record.has_point[i] = std::find(text.begin(), text.end(), '.') != text.end();
+    if (i < 3) record.has_point[i] = contains(text, '.');
   }
   if (fields.overflowed() || fields.size() > max_labels) {
     return "the line has too many fields for one atom";
@@ -167,8 +161,8 @@ bool read_charge_and_radius(std::string_view tail, AtomRecord& record, double& c
                             double& radius) {
   Fields fields(tail);
   record.element = pop_trailing_words(fields);
-  if (!pop_number(fields, radius).empty() && contains(pop_number(fields, charge), '.') &&
-      fields.empty() && !is_digit(tail[0])) {
+  if (!fields.overflowed() && !pop_number(fields, radius).empty() &&
+      contains(pop_number(fields, charge), '.') && fields.empty() && !is_digit(tail[0])) {
     return true;
   }
   // The two may touch as well, in the widths of PDB (6 and 6) or of pdb2pqr (8 and 7).
@@ -193,7 +187,7 @@ bool read_by_columns(std::string_view line, std::size_t offset, AtomRecord& reco
     if (!read_column(text, numbers[axis])) return false;
   }
   const Fields labels(after_record_name(line.substr(0, offset)));
-  if (labels.overflowed() || labels.size() > max_labels) return false;
+  if (labels.size() > max_labels) return false;
   take_labels(labels, record);
   record.has_point = {true, true, true};
   return !contains(record.last_label, '.') &&
@@ -240,7 +234,8 @@ RecordKind kind_of_record(std::string_view line) {
   if (same_word(word, "MODEL")) return RecordKind::model;
   if (same_word(word, "END") || same_word(word, "ENDMDL")) return RecordKind::end;
   if (line.empty() || line[0] == '#' || is_pdb_record(word)) return RecordKind::other;
-  return RecordKind::unknown;
+  const bool cut_short = starts_with_word("ATOM", line) || starts_with_word("HETATM", line);
+  return cut_short ? RecordKind::atom : RecordKind::unknown;
 }
 
 std::optional<std::string> parse_atom(std::string_view line, AtomRecord& record) {

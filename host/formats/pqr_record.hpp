@@ -6,7 +6,7 @@
 // Writers differ most in the labels, so a line is read from the right.
 #pragma once
 
-#include <cstddef>
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,7 +24,7 @@ enum class RecordKind {
   unknown,  ///< none of these
 };
 
-/// `line` has no leading blanks.
+/// `line` has no blanks at either end.
 RecordKind kind_of_record(std::string_view line);
 
 /// Serial, name, alternate location, residue, chain, residue number and insertion code.
