@@ -35,15 +35,18 @@ Estimate estimate_time(std::span<const std::vector<double>> runs) {
   const auto n = static_cast<double>(runs.size());
   const double mean = std::accumulate(logs.begin(), logs.end(), 0.0) / n;
 
-  // The assumed deviation counts as one more observation. It is all that a single run has, and it
-  // keeps two runs that happen to agree from looking exact.
-  double squares = square(median(deviations));
-  for (const double log : logs) squares += square(log - mean);
-  const double variance_between_runs = squares / n;
+  const double assumed_variance = square(median(deviations));
+  if (runs.size() == 1) {
+    return {std::exp(mean), assumed_variance, std::numeric_limits<double>::infinity()};
+  }
 
-  return {.seconds = std::exp(mean),
-          .log_variance = variance_between_runs / n,
-          .degrees_of_freedom = runs.size() == 1 ? std::numeric_limits<double>::infinity() : n};
+  double squares = 0;
+  for (const double log : logs) squares += square(log - mean);
+  // The assumption fades as runs are added, but keeps a few that happen to agree from looking
+  // exact.
+  const double variance_between_runs = std::max(squares / (n - 1), assumed_variance / n);
+  // At one degree of freedom t is 12.7, and a second file could hide what the first had shown.
+  return {std::exp(mean), variance_between_runs / n, std::max(n - 1, 2.0)};
 }
 
 Ratio time_ratio(const Estimate& time, const Estimate& baseline) {

@@ -9,11 +9,16 @@
 namespace cutcp::bench {
 namespace {
 
+struct Scaled {
+  double value;
+  const char* unit;
+};
+
 // `value` is in the first unit, and each unit is 1000 of the one before.
-std::string format_in_units(double value, std::initializer_list<const char*> units) {
+Scaled scaled(double value, std::initializer_list<const char*> units) {
   const auto* unit = units.begin();
   for (; std::abs(value) >= 999.5 && unit + 1 != units.end(); ++unit) value /= 1000;
-  return format_figure(value) + *unit;
+  return {value, *unit};
 }
 
 }  // namespace
@@ -25,11 +30,19 @@ std::string format_figure(double value) {
 }
 
 std::string format_seconds(double seconds) {
-  return seconds == 0 ? "0 s" : format_in_units(seconds * 1e9, {" ns", " µs", " ms", " s"});
+  if (seconds == 0) return "0 s";
+  const auto [value, unit] = scaled(seconds * 1e9, {" ns", " µs", " ms", " s"});
+  return format_figure(value) + unit;
 }
 
 std::string format_rate(double per_second) {
-  return format_in_units(per_second, {"/s", " k/s", " M/s", " G/s", " T/s", " P/s"});
+  const auto [value, unit] = scaled(per_second, {"/s", " k/s", " M/s", " G/s", " T/s", " P/s"});
+  return format_figure(value) + unit;
+}
+
+std::string format_decade(double value) {
+  const Scaled decade = scaled(value, {"", " k", " M", " G", " T", " P"});
+  return fmt::format("{:g}{}", decade.value, decade.unit);
 }
 
 std::string format_share(std::optional<double> share) {

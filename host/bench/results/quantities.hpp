@@ -16,6 +16,9 @@ std::string format_seconds(double seconds);
 /// Such as "14.3 G/s".
 std::string format_rate(double per_second);
 
+/// A power of ten on an axis, such as "100 M".
+std::string format_decade(double value);
+
 /// Such as "56%" or "0.4%", from a share of 1. An absent share is "-".
 std::string format_share(std::optional<double> share);
 

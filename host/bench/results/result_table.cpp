@@ -54,8 +54,7 @@ std::string score_table(const std::vector<Results>& devices) {
   for (const Results& results : devices) {
     const DeviceRecord& device = results.front().device;
     table.add_line(
-        fmt::format("{} ({})", device_name(results.front()),
-                    join({fmt::format("{} {}", device.type, device.index), runtime_name(device)})));
+        fmt::format("{} ({} {})", device_name(results.front()), device.type, device.index));
     for (const Result& result : results) table.add_row(score_row(result));
   }
   return table.str(2);
@@ -115,6 +114,8 @@ std::string detail_table(const std::vector<Results>& devices) {
       if (result.limit) limit = result.limit;
     }
     if (limit) table.add_line("  " + limit_line(*limit));
+    const std::string runtime = runtime_name(results.front().device);
+    if (!runtime.empty()) table.add_line("  runtime: " + runtime);
   }
   return table.str(2);
 }

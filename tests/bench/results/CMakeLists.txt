@@ -1,3 +1,3 @@
 cutcp_test(results LABEL host
-  SOURCES statistics_test.cpp
+  SOURCES comparison_test.cpp report_test.cpp statistics_test.cpp
   USES results)

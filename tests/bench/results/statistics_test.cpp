@@ -100,7 +100,7 @@ TEST(Estimate, MoreRunsResolveSmallerDifferences) {
     return time_ratio(runs_at(Samples(runs, 1.0)), runs_at(Samples(runs, 1.0))).high - 1;
   };
   EXPECT_NEAR(margin(2), 0.050, 0.001);
-  EXPECT_NEAR(margin(3), 0.029, 0.001);
+  EXPECT_NEAR(margin(3), 0.033, 0.001);
   EXPECT_NEAR(margin(5), 0.016, 0.001);
 }
 
