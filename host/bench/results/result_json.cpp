@@ -173,7 +173,7 @@ class Writer {
     return list;
   }
 
-  Json object_;
+  Json object_ = Json::object();
 };
 
 // One value of the file and its place, such as "results[2].device.name", for messages.
