@@ -64,8 +64,10 @@ class PngEncoder : public MapEncoder {
   }
 
   void finish() override {
-    picture_.title = fmt::format("{} = {:.9g} Å", axis_names[normal_],
-                                 info_.lattice.origin[normal_] + plane_ * info_.lattice.spacing);
+    // Rounded, or a plane through the origin might be named 1.8e-15. Adding 0 turns -0 into 0.
+    const double position = info_.lattice.position(plane_, plane_, plane_)[normal_];
+    picture_.title =
+        fmt::format("{} = {:.9g} Å", axis_names[normal_], std::round(position * 1e6) / 1e6 + 0.0);
     if (info_.options.units) picture_.unit = info_.options.units->symbol();
     picture_.notes = info_.description();
     file_.write(picture_.draw().png());

@@ -71,7 +71,7 @@ TEST_F(Pqr, ReadsAnyLabelsAndSpacing) {
            "ATOM 1 N GLY 7 12.5-3.25 8.125-0.3 1.85",
        }) {
     EXPECT_THAT(read(line).atoms, ElementsAre(good_atom)) << line;
-    EXPECT_THAT(read(good_line + line + "\n" + good_line).atoms,
+    EXPECT_THAT(read(fmt::format("{0}{1}\n{0}", good_line, line)).atoms,
                 ElementsAre(good_atom, good_atom, good_atom))
         << line;
     EXPECT_THAT(warnings, IsEmpty()) << line;
@@ -93,10 +93,11 @@ TEST_F(Pqr, ReadsNumbersThatTouch) {
 
 TEST_F(Pqr, ReadsAnyLineEndAndGzip) {
   const std::string line = good_line.substr(0, good_line.size() - 1);
-  for (const std::string& text :
-       {line + "\r\n" + line + "\r\n", line + "\r" + line + "\r", good_line + "\n \n" + line,
-        "\xEF\xBB\xBF" + good_line + good_line, gzipped(good_line + good_line),
-        gzipped(good_line) + gzipped(good_line)}) {
+  const std::vector<std::string> texts{
+      line + "\r\n" + line + "\r\n",  line + "\r" + line + "\r",
+      good_line + "\n \n" + line,     "\xEF\xBB\xBF" + good_line + good_line,
+      gzipped(good_line + good_line), gzipped(good_line) + gzipped(good_line)};
+  for (const std::string& text : texts) {
     EXPECT_THAT(read(text).atoms, ElementsAre(good_atom, good_atom));
   }
 }
@@ -195,10 +196,11 @@ TEST_F(Pqr, TellsPdbFromPqr) {
 }
 
 TEST_F(Pqr, NeverSumsModels) {
-  for (const std::string& text :
-       {"MODEL 1\n" + good_line + "ENDMDL\nMODEL 2\n" + other_line + "ENDMDL\nEND\n",
-        "model 1\n" + good_line + "model 2\n" + other_line + "end\n",
-        good_line + "END\n" + other_line, good_line + "END" + other_line}) {
+  const std::vector<std::string> texts{
+      "MODEL 1\n" + good_line + "ENDMDL\nMODEL 2\n" + other_line + "ENDMDL\nEND\n",
+      "model 1\n" + good_line + "model 2\n" + other_line + "end\n",
+      good_line + "END\n" + other_line, good_line + "END" + other_line};
+  for (const std::string& text : texts) {
     EXPECT_THAT(read(text).atoms, ElementsAre(good_atom));
     EXPECT_THAT(warnings, ElementsAre(HasSubstr("model 1 of 2")));
     EXPECT_THAT(read(text, 2).atoms, ElementsAre(other_atom));
