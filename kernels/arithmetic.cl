@@ -43,7 +43,8 @@ INLINE real estimate_rsqrt(real x) {
 #elif DOUBLE_PRECISION
   return rsqrt(x);
 #else
-  return native_rsqrt(x);
+  // Unlike native_rsqrt, this may ignore denormals, which saves three instructions on some GPUs.
+  return half_rsqrt(x);
 #endif
 }
 
@@ -78,6 +79,16 @@ INLINE real square_add_capped(real a, real b) {
   return b;
 #else
   return fmin(a * a + b, (real)1);
+#endif
+}
+
+// max(x, 0), for a caller to whom all results from 1 up mean the same.
+INLINE real positive_part(real x) {
+#if ALLOW_PTX && !DOUBLE_PRECISION
+  asm("cvt.ftz.sat.f32.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return fmax(x, (real)0);
 #endif
 }
 

@@ -45,7 +45,7 @@ INLINE Region locate_region(const Geometry geometry, uint index) {
 }
 
 INLINE real square_length(real3 v) {
-  return v.x * v.x + v.y * v.y + v.z * v.z;
+  return v.x * v.x + (v.y * v.y + v.z * v.z);
 }
 
 // The squared distance from a position to a box around the origin.

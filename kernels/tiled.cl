@@ -28,7 +28,7 @@ enum {
   CULL_STRIDE = CULL_UNROLL * TEAM_SIZE,
   MASK_WORDS = (CAPACITY / TEAM_SIZE + 31) / 32,
   // The 4 spare values put successive rows into different banks of local memory.
-  ROW_LENGTH = TEAM_SIZE + 4,
+  ROW_LENGTH = REDUCED_POINTS + 4,
 };
 
 // Pads a list: it has no charge and is beyond every cutoff.
@@ -36,7 +36,7 @@ enum {
 
 typedef union {
   ushort list[CAPACITY];                   // indices into the batch
-  real4 rows[REDUCED_POINTS][ROW_LENGTH / 4];  // after the list is used up: sums to reduce
+  real4 rows[TEAM_SIZE][ROW_LENGTH / 4];  // after the list is used up: sums to reduce
 } TeamMemory;
 
 typedef struct {
@@ -58,6 +58,14 @@ typedef struct {
   uint atoms;
   bool last;
 } Batch;
+
+// Shifts one more bit into a mask: 1 if the position is within the cutoff of a box around the
+// origin. The bit is the sign of (distance in cutoffs)^2 - 1, which saves a comparison.
+INLINE uint push_reaches(uint mask, const Physics physics, real3 position, real3 half_edges) {
+  const real3 gap = fabs(position) * physics.to_cutoffs - half_edges * physics.to_cutoffs;
+  const real x = positive_part(gap.x), y = positive_part(gap.y), z = positive_part(gap.z);
+  return mask << 1 | signbit(x * x + (y * y + (z * z - 1)));
+}
 
 // ---- Gather ----
 
@@ -107,14 +115,13 @@ INLINE Batch gather(Cursor* cursor, const Geometry geometry, const Physics physi
     load_bin(*cursor, bins, atoms);
     const Cursor next = next_bin(*cursor, geometry, physics, region, neighbor_table, first_bin);
 
-    real distance2[BIN_DEPTH];
-    uint count = 0;
+    uint kept = 0;
 #pragma unroll
-    for (int i = 0; i < BIN_DEPTH; ++i) {
-      distance2[i] =
-          atoms[i].w != 0 ? distance2_to_box(atoms[i].xyz, (real3)REGION_HALF) : physics.cutoff2;
-      count += distance2[i] < physics.cutoff2;
+    for (int i = BIN_DEPTH - 1; i >= 0; --i) {
+      kept = push_reaches(kept, physics, atoms[i].xyz, (real3)REGION_HALF);
+      if (atoms[i].w == 0) kept = 0;
     }
+    const uint count = popcount(kept);
 
     // One prefix sum counts both the atoms (low half) and the work-items with bins left.
     const PrefixSum sum = group_prefix_sum(count | (uint)has_bin(next) << 16, &memory->prefix);
@@ -125,20 +132,19 @@ INLINE Batch gather(Cursor* cursor, const Geometry geometry, const Physics physi
     if (slot + count <= CAPACITY) {
 #pragma unroll
       for (int i = 0; i < BIN_DEPTH; ++i) {
-        if (distance2[i] < physics.exclusion2) {
-          memory->teams[0].list[atomic_inc(&memory->near_atoms)] = slot;
-        }
-        if (distance2[i] < physics.cutoff2) memory->atoms[slot++] = atoms[i];
+        if (kept & 1u << i) memory->atoms[slot++] = atoms[i];
       }
       *cursor = next;
     } else {
       // The bin waits for the next batch.
+#pragma unroll 1
       for (; slot < CAPACITY; ++slot) memory->atoms[slot] = NO_ATOM;
     }
   } while (more_bins && filled <= CAPACITY);
 
   const Batch batch = {min((filled + CULL_STRIDE - 1) / CULL_STRIDE * CULL_STRIDE, (uint)CAPACITY),
                        filled <= CAPACITY};
+#pragma unroll 1
   for (uint slot = filled + get_local_id(0); slot < batch.atoms; slot += GROUP_SIZE) {
     memory->atoms[slot] = NO_ATOM;
   }
@@ -148,25 +154,40 @@ INLINE Batch gather(Cursor* cursor, const Geometry geometry, const Physics physi
 
 // ---- Exclude ----
 
-// A work-item looks after every GROUP_SIZE-th point of the region.
+// A work-item looks after a few consecutive points of the region.
 INLINE uint own_point(int i) {
-  return (uint)get_local_id(0) + i * GROUP_SIZE;
+  return (uint)get_local_id(0) * POINTS_PER_ITEM + i;
 }
 
-// Returns a bit for each of the work-item's points that this batch excludes.
-INLINE uint find_excluded(const Physics physics, __local GroupMemory* memory) {
-  uint excluded = 0;
+// Returns a bit for each of the work-item's points that this batch excludes. Only the few atoms
+// near the region can, so they are listed first; here their order does not matter.
+INLINE uint find_excluded(const Physics physics, uint atoms, __local GroupMemory* memory) {
+  __local ushort* list = memory->teams[0].list;
+  for (uint n = get_local_id(0); n < atoms; n += GROUP_SIZE) {
+    if (distance2_to_box(memory->atoms[n].xyz, (real3)REGION_HALF) < physics.exclusion2) {
+      list[atomic_inc(&memory->near_atoms)] = n;
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  real nearest2[POINTS_PER_ITEM];
+#pragma unroll
+  for (int i = 0; i < POINTS_PER_ITEM; ++i) nearest2[i] = physics.exclusion2;
+  const real3 first = convert_real3(point_in_region(own_point(0))) - REGION_HALF;
   const uint near_atoms = memory->near_atoms;
   for (uint n = 0; n < near_atoms; ++n) {
-    const real3 atom = memory->atoms[memory->teams[0].list[n]].xyz;
+    const real3 offset = memory->atoms[list[n]].xyz - first;
 #pragma unroll
     for (int i = 0; i < POINTS_PER_ITEM; ++i) {
-      const real3 point = convert_real3(point_in_region(own_point(i))) - REGION_HALF;
-      if (square_length(atom - point) < physics.exclusion2) excluded |= 1u << i;
+      nearest2[i] = fmin(nearest2[i], square_length(offset - convert_real3(point_in_region(i))));
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   if (get_local_id(0) == 0) memory->near_atoms = 0;
+
+  uint excluded = 0;
+#pragma unroll
+  for (int i = 0; i < POINTS_PER_ITEM; ++i) excluded |= (uint)(nearest2[i] < physics.exclusion2) << i;
   return excluded;
 }
 
@@ -190,12 +211,11 @@ INLINE uint cull(const Physics physics, real3 center, uint atoms, __local GroupM
   for (int word = 0; word < MASK_WORDS; ++word) {
     const uint end = min(atoms, (uint)(word + 1) * 32 * TEAM_SIZE);
     uint mask = 0;
-    uint bit = 1;
-    for (uint first = word * 32 * TEAM_SIZE; first < end; first += CULL_STRIDE) {
+    for (uint above = end; above > word * 32 * TEAM_SIZE; above -= CULL_STRIDE) {
 #pragma unroll
-      for (int i = 0; i < CULL_UNROLL; ++i, bit *= 2) {
-        const real3 atom = memory->atoms[first + i * TEAM_SIZE + my_lane()].xyz;
-        if (distance2_to_box(atom - center, TILE_HALF) < physics.cutoff2) mask |= bit;
+      for (int i = 1; i <= CULL_UNROLL; ++i) {
+        const real3 atom = memory->atoms[above - i * TEAM_SIZE + my_lane()].xyz;
+        mask = push_reaches(mask, physics, atom - center, TILE_HALF);
       }
     }
     masks[word] = mask;
@@ -256,27 +276,28 @@ INLINE void accumulate(const Physics physics, real3 center, uint share,
 
 // ---- Reduce ----
 
-// Adds up the lanes' sums by transposing them through local memory: each lane writes a column,
-// then reads a row.
+// Adds up the lanes' sums by transposing them through local memory: each lane writes a row, then
+// reads a column.
 INLINE void reduce(int3 corner, const real sums[TILE_POINTS], __local GroupMemory* memory) {
   __local TeamMemory* team = &memory->teams[my_team()];
 #pragma unroll
   for (int first = 0; first < TILE_POINTS; first += REDUCED_POINTS) {
     team_barrier();
 #pragma unroll
-    for (int row = 0; row < REDUCED_POINTS; ++row) {
-      ((__local real*)team->rows[row])[my_lane()] = sums[first + row];
+    for (int i = 0; i < REDUCED_POINTS / 4; ++i) {
+      const real* four = sums + first + 4 * i;
+      team->rows[my_lane()][i] = (real4)(four[0], four[1], four[2], four[3]);
     }
     team_barrier();
     if (my_lane() < REDUCED_POINTS) {
-      real4 row = team->rows[my_lane()][0];
+      __local const real* column = (__local const real*)team->rows + my_lane();
+      real total = column[0];
 #pragma unroll
-      for (int i = 1; i < TEAM_SIZE / 4; ++i) row += team->rows[my_lane()][i];
+      for (int row = 1; row < TEAM_SIZE; ++row) total += column[row * ROW_LENGTH];
       const uint n = first + my_lane();
       const int3 at = corner + (int3)(n % TILE_X, n / TILE_X % TILE_Y, n / (TILE_X * TILE_Y));
       const int point = (at.z * REGION_EDGE + at.y) * REGION_EDGE + at.x;
-      ADD_COMPENSATED(real, memory->totals[point], memory->lost[point],
-                      (row.s0 + row.s1) + (row.s2 + row.s3));
+      ADD_COMPENSATED(real, memory->totals[point], memory->lost[point], total);
     }
   }
   team_barrier();
@@ -301,7 +322,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sum_tiled(
   Batch batch;
   do {
     batch = gather(&cursor, geometry, physics, region, neighbor_table, first_bin, bins, &memory);
-    excluded |= find_excluded(physics, &memory);
+    excluded |= find_excluded(physics, batch.atoms, &memory);
 #pragma unroll 1
     for (uint round = 0; round < TILES / TEAMS; ++round) {
       const int3 corner = tile_corner(round * TEAMS + my_team());

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <utility>
 
 #include "cutcp/error.hpp"
@@ -15,32 +16,68 @@ namespace {
 // A charge of 0 marks an empty slot, and devices may flush smaller values than this to 0.
 constexpr double least_charge = 1e-30;
 
-// Calls visit(atom, cell, offset) for each charged atom inside the grid. The offset is from the
-// cell's centre, in spacings.
-template <class Visit>
-void for_each_in_grid(std::span<const Atom> atoms, const CellGrid& grid, const Visit& visit) {
-  const Vec3 origin = grid.lattice().origin;
-  const double cell_spacings = grid.cell_spacings();
-  const double spacings_per_angstrom = 1 / grid.lattice().spacing;
-  const double cells_per_spacing = 1 / cell_spacings;
-  const std::array<int, 3> cells = grid.cells();
-  Vec3 start{};  // of the grid, in spacings from the origin
-  for (int axis = 0; axis < 3; ++axis) start[axis] = grid.first_cell()[axis] * cell_spacings - 0.5;
+// Finds positions along one axis of the grid.
+class Axis {
+ public:
+  Axis(const CellGrid& grid, int axis)
+      : origin_(grid.lattice().origin[axis]),
+        cells_per_angstrom_(1 / (grid.cell_spacings() * grid.lattice().spacing)),
+        origin_in_cells_(0.5 / grid.cell_spacings() - grid.first_cell()[axis]),
+        cells_(grid.cells()[axis]) {}
 
-  for (const Atom& atom : atoms) {
-    bool inside = atom.charge != 0;
-    std::uint32_t cell = 0;
-    Vec3 offset{};
-    for (int axis = 2; axis >= 0; --axis) {
-      const double spacings = (atom.position[axis] - origin[axis]) * spacings_per_angstrom;
-      const double along = (spacings - start[axis]) * cells_per_spacing;
-      inside = inside && along >= 0 && along < cells[axis];
-      if (!inside) break;
-      const auto index = static_cast<int>(along);
-      cell = cell * cells[axis] + index;
-      offset[axis] = spacings - (start[axis] + (index + 0.5) * cell_spacings);
+  /// In cells from the start of the grid.
+  double locate(double position) const {
+    return (position - origin_) * cells_per_angstrom_ + origin_in_cells_;
+  }
+  bool holds(double located) const { return located >= 0 && located < cells_; }
+
+ private:
+  double origin_;
+  double cells_per_angstrom_;
+  double origin_in_cells_;
+  double cells_;
+};
+
+// The cell, and later the slot, of an atom that is left out.
+constexpr std::uint32_t dropped = std::numeric_limits<std::uint32_t>::max();
+
+void find_cells(std::span<const Atom> atoms, const CellGrid& grid, std::uint32_t* cells) {
+  const Axis along_x(grid, 0);
+  const Axis along_y(grid, 1);
+  const Axis along_z(grid, 2);
+  const int cells_x = grid.cells()[0];
+  const int cells_y = grid.cells()[1];
+  for (std::size_t n = 0; n < atoms.size(); ++n) {
+    const double x = along_x.locate(atoms[n].position[0]);
+    const double y = along_y.locate(atoms[n].position[1]);
+    const double z = along_z.locate(atoms[n].position[2]);
+    const double charge = std::abs(atoms[n].charge);
+    if (along_x.holds(x) && along_y.holds(y) && along_z.holds(z) && charge > 0 &&
+        charge <= max_charge) [[likely]] {
+      cells[n] = (static_cast<int>(z) * cells_y + static_cast<int>(y)) * cells_x + static_cast<int>(x);
+    } else {
+      require_valid(atoms[n], n);
+      cells[n] = dropped;
     }
-    if (inside) visit(atom, cell, offset);
+  }
+}
+
+template <class Real>
+void place(std::span<const Atom> atoms, const CellGrid& grid, const std::uint32_t* slots,
+           Real* bins) {
+  const std::array axes{Axis(grid, 0), Axis(grid, 1), Axis(grid, 2)};
+  const double length = grid.cell_spacings();
+  for (std::size_t n = 0; n < atoms.size(); ++n) {
+    const std::size_t slot = slots[n];
+    if (slot == dropped) continue;
+    const auto [position, charge] = atoms[n];
+    Real* const first = bins + slot / BIN_DEPTH * BIN_VALUES + slot % BIN_DEPTH;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      const double x = axes[axis].locate(position[axis]);
+      first[axis * BIN_DEPTH] = static_cast<Real>((x - static_cast<int>(x) - 0.5) * length);
+    }
+    first[std::size_t{3} * BIN_DEPTH] =
+        static_cast<Real>(std::abs(charge) < least_charge ? least_charge : charge);
   }
 }
 
@@ -49,28 +86,41 @@ void for_each_in_grid(std::span<const Atom> atoms, const CellGrid& grid, const V
 Bins::Bins(Precision precision, Allocator allocate)
     : precision_(precision), allocate_(std::move(allocate)) {}
 
+// A counting sort, in several short passes. Fused, each store's address would hang on a chain of
+// floating-point work, and processors that do not speculate past stores would wait for it.
 void Bins::sort(std::span<const Atom> atoms, const CellGrid& grid) {
   if (atoms.size() > max_atoms) {
     throw InputError(fmt::format("{} atoms are past the limit of {}", atoms.size(), max_atoms));
   }
-  for (std::size_t i = 0; i < atoms.size(); ++i) require_valid(atoms[i], i);
-
-  const std::size_t cells = grid.cells_per_layer() * grid.cells()[2];
-  next_slot_.assign(cells, 0);
-  for_each_in_grid(atoms, grid,
-                   [&](const Atom&, std::uint32_t cell, const Vec3&) { ++next_slot_[cell]; });
-
-  first_bin_.resize(cells + 1);
-  std::uint32_t bins = 0;
-  for (std::size_t cell = 0; cell < cells; ++cell) {
-    first_bin_[cell] = bins;
-    const std::uint32_t count = std::exchange(next_slot_[cell], bins * BIN_DEPTH);
-    bins += (count + BIN_DEPTH - 1) / BIN_DEPTH;
+  cell_.resize(atoms.size());
+  find_cells(atoms, grid, cell_.data());
+  assign_slots(grid.cells_per_layer() * grid.cells()[2]);
+  if (first_bin_.back() == 0) return;
+  clear_bins(first_bin_.back() * bin_bytes());
+  if (precision_ == Precision::float32) {
+    place(atoms, grid, slot_.data(), reinterpret_cast<float*>(bins_.get()));
+  } else {
+    place(atoms, grid, slot_.data(), reinterpret_cast<double*>(bins_.get()));
   }
-  first_bin_[cells] = bins;
-  if (bins == 0) return;
+}
 
-  const std::size_t bytes = bins * bin_bytes();
+void Bins::assign_slots(std::size_t cells) {
+  // first_bin_ starts as each cell's count of atoms, and slot_ as each atom's rank in its cell.
+  first_bin_.assign(cells + 1, 0);
+  slot_.resize(cell_.size());
+  for (std::size_t n = 0; n < cell_.size(); ++n) {
+    slot_[n] = cell_[n] == dropped ? dropped : first_bin_[cell_[n]]++;
+  }
+  std::uint32_t bins = 0;
+  for (std::uint32_t& entry : first_bin_) {
+    bins += (std::exchange(entry, bins) + BIN_DEPTH - 1) / BIN_DEPTH;
+  }
+  for (std::size_t n = 0; n < cell_.size(); ++n) {
+    if (cell_[n] != dropped) slot_[n] += first_bin_[cell_[n]] * BIN_DEPTH;
+  }
+}
+
+void Bins::clear_bins(std::size_t bytes) {
   if (bytes > capacity_) {
     require_host_memory(static_cast<double>(bytes), "binning the atoms");
     // The slack saves a new allocation for each frame that needs a few more bins.
@@ -81,24 +131,6 @@ void Bins::sort(std::span<const Atom> atoms, const CellGrid& grid) {
     capacity_ = with_slack;
   }
   std::memset(bins_.get(), 0, bytes);
-  if (precision_ == Precision::float32) {
-    place<float>(atoms, grid);
-  } else {
-    place<double>(atoms, grid);
-  }
-}
-
-template <class Real>
-void Bins::place(std::span<const Atom> atoms, const CellGrid& grid) {
-  Real* const bins = reinterpret_cast<Real*>(bins_.get());
-  for_each_in_grid(atoms, grid, [&](const Atom& atom, std::uint32_t cell, const Vec3& offset) {
-    const std::size_t slot = next_slot_[cell]++;
-    Real* const values = bins + slot / BIN_DEPTH * BIN_VALUES + slot % BIN_DEPTH;
-    const std::array<double, 4> fields{
-        offset[0], offset[1], offset[2],
-        std::abs(atom.charge) < least_charge ? least_charge : atom.charge};
-    for (std::size_t i = 0; i < 4; ++i) values[i * BIN_DEPTH] = static_cast<Real>(fields[i]);
-  });
 }
 
 BinSlice Bins::slice(const CellGrid& grid, PlaneRange planes) const {

@@ -36,13 +36,14 @@ class Bins {
 
  private:
   std::size_t bin_bytes() const { return BIN_VALUES * value_size(precision_); }
-  template <class Real>
-  void place(std::span<const Atom> atoms, const CellGrid& grid);
+  void assign_slots(std::size_t cells);
+  void clear_bins(std::size_t bytes);
 
   Precision precision_;
   Allocator allocate_;
   std::vector<std::uint32_t> first_bin_;
-  std::vector<std::uint32_t> next_slot_;  // for each cell; first its count of atoms
+  std::vector<std::uint32_t> cell_;  // for each atom
+  std::vector<std::uint32_t> slot_;  // for each atom: its bin times BIN_DEPTH, plus its place there
   std::shared_ptr<std::byte> bins_;
   std::size_t capacity_ = 0;  // in bytes
 };

@@ -40,7 +40,7 @@ std::size_t local_bytes(const KernelShape& shape, std::size_t real) {
   }
   const std::size_t team = std::min<std::size_t>(group, MAX_TEAM_SIZE);
   const std::size_t per_team =
-      std::max(capacity * sizeof(cl_ushort), REDUCED_POINTS * (team + 4) * real);
+      std::max(capacity * sizeof(cl_ushort), team * (REDUCED_POINTS + 4) * real);
   return (capacity + 1) * 4 * real + group / team * (per_team + sizeof(cl_uint)) +
          2 * real * REGION_POINTS + group * sizeof(cl_uint);
 }
