@@ -1,4 +1,4 @@
-# Each folder of host/ is a module: an object library that names the modules it may use.
+# Each folder of host/ is a module: a static library that names the modules it may use.
 
 # The settings that all of the project's code is compiled with.
 function(cutcp_compile_settings target)
@@ -14,13 +14,10 @@ function(cutcp_compile_settings target)
 endfunction()
 
 # cutcp_module(NAME SOURCES ... [USES module...] [LIBRARIES target...])
-# Linking cutcp_NAME brings the module's objects, and those of all that it uses.
 function(cutcp_module name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;USES;LIBRARIES")
   list(TRANSFORM ARG_USES PREPEND cutcp_)
-  add_library(cutcp_${name} OBJECT ${ARG_SOURCES})
+  add_library(cutcp_${name} STATIC ${ARG_SOURCES})
   cutcp_compile_settings(cutcp_${name})
-  target_link_libraries(cutcp_${name}
-    PUBLIC ${ARG_USES} ${ARG_LIBRARIES}
-    INTERFACE $<TARGET_OBJECTS:cutcp_${name}>)
+  target_link_libraries(cutcp_${name} PUBLIC ${ARG_USES} ${ARG_LIBRARIES})
 endfunction()

@@ -105,8 +105,7 @@ void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings&
   const Problem problem{grid, sort(atoms, grid), settings};
   // One CPU has no transfers to hide.
   const bool alone = engines_.size() == 1 && engines_.front().zero_copy();
-  int wanted = alone ? 1 : slabs_per_device * static_cast<int>(engines_.size());
-  if (getenv("SLABS")) wanted = atoi(getenv("SLABS"));
+  const int wanted = alone ? 1 : slabs_per_device * static_cast<int>(engines_.size());
   const std::vector<PlaneRange> slabs =
       plan_slabs(grid, bins_, precision_, {&all, 1},
                  slab_thickness(lattice, precision_, wanted, most_slab_bytes), lane_limits());
