@@ -1,0 +1,16 @@
+// The whole public API.
+#pragma once
+
+#include "cutcp/atoms.hpp"
+#include "cutcp/device.hpp"
+#include "cutcp/error.hpp"
+#include "cutcp/lattice.hpp"
+#include "cutcp/map.hpp"
+#include "cutcp/map_file.hpp"
+#include "cutcp/pqr.hpp"
+#include "cutcp/solver.hpp"
+#include "cutcp/statistics.hpp"
+#include "cutcp/trajectory.hpp"
+#include "cutcp/verify.hpp"
+#include "cutcp/version.hpp"
+#include "cutcp/workload.hpp"
