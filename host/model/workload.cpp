@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <initializer_list>
 
 #include "cutcp/error.hpp"
 #include "model/checks.hpp"
@@ -20,16 +21,19 @@ constexpr double along_bisector = 0.585882;
 constexpr double across_bisector = 0.756950;
 constexpr double hydrogen_charge = 0.417;
 
-// One molecule in a cube this long is 0.997 g/cm³.
-constexpr double site_length = 3.1074;
-// An oxygen strays this far from its site along each axis, and keeps clear of the others.
-constexpr double jitter = 0.55;
+// Two molecules in a cube this long are 0.997 g/cm³.
+constexpr double unit_length = 3.9151;
+// An oxygen strays this far from its site along each axis, and keeps clear of the others. As in
+// real water, about 2.6% of the atoms then come after the eighth in a 4 Å bin.
+constexpr double jitter = 0.7;
 constexpr double closest_oxygens = 2.5;
 constexpr double closest_other_atoms = 1.5;
 constexpr int placement_tries = 40;
 
 // Each cube of this length holds at most one drop.
 constexpr double drop_spacing = 40;
+// A drop of this radius holds a site wherever it lies.
+constexpr double smallest_drop = 3.1;
 
 using Molecule = std::array<Vec3, 3>;
 
@@ -67,6 +71,12 @@ Molecule random_molecule(const Vec3& site, Random& random) {
   return molecule;
 }
 
+bool is_inside(const Molecule& molecule, double side) {
+  return std::all_of(molecule.begin(), molecule.end(), [&](const Vec3& p) {
+    return std::min({p[0], p[1], p[2]}) > 0 && std::max({p[0], p[1], p[2]}) < side;
+  });
+}
+
 // How much room two molecules leave each other: 1 or more if they do not clash.
 double clearance(const Molecule& a, const Molecule& b) {
   double least = distance2(a[0], b[0]) / (closest_oxygens * closest_oxygens);
@@ -79,14 +89,15 @@ double clearance(const Molecule& a, const Molecule& b) {
 }
 
 // Of several tries, the first that clashes with no neighbour, or else the one that clashes least.
-Molecule place_molecule(const Vec3& site, const std::array<Molecule, 3>& neighbors,
-                        Random& random) {
+Molecule place_molecule(const Vec3& site, double side,
+                        std::initializer_list<const Molecule*> neighbors, Random& random) {
   Molecule best{};
   double best_clearance = -1;
   for (int i = 0; i < placement_tries && best_clearance < 1; ++i) {
-    const Molecule molecule = random_molecule(site, random);
+    Molecule molecule = random_molecule(site, random);
+    while (!is_inside(molecule, side)) molecule = random_molecule(site, random);
     double least = 1;
-    for (const Molecule& other : neighbors) least = std::min(least, clearance(molecule, other));
+    for (const Molecule* other : neighbors) least = std::min(least, clearance(molecule, *other));
     if (least > best_clearance) {
       best = molecule;
       best_clearance = least;
@@ -104,7 +115,7 @@ bool in_drop(const Vec3& site, double side) {
   const auto index = static_cast<std::uint64_t>((box[2] * boxes + box[1]) * boxes + box[0]);
   Random random(index);
   if (index != 0 && random.below(3) == 0) return false;
-  const double radius = std::max(length * random.between(0.1, 0.45), site_length);
+  const double radius = std::max(length * random.between(0.1, 0.45), smallest_drop);
   Vec3 center{};
   for (int axis = 0; axis < 3; ++axis) {
     center[axis] = box[axis] * length + random.between(radius, length - radius);
@@ -112,13 +123,15 @@ bool in_drop(const Vec3& site, double side) {
   return distance2(site, center) <= radius * radius;
 }
 
-// Molecules sit near the sites of a cubic grid, turned at random.
+// Molecules sit near the sites of a body-centred cubic grid, turned at random: square layers, every
+// other one moved by half a step. A simple cubic grid would fill bins far less evenly than a
+// liquid.
 Frame fill_cube(double side, bool only_drops) {
   // Rounding each axis on its own terms keeps the density within a layer of the liquid's.
-  const double exact = side / site_length;
+  const double exact = side / unit_length;
   const auto nx = static_cast<int>(std::round(exact));
   const auto ny = static_cast<int>(std::round(exact * exact / nx));
-  const auto nz = static_cast<int>(std::round(exact * exact * exact / (nx * ny)));
+  const auto nz = 2 * static_cast<int>(std::round(exact * exact * exact / (nx * ny)));
 
   Frame frame{.cell = Cell::from_parameters({side, side, side}, {90, 90, 90})};
   if (!only_drops) {
@@ -126,21 +139,29 @@ Frame fill_cube(double side, bool only_drops) {
     frame.atoms.reserve(std::size_t{3} * nx * ny * nz);
   }
   Random random(1);
-  // The last molecule placed in each column along z, with a border that stays far away.
+  // The last molecules placed in an even and in an odd layer, with a border that stays far away.
   const Vec3 far{-100, -100, -100};
-  const std::size_t row = nx + 1;
-  std::vector<Molecule> columns(row * (ny + 1), Molecule{far, far, far});
+  const std::size_t row = nx + 2;
+  std::vector<Molecule> layer(row * (ny + 2), Molecule{far, far, far});
+  std::vector<Molecule> below = layer;
   for (int z = 0; z < nz; ++z) {
+    layer.swap(below);
+    const bool odd = z % 2 == 1;
+    const double shift = odd ? 0.75 : 0.25;
     for (int y = 0; y < ny; ++y) {
       for (int x = 0; x < nx; ++x) {
-        const Vec3 site{(x + 0.5) * side / nx, (y + 0.5) * side / ny, (z + 0.5) * side / nz};
+        const Vec3 site{(x + shift) * side / nx, (y + shift) * side / ny, (z + 0.5) * side / nz};
         if (only_drops && !in_drop(site, side)) continue;
         const std::size_t here = (y + 1) * row + x + 1;
-        columns[here] =
-            place_molecule(site, {columns[here], columns[here - 1], columns[here - row]}, random);
-        frame.atoms.push_back({columns[here][0], -2 * hydrogen_charge});
-        frame.atoms.push_back({columns[here][1], hydrogen_charge});
-        frame.atoms.push_back({columns[here][2], hydrogen_charge});
+        const std::size_t under = odd ? here : here - row - 1;
+        layer[here] =
+            place_molecule(site, side,
+                           {&layer[here], &layer[here - 1], &layer[here - row], &below[under],
+                            &below[under + 1], &below[under + row], &below[under + row + 1]},
+                           random);
+        frame.atoms.push_back({layer[here][0], -2 * hydrogen_charge});
+        frame.atoms.push_back({layer[here][1], hydrogen_charge});
+        frame.atoms.push_back({layer[here][2], hydrogen_charge});
         frame.elements.insert(frame.elements.end(), {8, 1, 1});
       }
     }
