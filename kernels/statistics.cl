@@ -1,4 +1,5 @@
-// Folds one frame's map into running statistics. A work-item takes one point.
+// Folds one frame's map into running statistics. A work-item takes one point of a slab, which
+// starts at entry `first` of the accumulators.
 //
 // Mean and variance follow Welford's recurrence, which never subtracts two large sums. Both carry
 // what rounding drops, so float32 stays accurate when a frame adds a millionth of the total.
@@ -6,14 +7,16 @@
 // Each accumulator is an array of its own, and exists only if its flag is 1:
 //
 //   WITH_MEAN   WITH_SQUARES (needs WITH_MEAN)   WITH_MINIMUM   WITH_MAXIMUM   WITH_ABOVE
-__kernel void add_frame(__global const real* potential, const uint points, const real threshold,
-                        __global uint* count, __global real* mean, __global real* mean_lost,
-                        __global real* squares, __global real* squares_lost,
-                        __global real* minimum, __global real* maximum, __global uint* above) {
-  const uint i = get_global_id(0);
-  if (i >= points) return;
-  const real value = potential[i];
+__kernel void add_frame(__global const real* potential, const uint points, const uint first,
+                        const real threshold, __global uint* count, __global real* mean,
+                        __global real* mean_lost, __global real* squares,
+                        __global real* squares_lost, __global real* minimum, __global real* maximum,
+                        __global uint* above) {
+  const uint point = get_global_id(0);
+  if (point >= points) return;
+  const real value = potential[point];
   if (isinf(value)) return;  // excluded in this frame
+  const uint i = first + point;
   const uint n = ++count[i];
 
 #if WITH_MEAN
