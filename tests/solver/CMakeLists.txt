@@ -1,0 +1,12 @@
+cutcp_test(kernels LABEL device SOURCES kernels_test.cpp USES solver)
+
+add_test(NAME kernels_small_groups
+  COMMAND test_kernels --gtest_brief=1 --gtest_filter=Every/Kernels.*_single_device*)
+set_tests_properties(kernels_small_groups PROPERTIES
+  LABELS device TIMEOUT 1200 ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=16)
+
+add_test(NAME kernels_oclgrind
+  COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:test_kernels> -DFILTER=Every/Tiny.*:TinyBatches.*
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.cmake)
+set_tests_properties(kernels_oclgrind PROPERTIES
+  LABELS device TIMEOUT 1200 SKIP_REGULAR_EXPRESSION "Skipped: oclgrind")
