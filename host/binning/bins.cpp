@@ -54,7 +54,8 @@ void find_cells(std::span<const Atom> atoms, const CellGrid& grid, std::uint32_t
     const double charge = std::abs(atoms[n].charge);
     if (along_x.holds(x) && along_y.holds(y) && along_z.holds(z) && charge > 0 &&
         charge <= max_charge) [[likely]] {
-      cells[n] = (static_cast<int>(z) * cells_y + static_cast<int>(y)) * cells_x + static_cast<int>(x);
+      cells[n] =
+          (static_cast<int>(z) * cells_y + static_cast<int>(y)) * cells_x + static_cast<int>(x);
     } else {
       require_valid(atoms[n], n);
       cells[n] = dropped;
@@ -137,8 +138,10 @@ BinSlice Bins::slice(const CellGrid& grid, PlaneRange planes) const {
   const Interval layers = grid.reach(2, region_layers(planes));
   const auto table = first_bin().subspan(layers.first * grid.cells_per_layer(),
                                          layers.size() * grid.cells_per_layer() + 1);
-  return {layers, table,
-          {bins_.get() + table.front() * bin_bytes(), (table.back() - table.front()) * bin_bytes()}};
+  return {
+      layers,
+      table,
+      {bins_.get() + table.front() * bin_bytes(), (table.back() - table.front()) * bin_bytes()}};
 }
 
 }  // namespace cutcp

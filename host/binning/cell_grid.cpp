@@ -25,7 +25,8 @@ constexpr int region_center(int region) {
 CellGrid::CellGrid(const Lattice& lattice, const Settings& settings) : lattice_(lattice) {
   lattice.validate();
   settings.validate();
-  for (int axis = 0; axis < 3; ++axis) regions_[axis] = region_layers({0, lattice.counts[axis]}).end;
+  for (int axis = 0; axis < 3; ++axis)
+    regions_[axis] = region_layers({0, lattice.counts[axis]}).end;
 
   const double ticks_per_angstrom = double{TICKS_PER_SPACING} / lattice.spacing;
   for (double length = shortest_cell;; length *= cell_growth) {

@@ -19,7 +19,8 @@ Reference::Reference(std::span<const Atom> atoms, const Lattice& lattice, const 
   for (int axis = 0; axis < 3; ++axis) {
     lengths[axis] = (lattice.counts[axis] - 1) * lattice.spacing + 2 * settings.cutoff;
   }
-  box_length_ = std::max({settings.cutoff / 3, lengths[0] / 255, lengths[1] / 255, lengths[2] / 255});
+  box_length_ =
+      std::max({settings.cutoff / 3, lengths[0] / 255, lengths[1] / 255, lengths[2] / 255});
   for (int axis = 0; axis < 3; ++axis) {
     boxes_[axis] = static_cast<int>(lengths[axis] / box_length_) + 1;
   }

@@ -70,9 +70,9 @@ class Verifier::Impl {
         lattice_(lattice),
         exclusion_(settings.exclusion_radius()),
         position_error_(position_error(lattice, settings)),
-        every_point_(coverage == Coverage::all || (coverage == Coverage::automatic &&
-                                                   is_little_work(atoms.size(), lattice, settings))) {
-  }
+        every_point_(
+            coverage == Coverage::all ||
+            (coverage == Coverage::automatic && is_little_work(atoms.size(), lattice, settings))) {}
 
   template <class Real>
   void check(PlaneRange planes, std::span<const Real> values) {

@@ -49,8 +49,9 @@ Device describe(const cl::Device& handle, const cl::Platform& platform) {
   device.has_float64 = query<CL_DEVICE_EXTENSIONS>(handle).find("cl_khr_fp64") != std::string::npos;
   device.compute_units = static_cast<int>(query<CL_DEVICE_MAX_COMPUTE_UNITS>(handle));
   device.clock_mhz = static_cast<int>(query<CL_DEVICE_MAX_CLOCK_FREQUENCY>(handle));
-  device.max_work_group = static_cast<int>(std::min(
-      query<CL_DEVICE_MAX_WORK_GROUP_SIZE>(handle), query<CL_DEVICE_MAX_WORK_ITEM_SIZES>(handle)[0]));
+  device.max_work_group =
+      static_cast<int>(std::min(query<CL_DEVICE_MAX_WORK_GROUP_SIZE>(handle),
+                                query<CL_DEVICE_MAX_WORK_ITEM_SIZES>(handle)[0]));
   device.memory_bytes = query<CL_DEVICE_GLOBAL_MEM_SIZE>(handle);
   device.max_buffer_bytes = query<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(handle);
   device.local_memory_bytes = query<CL_DEVICE_LOCAL_MEM_SIZE>(handle);

@@ -29,10 +29,11 @@ Engine::Engine(const Device& device, const SolverOptions& options)
   if (!options.portable && kernel != Kernel::classic) instructions_ = Instructions::vendor;
   const Calibration calibration = calibrate(context_, program("calibrate", ""), precision_);
   const bool wide = kernel == Kernel::vector;
-  newton_steps_ = newton_steps(wide ? calibration.wide_error : calibration.scalar_error, precision_);
-  uses_vendor_instructions_ = wide ? calibration.x86_builtins
-                                   : instructions_ == Instructions::vendor &&
-                                         opencl::compiles_ptx(device);
+  newton_steps_ =
+      newton_steps(wide ? calibration.wide_error : calibration.scalar_error, precision_);
+  uses_vendor_instructions_ =
+      wide ? calibration.x86_builtins
+           : instructions_ == Instructions::vendor && opencl::compiles_ptx(device);
   shape_ = choose_shape(kernel, options);
 }
 
@@ -47,7 +48,8 @@ opencl::ProgramSource Engine::sum_program(const KernelShape& shape) const {
 }
 
 cl::Kernel Engine::sum_kernel(const KernelShape& shape) {
-  return context_.kernel(sum_program(shape), fmt::format("sum_{}", to_string(shape.kernel)).c_str());
+  return context_.kernel(sum_program(shape),
+                         fmt::format("sum_{}", to_string(shape.kernel)).c_str());
 }
 
 KernelShape Engine::choose_shape(Kernel kernel, const SolverOptions& options) {

@@ -99,8 +99,9 @@ void Lane::upload(const Problem& problem, PlaneRange planes) {
   const auto write = [&](const cl::Buffer& buffer, auto data) {
     if (data.empty()) return;
     cl::Event event;
-    CHECK_ERROR("clEnqueueWriteBuffer", queue_.enqueueWriteBuffer(buffer, CL_FALSE, 0, data.size_bytes(),
-                                                                  data.data(), nullptr, &event));
+    CHECK_ERROR("clEnqueueWriteBuffer",
+                queue_.enqueueWriteBuffer(buffer, CL_FALSE, 0, data.size_bytes(), data.data(),
+                                          nullptr, &event));
     log_.uploads.push_back(event);
   };
   const BinSlice slice = problem.bins.slice(problem.grid, planes);
@@ -141,13 +142,13 @@ void Lane::download(const cl::Buffer& from, std::span<std::byte> out) {
   if (engine_.zero_copy()) {
     // The buffer is `out` itself. Mapping it is how OpenCL promises that the host sees the writes.
     cl_int status = CL_SUCCESS;
-    void* mapped =
-        queue_.enqueueMapBuffer(from, CL_FALSE, CL_MAP_READ, 0, out.size(), nullptr, &event, &status);
+    void* mapped = queue_.enqueueMapBuffer(from, CL_FALSE, CL_MAP_READ, 0, out.size(), nullptr,
+                                           &event, &status);
     CHECK_ERROR("clEnqueueMapBuffer", status);
     CHECK_ERROR("clEnqueueUnmapMemObject", queue_.enqueueUnmapMemObject(from, mapped));
   } else {
-    CHECK_ERROR("clEnqueueReadBuffer",
-                queue_.enqueueReadBuffer(from, CL_FALSE, 0, out.size(), out.data(), nullptr, &event));
+    CHECK_ERROR("clEnqueueReadBuffer", queue_.enqueueReadBuffer(from, CL_FALSE, 0, out.size(),
+                                                                out.data(), nullptr, &event));
   }
   log_.downloads.push_back(event);
   finish();
@@ -156,11 +157,12 @@ void Lane::download(const cl::Buffer& from, std::span<std::byte> out) {
 void Lane::solve(const Problem& problem, PlaneRange planes, std::span<std::byte> out,
                  Instruments instruments) {
   const cl::Buffer target =
-      engine_.zero_copy()
-          ? engine_.context().buffer(out.size(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, out.data())
-          : potential();
+      engine_.zero_copy() ? engine_.context().buffer(
+                                out.size(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, out.data())
+                          : potential();
   if (instruments.poison && !engine_.zero_copy()) {
-    CHECK_ERROR("clEnqueueFillBuffer", queue_.enqueueFillBuffer(target, ~cl_uint{0}, 0, out.size()));
+    CHECK_ERROR("clEnqueueFillBuffer",
+                queue_.enqueueFillBuffer(target, ~cl_uint{0}, 0, out.size()));
   }
   upload(problem, planes);
   if (instruments.serial) finish();

@@ -63,8 +63,8 @@ int slab_thickness(const Lattice& lattice, Precision precision, int slabs, std::
   const std::int64_t wanted =
       std::max((all_layers + slabs - 1) / slabs, least_slab_points / layer_points);
   const auto allowed = static_cast<std::int64_t>(most_bytes / value_size(precision)) / layer_points;
-  int thickness =
-      REGION_EDGE * static_cast<int>(std::clamp<std::int64_t>(std::min(wanted, allowed), 1, all_layers));
+  int thickness = REGION_EDGE * static_cast<int>(std::clamp<std::int64_t>(std::min(wanted, allowed),
+                                                                          1, all_layers));
   while (thickness * lattice.plane_points() > max_slab_points) thickness /= 2;
   return thickness;
 }
