@@ -23,6 +23,8 @@ endif()
 if(chemfiles_FOUND)
   message(STATUS "Found chemfiles: ${chemfiles_DIR}")
   target_sources(cutcp_formats PRIVATE chemfiles_source.cpp frame_walker.cpp)
+  # chemfiles specialises a template of fmt, which must happen before any other file uses it.
+  set_source_files_properties(chemfiles_source.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(cutcp_formats PUBLIC chemfiles)
 else()
   message(STATUS "Building without chemfiles: frames can come from PQR files only")

@@ -14,7 +14,7 @@ std::string in_bohr(const Vec3& vector) {
                      vector[1] / angstroms_per_bohr, vector[2] / angstroms_per_bohr);
 }
 
-std::string header(const MapInfo& info, std::size_t atom_count) {
+std::string cube_header(const MapInfo& info, std::size_t atom_count) {
   std::string text;
   for (const std::string& line : info.description()) text += (text.empty() ? "" : "; ") + line;
   // Some readers take the order of the values from these words.
@@ -38,7 +38,7 @@ class CubeEncoder : public TextMapEncoder {
     const Frame* given = info_.options.molecule;
     const Frame& molecule = given != nullptr && !given->atoms.empty() ? *given : placeholder;
 
-    output_.write(header(info_, molecule.atoms.size()));
+    output_.write(cube_header(info_, molecule.atoms.size()));
     write_atoms(molecule);
     write_values(6, info_.lattice.counts[2]);
   }

@@ -13,7 +13,7 @@ component "connections" value 2
 component "data" value 3
 )";
 
-std::string header(const MapInfo& info) {
+std::string dx_header(const MapInfo& info) {
   const auto& [origin, counts, spacing] = info.lattice;
   std::string text;
   for (const std::string& line : info.description()) text += fmt::format("# {}\n", line);
@@ -34,7 +34,7 @@ class DxEncoder : public TextMapEncoder {
   using TextMapEncoder::TextMapEncoder;
 
   void finish() override {
-    output_.write(header(info_));
+    output_.write(dx_header(info_));
     write_values(3, info_.lattice.points());
     output_.write(trailer);
   }
