@@ -2,6 +2,8 @@
 
 namespace cutcp {
 
-std::string_view version() { return CUTCP_VERSION; }
+std::string_view version() {
+  return CUTCP_VERSION;
+}
 
 }  // namespace cutcp

@@ -1,0 +1,34 @@
+# What `cmake --install` copies. The installed tree can be moved as a whole.
+include(CMakePackageConfigHelpers)
+include(${CMAKE_CURRENT_LIST_DIR}/BundleChemfiles.cmake)
+
+set(programs "")
+foreach(program cutcp_program cutcp_mpi_program)
+  if(TARGET ${program})
+    list(APPEND programs ${program})
+  endif()
+endforeach()
+
+install(TARGETS ${programs})
+install(TARGETS cutcp EXPORT cutcp INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/cutcp TYPE INCLUDE)
+install(DIRECTORY docs TYPE DOC)
+install(FILES LICENSE README.md TYPE DOC)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cutcp)
+install(EXPORT cutcp NAMESPACE cutcp:: FILE cutcp-targets.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(cutcp-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES cmake/cutcp-config.cmake ${PROJECT_BINARY_DIR}/cutcp-config-version.cmake
+  DESTINATION ${package_folder})
+
+cutcp_bundle_chemfiles(LIBRARY cutcp PROGRAMS ${programs})
+
+# A cluster's MPI often lies where the loader does not look.
+if(TARGET cutcp_mpi_program)
+  foreach(library IN LISTS MPI_mpi_LIBRARY)
+    cmake_path(GET library PARENT_PATH folder)
+    if(NOT folder MATCHES "^/usr/lib")
+      set_property(TARGET cutcp_mpi_program APPEND PROPERTY INSTALL_RPATH ${folder})
+    endif()
+  endforeach()
+endif()
