@@ -1,0 +1,106 @@
+#!/usr/bin/env bash
+# Usage: scripts/check-release.sh [STEP]...
+#
+# The checks that are too slow for CI; by default all of them:
+#
+#   find-package    the example, built against an installed cutcp
+#   fetch-content   the example, built with a cutcp that CMake clones from this checkout
+#   deb             the .deb, installed and run in a bare Debian tree (takes root)
+#   tarball         the tarball, unpacked and run
+#   readme          scripts/run.sh and scripts/test.sh in a bare Debian 12 tree (takes root)
+#   clang           a build with clang and warnings as errors, and its tests
+#   conda           a build in the environment of environment.yml, and its tests
+#   runtimes        scripts/test-runtimes.sh
+#   amd             scripts/check-amd.sh
+#   fuzz            ten minutes of fuzzing the PQR reader
+#
+# fetch-content and readme see only what is committed.
+set -euo pipefail
+# shellcheck source=scripts/lib/build.sh
+source "$(dirname "$0")/lib/build.sh"
+# shellcheck source=scripts/lib/steps.sh
+source "$root/scripts/lib/steps.sh"
+# shellcheck source=scripts/lib/bare-system.sh
+source "$root/scripts/lib/bare-system.sh"
+
+packages=$builds/packages
+
+# make_package GENERATOR leaves one package in $packages.
+make_package() {
+  build_release all
+  rm -rf "$packages"
+  cpack --config "$builds/CPackConfig.cmake" -G "$1" -B "$packages"
+}
+
+step_find_package() {
+  build_release all
+  ctest --test-dir "$builds" --tests-regex '^find_package$' --no-tests=error --output-on-failure
+}
+
+step_fetch_content() {
+  require_packages git
+  build_release cutcp_program
+  "$root/tests/package/fetch-content.sh" "$builds"
+}
+
+step_deb() {
+  local system release
+  read -r system release < <(sh -c '. /etc/os-release; echo "$ID $VERSION_CODENAME"')
+  [[ $system == debian ]] || skip "The .deb suits the system that built it, and this is not Debian"
+  require_packages dpkg-dev file
+  make_package DEB
+  make_bare_system "$release"
+  as_root cp "$packages"/*.deb "$tree/cutcp.deb"
+  in_bare_system 'apt-get update -qq
+    apt-get install -qq --yes --no-install-recommends /cutcp.deb >/dev/null
+    cutcp --version
+    cutcp map water:30 --verify -o /tmp/water.dx'
+}
+
+step_tarball() {
+  make_package TGZ
+  cd "$packages"
+  tar -xf cutcp-*.tar.gz --strip-components=1
+  bin/cutcp map water:30 --verify -o water.dx
+}
+
+step_readme() {
+  require_packages git
+  make_bare_system bookworm
+  git -C "$root" archive --prefix=cutcp/ HEAD | as_root tar -x -C "$tree"
+  in_bare_system 'cd /cutcp; scripts/run.sh; scripts/test.sh'
+}
+
+step_clang() {
+  require_packages clang
+  CC=clang CXX=clang++ CUTCP_BUILD_DIR=$builds/clang "$root/scripts/test.sh" strict
+}
+
+step_conda() {
+  local conda prefix=$cache/environment
+  conda=$(conda_program) || skip "There is no micromamba or conda"
+  rm -rf "$prefix" "$builds/conda"
+  CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+    "$conda" env create --quiet --prefix "$prefix" --file "$root/environment.yml"
+  CUTCP_BUILD_DIR=$builds/conda "$conda" run --prefix "$prefix" "$root/scripts/test.sh" strict
+}
+
+step_runtimes() {
+  "$root/scripts/test-runtimes.sh"
+}
+
+step_amd() {
+  "$root/scripts/check-amd.sh"
+}
+
+step_fuzz() {
+  local folder=$builds/fuzz
+  prepare "${test_packages[@]}" clang libclang-rt-dev
+  CC=clang CXX=clang++ configure release "$folder" -DCUTCP_FUZZ=ON
+  build "$folder" fuzz_pqr
+  mkdir -p "$folder/corpus"
+  "$folder/tests/formats/fuzz_pqr" -max_total_time=600 -artifact_prefix="$folder/" \
+    "$folder/corpus" "$root/tests/formats/seeds"
+}
+
+run_steps "find-package fetch-content deb tarball readme clang conda runtimes amd fuzz" "$@"

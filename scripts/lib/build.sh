@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# Configuring and building.
+# shellcheck source=scripts/lib/packages.sh
+source "$(dirname "${BASH_SOURCE[0]}")/packages.sh"
+
+# prepare DEBIAN_NAME... gets those packages and, if it can, chemfiles.
+prepare() {
+  if in_conda_environment; then
+    say "Using the conda environment $CONDA_PREFIX"
+    python=$CONDA_PREFIX/bin/python3
+    return
+  fi
+  require_packages "$@"
+  # Debian's Python modules are seen only by Debian's interpreter, which need not be first in PATH.
+  python=/usr/bin/python3
+
+  if [[ -n ${chemfiles_ROOT:-} ]]; then
+    return
+  elif ! conda_program >/dev/null; then
+    say "Without micromamba or conda there is no chemfiles, and no binary trajectories are read"
+  elif chemfiles_ROOT=$(conda_prefix chemfiles chemfiles-lib=0.10); then
+    export chemfiles_ROOT
+  else
+    say "chemfiles could not be installed, so no binary trajectories are read"
+  fi
+}
+
+# configure PRESET FOLDER [CMAKE_OPTION]...
+configure() {
+  cmake -S "$root" --preset "$1" -B "$2" --no-warn-unused-cli -DPython3_EXECUTABLE="$python" \
+    "${@:3}" >&2
+}
+
+# build FOLDER TARGET...
+build() {
+  cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:2}" >&2
+}
+
+# build_release TARGET... builds them in the folder that scripts/test.sh uses.
+build_release() {
+  prepare "${test_packages[@]}"
+  configure release "$builds" -DCUTCP_TESTS=ON
+  build "$builds" "$@"
+}

@@ -1,0 +1,68 @@
+#!/usr/bin/env bash
+# Usage: scripts/lint.sh [format|shell|python|tidy]...
+#
+# Runs those checks, by default all, and changes no source file. `clang-format -i FILE` mends layout.
+set -euo pipefail
+# shellcheck source=scripts/lib/build.sh
+source "$(dirname "$0")/lib/build.sh"
+# shellcheck source=scripts/lib/steps.sh
+source "$root/scripts/lib/steps.sh"
+cd "$root"
+
+# each_file PATTERN... -- COMMAND... runs the command on the matching files, committed or new.
+each_file() {
+  local patterns=()
+  while [[ $1 != -- ]]; do
+    patterns+=("$1")
+    shift
+  done
+  git ls-files -z --cached --others --exclude-standard -- "${patterns[@]}" |
+    xargs -0 --no-run-if-empty "${@:2}"
+}
+
+step_format() {
+  require_packages git clang-format
+  each_file '*.cpp' '*.hpp' '*.c' '*.h' '*.cl' -- clang-format --dry-run --Werror
+}
+
+step_shell() {
+  require_packages git shellcheck
+  each_file '*.sh' .ci/run -- shellcheck --external-sources
+}
+
+step_python() {
+  require_packages git flake8 mypy
+  each_file '*.py' -- /usr/bin/python3 -m flake8 --max-line-length=100
+  each_file '*.py' ':!tests/' -- /usr/bin/python3 -m mypy --strict --cache-dir="$builds/mypy"
+}
+
+# Most of clang-tidy's time goes into library headers, so it reads each target as one unit.
+step_tidy() {
+  local folder=$builds/tidy units file
+  prepare "${test_packages[@]}" git clang-tidy jq
+  local options=(--log-level=WARNING -DCUTCP_FUZZ=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+  configure release "$folder/files" "${options[@]}"
+  configure release "$folder/units" "${options[@]}" \
+    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+  build "$folder/units" host/solver/embedded_sources.cpp
+
+  for file in $(each_file '*.cpp' -- echo); do
+    grep -qF "\"$root/$file\"" "$folder/files/compile_commands.json" ||
+      die "no target compiles $file, so it cannot be checked. Are chemfiles and MPI installed?"
+  done
+
+  local in_parallel=(xargs -d '\n' -n 1 -P "$(nproc)" --no-run-if-empty)
+  local tidy=(clang-tidy --quiet --config-file=.clang-tidy --extra-arg=-fno-caret-diagnostics)
+  local status=0
+  units=$(jq -r '[.[].file] | unique[]' "$folder/units/compile_commands.json")
+  "${in_parallel[@]}" "${tidy[@]}" -p "$folder/units" --checks=-bugprone-suspicious-include \
+    <<<"$units" || status=1
+
+  # This check sees only the file that clang-tidy is given, not those that a unit includes.
+  units=$(git grep --untracked -lE '^ *using [A-Za-z0-9_:]+;' -- '*.cpp')
+  "${in_parallel[@]}" "${tidy[@]}" -p "$folder/files" '--checks=-*,misc-unused-using-decls' \
+    <<<"$units" || status=1
+  return "$status"
+}
+
+run_steps "format shell python tidy" "$@"
