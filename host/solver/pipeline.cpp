@@ -117,10 +117,14 @@ void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings&
       [] {});
 }
 
+int Pipeline::stream_thickness(const Lattice& lattice, int pipelines) const {
+  return slab_thickness(lattice, precision_, streamed_slabs * pipelines, most_slab_bytes);
+}
+
 void Pipeline::stream(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
                       std::span<const PlaneRange> ranges, const SlabSink& sink) {
   lattice.validate();
-  const int thickness = slab_thickness(lattice, precision_, streamed_slabs, most_slab_bytes);
+  const int thickness = stream_thickness(lattice);
   const std::size_t plane_bytes = lattice.plane_points() * value_size(precision_);
   if (engines_.empty()) {
     const Reference reference(atoms, lattice, settings);

@@ -38,6 +38,8 @@ class Pipeline {
   /// Solves only `ranges`, whose slabs reach the sink in that order.
   void stream(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
               std::span<const PlaneRange> ranges, const SlabSink& sink);
+  /// The planes in a streamed slab, where this many pipelines share the lattice.
+  int stream_thickness(const Lattice& lattice, int pipelines = 1) const;
   /// Of the last solve.
   SolveTimes times();
 

@@ -53,8 +53,9 @@ std::string score_table(const std::vector<Results>& devices) {
                    {"verified"}});
   for (const Results& results : devices) {
     const DeviceRecord& device = results.front().device;
-    table.add_line(
-        fmt::format("{} ({} {})", device_name(results.front()), device.type, device.index));
+    const std::string place =
+        device.index < 0 ? "" : fmt::format(" ({} {})", device.type, device.index);
+    table.add_line(device_name(results.front()) + place);
     for (const Result& result : results) table.add_row(score_row(result));
   }
   return table.str(2);

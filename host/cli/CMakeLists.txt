@@ -1,0 +1,30 @@
+find_package(cxxopts 3 REQUIRED)
+
+option(CUTCP_MPI "Build cutcp-mpi, if MPI is found" ON)
+if(CUTCP_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX)
+endif()
+
+cutcp_module(cli
+  SOURCES
+    arguments.cpp console.cpp program.cpp
+    input.cpp lattice_options.cpp output.cpp solver_options.cpp
+    map_job.cpp shared_solve.cpp
+    bench.cpp compare.cpp devices.cpp generate.cpp map.cpp parboil.cpp tune.cpp
+  USES bench formats
+  LIBRARIES cxxopts::cxxopts)
+target_compile_definitions(cutcp_cli PRIVATE CUTCP_WITH_MPI=$<BOOL:${MPI_CXX_FOUND}>)
+
+function(cutcp_program target name source)
+  add_executable(${target} ${source})
+  cutcp_compile_settings(${target})
+  target_link_libraries(${target} PRIVATE cutcp_cli ${ARGN})
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endfunction()
+
+cutcp_program(cutcp_program cutcp main.cpp)
+if(MPI_CXX_FOUND)
+  cutcp_program(cutcp_mpi_program cutcp-mpi mpi_main.cpp MPI::MPI_CXX)
+endif()

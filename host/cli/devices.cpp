@@ -1,0 +1,81 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "bench/results/text_table.hpp"
+#include "cli/output.hpp"
+#include "cutcp/device.hpp"
+#include "model/checks.hpp"
+
+namespace cutcp::cli {
+namespace {
+
+std::string as_table(int default_index) {
+  using bench::Align;
+  bench::TextTable table({{"index", Align::right},
+                          {"name"},
+                          {"type"},
+                          {"units", Align::right},
+                          {"MHz", Align::right},
+                          {"memory", Align::right},
+                          {"float64"},
+                          {"runtime"}});
+  for (const Device& device : devices()) {
+    table.add_row({fmt::format("{}{}", device.index == default_index ? "* " : "", device.index),
+                   device.name, std::string(to_string(device.type)),
+                   std::to_string(device.compute_units), std::to_string(device.clock_mhz),
+                   format_bytes(static_cast<double>(device.memory_bytes)),
+                   device.has_float64 ? "yes" : "no", device.platform + " " + device.driver});
+  }
+  return table.str() + "* the default\n";
+}
+
+std::string as_json(int default_index) {
+  using Json = nlohmann::ordered_json;
+  Json list = Json::array();
+  for (const Device& device : devices()) {
+    list.push_back({{"index", device.index},
+                    {"default", device.index == default_index},
+                    {"name", device.name},
+                    {"type", to_string(device.type)},
+                    {"vendor", device.vendor},
+                    {"platform", device.platform},
+                    {"driver", device.driver},
+                    {"compute_units", device.compute_units},
+                    {"clock_mhz", device.clock_mhz},
+                    {"float64", device.has_float64},
+                    {"shares_host_memory", device.shares_host_memory},
+                    {"max_work_group", device.max_work_group},
+                    {"memory_bytes", device.memory_bytes},
+                    {"max_buffer_bytes", device.max_buffer_bytes},
+                    {"local_memory_bytes", device.local_memory_bytes}});
+  }
+  return Json{{"schema", 1}, {"devices", list}}.dump(2, ' ', false,
+                                                     Json::error_handler_t::replace) +
+         '\n';
+}
+
+Exit run(const Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments;
+  arguments.require_operands(0, 0, "only options");
+  const int default_index = default_device().index;
+  if (arguments.has("json")) write_file(arguments.text("json"), as_json(default_index));
+  if (!arguments.has("json") || !invocation.console.quiet) {
+    invocation.console.print(as_table(default_index));
+  }
+  return Exit::done;
+}
+
+}  // namespace
+
+Command devices_command() {
+  return {.name = "devices",
+          .summary = "List the OpenCL devices",
+          .details = "The other commands take an index, or part of a name, as --device.",
+          .examples = {"--json devices.json"},
+          .options = {{"General", {{"json", "OUT", "write the list, with the devices' limits"}}}},
+          .ranks = Ranks::leader,
+          .run = run};
+}
+
+}  // namespace cutcp::cli

@@ -1,0 +1,24 @@
+// Notices a molecule that leaves the lattice.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "cutcp/lattice.hpp"
+
+namespace cutcp::cli {
+
+class DriftWatch {
+ public:
+  DriftWatch(const Lattice& lattice, std::span<const Atom> first_frame);
+
+  /// A warning if the lattice holds clearly fewer atoms than at first, else nothing.
+  std::string check(std::span<const Atom> atoms, std::int64_t frame_number) const;
+
+ private:
+  Extent box_;
+  std::int64_t at_first_;
+};
+
+}  // namespace cutcp::cli

@@ -1,0 +1,8 @@
+#include "cli/program.hpp"
+
+int main(int argc, char** argv) {
+  cutcp::cli::Cluster alone;
+  const cutcp::cli::Outcome outcome = cutcp::cli::run("cutcp", argc, argv, alone);
+  if (!outcome.error.empty()) cutcp::cli::complain("error", outcome.error);
+  return static_cast<int>(outcome.status);
+}

@@ -1,0 +1,85 @@
+// cutcp-mpi: the same commands, with an MPI job as the cluster. MPI's own failures abort the job,
+// which is its default, so no status is checked here.
+#include <fmt/core.h>
+#include <mpi.h>
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "cli/program.hpp"
+
+namespace cutcp::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+// MPI counts in int.
+constexpr std::size_t piece_bytes = std::size_t{1} << 30;
+
+// MPI_Wait would spin, and take the core from a CPU device that is summing the next slab.
+void wait_for(MPI_Request& request) {
+  for (int done = 0;; std::this_thread::sleep_for(50us)) {
+    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    if (done != 0) return;
+  }
+}
+
+template <class Byte, class Start>
+void transfer(Start start, int peer, std::span<Byte> bytes) {
+  for (std::size_t first = 0; first < bytes.size(); first += piece_bytes) {
+    const auto count = static_cast<int>(std::min(piece_bytes, bytes.size() - first));
+    MPI_Request request = MPI_REQUEST_NULL;
+    start(&bytes[first], count, MPI_BYTE, peer, 0, MPI_COMM_WORLD, &request);
+    wait_for(request);
+  }
+}
+
+class MpiCluster : public Cluster {
+ public:
+  MpiCluster() {
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
+    MPI_Comm_size(MPI_COMM_WORLD, &size_);
+    MPI_Comm node = MPI_COMM_NULL;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node);
+    MPI_Comm_rank(node, &rank_on_node_);
+    MPI_Comm_free(&node);
+  }
+
+  int rank() const override { return rank_; }
+  int size() const override { return size_; }
+  int rank_on_node() const override { return rank_on_node_; }
+  void send(int to, std::span<const std::byte> bytes) override { transfer(MPI_Isend, to, bytes); }
+  void receive(int from, std::span<std::byte> bytes) override { transfer(MPI_Irecv, from, bytes); }
+
+ private:
+  int rank_ = 0;
+  int size_ = 1;
+  int rank_on_node_ = 0;
+};
+
+// The other ranks may be waiting for this one, so it takes them down with it.
+void end_job(const Cluster& cluster, const Outcome& outcome) {
+  // A mistake on the command line strikes all ranks at once. The leader then reports it alone.
+  if (!cluster.leads()) std::this_thread::sleep_for(500ms);
+  complain("error", fmt::format("rank {}: {}", cluster.rank(), outcome.error));
+  MPI_Abort(MPI_COMM_WORLD, static_cast<int>(outcome.status));
+}
+
+}  // namespace
+}  // namespace cutcp::cli
+
+int main(int argc, char** argv) {
+  // Slabs are sent from the thread that summed them, one at a time.
+  int threading = MPI_THREAD_SINGLE;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &threading);
+  cutcp::cli::MpiCluster cluster;
+  const cutcp::cli::Outcome outcome =
+      threading >= MPI_THREAD_SERIALIZED
+          ? cutcp::cli::run("cutcp-mpi", argc, argv, cluster)
+          : cutcp::cli::Outcome{cutcp::cli::Exit::system_failure,
+                                "this MPI library does not offer MPI_THREAD_SERIALIZED"};
+  if (!outcome.error.empty()) cutcp::cli::end_job(cluster, outcome);
+  MPI_Finalize();
+  return static_cast<int>(outcome.status);
+}

@@ -1,0 +1,108 @@
+#include "cli/program.hpp"
+
+#include <fmt/core.h>
+
+#include <csignal>
+#include <new>
+
+#include "cutcp/trajectory.hpp"
+#include "cutcp/version.hpp"
+
+namespace cutcp::cli {
+namespace {
+
+std::vector<Command> named_commands() {
+  return {map_command(),  bench_command(),   compare_command(),
+          tune_command(), devices_command(), generate_command()};
+}
+
+std::string overview(const std::string& program) {
+  std::string text = fmt::format(
+      "Cutoff Coulomb potential maps, and a benchmark of OpenCL devices by that work.\n\n"
+      "Usage: {0} COMMAND [OPTION]...\n"
+      "       {0} -i IN.pqr [-o lattice.dat] [--]    as Parboil's cutcp\n"
+      "       {0} --version\n\nCommands:\n",
+      program);
+  for (const Command& command : named_commands()) {
+    text += fmt::format("  {:<10}{}\n", command.name, command.summary);
+  }
+  return text + fmt::format(
+                    "\nExamples:\n  {0} bench\n  {0} map protein.pqr -o protein.dx\n\n"
+                    "`{0} COMMAND --help` lists a command's options.\n"
+                    "Exit status: 0 done, 1 a wrong result or a regression, 2 bad usage or input, "
+                    "3 a device or\nsystem failure.\n",
+                    program);
+}
+
+std::string help(const std::string& call, const Command& command) {
+  std::string text =
+      fmt::format("{}.\n\nUsage: {} {}[OPTION]...\n\n{}\n{}\nExamples:\n", command.summary, call,
+                  command.operands.empty() ? "" : command.operands + " ", command.details,
+                  describe(command.options));
+  for (const std::string& example : command.examples)
+    text += fmt::format("  {} {}\n", call, example);
+  return text;
+}
+
+std::string version_text(const std::string& program) {
+  return fmt::format("{} {}\ntrajectories (chemfiles): {}\nMPI (cutcp-mpi): {}\n", program,
+                     version(), reads_trajectories() ? "yes" : "no", CUTCP_WITH_MPI ? "yes" : "no");
+}
+
+Command find_command(const std::string& program, const std::string& name) {
+  std::vector<std::string> names;
+  for (const Command& command : named_commands()) {
+    if (command.name == name) return command;
+    names.push_back(command.name);
+  }
+  std::optional<std::string> meant = closest(name, names);
+  if (name.find_first_of(".:") != std::string::npos) meant = "map " + name;
+  throw InputError(fmt::format("there is no command '{}'; {}see `{} --help`", name,
+                               meant ? fmt::format("try `{} {}`, or ", program, *meant) : "",
+                               program));
+}
+
+Exit dispatch(const std::string& program, std::vector<std::string> words, Cluster& cluster) {
+  const Console console{.leads = cluster.leads()};
+  if (words.empty()) throw InputError("a command is needed\n\n" + overview(program));
+  if (words[0] == "help" && words.size() > 1) words = {words[1], "--help"};
+  if (words[0] == "help" || words[0] == "--help" || words[0] == "-h") {
+    console.print(overview(program));
+    return Exit::done;
+  }
+  if (words[0] == "--version") {
+    console.print(version_text(program));
+    return Exit::done;
+  }
+
+  const bool named = !words[0].starts_with('-');
+  Command command = named ? find_command(program, words[0]) : parboil_command();
+  command.options.front().options.push_back({"q,quiet", "", "no progress and no summary"});
+  command.options.front().options.push_back({"h,help", "", "show this help"});
+  const std::string call = named ? program + " " + command.name : program;
+  const Arguments arguments(call, command.options, std::span(words).subspan(named ? 1 : 0));
+  if (arguments.has("help")) {
+    console.print(help(call, command));
+    return Exit::done;
+  }
+  if (command.ranks == Ranks::leader && !cluster.leads()) return Exit::done;
+  return command.run({arguments, {cluster.leads(), arguments.has("quiet")}, cluster});
+}
+
+}  // namespace
+
+Outcome run(const std::string& program, int argc, char** argv, Cluster& cluster) {
+  // A file that outgrows the user's limit is then a failed write like any other.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return {dispatch(program, {argv + 1, argv + argc}, cluster)};
+  } catch (const InputError& error) {
+    return {Exit::bad_input, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {Exit::system_failure, "the host is out of memory"};
+  } catch (const std::exception& error) {
+    return {Exit::system_failure, error.what()};
+  }
+}
+
+}  // namespace cutcp::cli
