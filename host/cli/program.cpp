@@ -12,7 +12,7 @@ namespace cutcp::cli {
 namespace {
 
 std::vector<Command> named_commands() {
-  return {map_command(),  bench_command(),   compare_command(),
+  return {map_command(),  frames_command(),  bench_command(),   compare_command(),
           tune_command(), devices_command(), generate_command()};
 }
 
