@@ -6,6 +6,14 @@
 //   ALLOW_X86          1 on a CPU, likewise; whether the compiler has the builtins is found here
 //   NEWTON_STEPS       what the estimate of 1/sqrt needs, by its measured error on this device
 
+// Vectors wider than the CPU's draw a warning about calls between separately compiled code, of
+// which there are none. PoCL would print its count of them on the program's standard error.
+#ifdef __has_warning
+#if __has_warning("-Wpsabi")
+#pragma clang diagnostic ignored "-Wpsabi"
+#endif
+#endif
+
 #if DOUBLE_PRECISION
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double real;

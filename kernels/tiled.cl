@@ -35,7 +35,7 @@ enum {
 #define NO_ATOM ((real4)(1e6f, 0, 0, 0))
 
 typedef union {
-  ushort list[CAPACITY];                   // indices into the batch
+  ushort list[CAPACITY];                  // indices into the batch
   real4 rows[TEAM_SIZE][ROW_LENGTH / 4];  // after the list is used up: sums to reduce
 } TeamMemory;
 
@@ -187,7 +187,9 @@ INLINE uint find_excluded(const Physics physics, uint atoms, __local GroupMemory
 
   uint excluded = 0;
 #pragma unroll
-  for (int i = 0; i < POINTS_PER_ITEM; ++i) excluded |= (uint)(nearest2[i] < physics.exclusion2) << i;
+  for (int i = 0; i < POINTS_PER_ITEM; ++i) {
+    excluded |= (uint)(nearest2[i] < physics.exclusion2) << i;
+  }
   return excluded;
 }
 
