@@ -6,6 +6,7 @@
 #include <numbers>
 #include <vector>
 
+#include "cutcp/error.hpp"
 #include "model/parallel.hpp"
 #include "model/random.hpp"
 #include "model/reference.hpp"
@@ -78,6 +79,10 @@ class Verifier::Impl {
   void check(PlaneRange planes, std::span<const Real> values) {
     const int nx = lattice_.counts[0];
     const int ny = lattice_.counts[1];
+    if (planes.first < 0 || planes.count > lattice_.counts[2] - planes.first ||
+        std::ssize(values) != lattice_.plane_points() * planes.count) {
+      throw InputError("the slab is no part of the lattice that is being verified");
+    }
     std::vector<Tally> rows(static_cast<std::size_t>(ny) * planes.count);
     parallel_for(std::ssize(rows), [&](std::int64_t row) {
       rows[row] = check_row(static_cast<int>(row % ny), planes.first + static_cast<int>(row / ny),
