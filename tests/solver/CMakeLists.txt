@@ -1,4 +1,8 @@
+cutcp_test(solver LABEL device SOURCES solver_test.cpp USES solver formats)
+
 cutcp_test(kernels LABEL device SOURCES kernels_test.cpp USES solver)
+# PoCL prints this where users see it, when it compiles a kernel that draws a warning.
+set_tests_properties(kernels PROPERTIES FAIL_REGULAR_EXPRESSION "warnings? generated")
 
 add_test(NAME kernels_small_groups
   COMMAND test_kernels --gtest_brief=1 --gtest_filter=Every/Kernels.*_single_device*)
@@ -10,3 +14,5 @@ add_test(NAME kernels_oclgrind
     -P ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.cmake)
 set_tests_properties(kernels_oclgrind PROPERTIES
   LABELS device TIMEOUT 1200 SKIP_REGULAR_EXPRESSION "Skipped: oclgrind")
+
+add_subdirectory(statistics)

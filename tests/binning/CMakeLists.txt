@@ -1,0 +1,1 @@
+cutcp_test(binning LABEL host SOURCES binning_test.cpp USES binning)

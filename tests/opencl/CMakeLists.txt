@@ -1,0 +1,1 @@
+cutcp_test(opencl LABEL host SOURCES opencl_test.cpp USES opencl)

@@ -1,0 +1,145 @@
+// Choosing devices, on made-up lists; errors; launch sizes.
+#include <gmock/gmock.h>
+
+#include "opencl/launch.hpp"
+#include "opencl/selection.hpp"
+#include "support/files.hpp"
+
+namespace cutcp::test {
+namespace {
+
+using testing::ElementsAre;
+
+Device cpu(const std::string& name, int platform, int units) {
+  return {.platform_index = platform,
+          .name = name,
+          .type = DeviceType::cpu,
+          .shares_host_memory = true,
+          .compute_units = units,
+          .clock_mhz = 3000};
+}
+
+Device gpu(const std::string& name, int platform, int units, int clock_mhz = 2000) {
+  return {.platform_index = platform,
+          .name = name,
+          .type = DeviceType::gpu,
+          .compute_units = units,
+          .clock_mhz = clock_mhz};
+}
+
+Device integrated(Device device) {
+  device.shares_host_memory = true;
+  return device;
+}
+
+std::vector<Device> numbered(std::vector<Device> devices) {
+  for (int index = 0; index < std::ssize(devices); ++index) devices[index].index = index;
+  return devices;
+}
+
+std::vector<int> indices(const std::vector<Device>& devices) {
+  std::vector<int> found;
+  found.reserve(devices.size());
+  for (const Device& device : devices) found.push_back(device.index);
+  return found;
+}
+
+std::vector<Device> workstation() {
+  return numbered({cpu("pthread-Ryzen 9", 0, 256), integrated(gpu("Intel UHD 770", 1, 512)),
+                   gpu("GeForce RTX 3080 Ti", 2, 80), gpu("GeForce RTX 4090", 2, 128),
+                   gpu("GeForce RTX 4090", 2, 128), gpu("GeForce RTX 3080", 2, 68)});
+}
+
+std::vector<int> selected(std::string_view selection) {
+  return indices(opencl::select(workstation(), selection));
+}
+
+TEST(Ranking, PutsDiscreteGpusBeforeOtherGpusBeforeCpus) {
+  const Device card{
+      .name = "card", .type = DeviceType::accelerator, .compute_units = 999, .clock_mhz = 9999};
+  std::vector<Device> devices{card, cpu("cpu", 0, 256), integrated(gpu("integrated", 1, 24)),
+                              gpu("discrete", 2, 2)};
+  for (; !devices.empty(); devices.pop_back()) {
+    EXPECT_EQ(opencl::best_of(devices).name, devices.back().name);
+  }
+}
+
+TEST(Ranking, GoesByUnitsTimesClockAndThenByOrder) {
+  const std::vector<Device> devices =
+      numbered({gpu("wide", 0, 100, 1000), gpu("fast", 0, 10, 3000), gpu("both", 1, 60, 2000),
+                gpu("both", 1, 60, 2000)});
+  EXPECT_EQ(opencl::best_of(devices).index, 2);
+}
+
+TEST(Selection, TakesAnIndexATypeOrPartOfAName) {
+  EXPECT_THAT(selected("1"), ElementsAre(1));
+  EXPECT_THAT(selected("4"), ElementsAre(4));
+  EXPECT_THAT(selected("GPU"), ElementsAre(3));
+  EXPECT_THAT(selected("cpu"), ElementsAre(0));
+  EXPECT_THAT(selected("4090"), ElementsAre(3));
+  EXPECT_THAT(selected("770"), ElementsAre(1));
+  EXPECT_THAT(selected("RYZEN"), ElementsAre(0));
+}
+
+TEST(Selection, WholeNameWinsOverALongerOne) {
+  EXPECT_THAT(selected("geforce rtx 3080"), ElementsAre(5));
+}
+
+TEST(Selection, ListsKeepTheirOrderWithoutRepeats) {
+  EXPECT_THAT(selected("4, cpu,0,4090"), ElementsAre(4, 0, 3));
+  EXPECT_THAT(selected("all"), ElementsAre(0, 1, 2, 3, 4, 5));
+}
+
+TEST(Selection, DifferentModelsAreAnErrorThatListsThem) {
+  EXPECT_THAT([] { selected("3080"); },
+              testing::ThrowsMessage<InputError>(
+                  testing::StrEq("'3080' matches different devices: 2: GeForce RTX 3080 Ti (gpu); "
+                                 "5: GeForce RTX 3080 (gpu)")));
+}
+
+TEST(Selection, NoMatchIsAnErrorThatListsAllDevices) {
+  // "9" and "40" occur in names, but read as indices.
+  for (const char* selection : {"radeon", "6", "9", "40", "-1", "", "0,", " "}) {
+    EXPECT_THAT([&] { selected(selection); },
+                fails_with("the devices are 0: pthread-Ryzen 9 (cpu); 1: Intel UHD 770 (gpu); 2:"))
+        << "'" << selection << "'";
+  }
+  const std::vector<Device> no_gpu{cpu("a CPU with gpu in its name", 0, 4)};
+  EXPECT_THAT([&] { opencl::select(no_gpu, "gpu"); }, fails_with("no device matches 'gpu'"));
+}
+
+TEST(Cooperating, AreAllGpusOrElseTheBestCpuRuntime) {
+  EXPECT_THAT(indices(opencl::cooperating(workstation())), ElementsAre(1, 2, 3, 4, 5));
+  const std::vector<Device> cpus = numbered(
+      {cpu("llvmpipe", 0, 1), cpu("pthread", 1, 8), cpu("pthread", 1, 4), cpu("Xeon", 2, 6)});
+  EXPECT_THAT(indices(opencl::cooperating(cpus)), ElementsAre(1, 2));
+}
+
+TEST(CheckError, NamesTheCallTheStatusAndThePlace) {
+  EXPECT_NO_THROW(CHECK_ERROR("clFinish", CL_SUCCESS));
+  const std::string place = "(opencl_test.cpp:" + std::to_string(__LINE__ + 1) + ")";
+  const auto fail = [] { CHECK_ERROR("clFinish", CL_OUT_OF_RESOURCES); };
+  EXPECT_THAT(fail, fails_with<SystemError>("clFinish failed with CL_OUT_OF_RESOURCES " + place));
+  EXPECT_THAT([] { CHECK_ERROR("clFinish", -9999); }, fails_with<SystemError>("status -9999"));
+  EXPECT_THAT([] { CHECK_ERROR("clCreateBuffer", CL_MEM_OBJECT_ALLOCATION_FAILURE); },
+              fails_with<SystemError>("--device-memory"));
+}
+
+TEST(CheckError, MakesItsCallOnce) {
+  int calls = 0;
+  const auto call = [&] { return ++calls == 1 ? CL_INVALID_VALUE : CL_SUCCESS; };
+  EXPECT_THROW(CHECK_ERROR("call", call()), SystemError);
+  EXPECT_EQ(calls, 1);
+}
+
+TEST(GlobalSize, RoundsUpToWholeGroups) {
+  EXPECT_EQ(opencl::global_size({0}, {64}), 0);
+  EXPECT_EQ(opencl::global_size({1}, {64}), 64);
+  EXPECT_EQ(opencl::global_size({64}, {64}), 64);
+  EXPECT_EQ(opencl::global_size({65}, {64}), 128);
+  EXPECT_EQ(opencl::global_size({7}, {1}), 7);
+  EXPECT_EQ(opencl::global_size({5'000'000'001}, {48}), 5'000'000'016);
+}
+
+}  // namespace
+}  // namespace cutcp::test
