@@ -27,9 +27,12 @@ include(cmake/Library.cmake)
 
 if(CUTCP_PROGRAMS)
   add_subdirectory(host/bench)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/host/cli/CMakeLists.txt)
-    add_subdirectory(host/cli)
-  endif()
+  add_subdirectory(host/cli)
+  # Each command has a function `run` of its own, so they cannot share a unit.
+  foreach(command bench compare devices frames generate map parboil tune)
+    set_source_files_properties(host/cli/${command}.cpp DIRECTORY host/cli
+      PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  endforeach()
 endif()
 
 if(CUTCP_INSTALL)

@@ -31,6 +31,5 @@ dependencies:
   - gtest
   - mrcfile
   - numpy
-  - oclgrind
   - python
   - scipy

@@ -18,11 +18,11 @@ compile() {
     --rocm-device-lib-path="$device_libraries" "${options[@]}" "$1" -o "$3"
 }
 
-# figure ASSEMBLY KEY prints a number from the kernel's metadata.
+# figure ASSEMBLY KEY prints the largest such number in the metadata of the program's kernels.
 figure() {
   local value
-  value=$(sed -n "s/^ *\.$2: *//p" "$1")
-  [[ $value =~ ^[0-9]+$ ]] || die "$1 does not give one number for $2"
+  value=$(sed -n "s/^ *\.$2: *//p" "$1" | sort -n | tail -1)
+  [[ $value =~ ^[0-9]+$ ]] || die "$1 gives no number for $2"
   echo "$value"
 }
 

@@ -38,22 +38,24 @@ step_python() {
 
 # Most of clang-tidy's time goes into library headers, so it reads each target as one unit.
 step_tidy() {
-  local folder=$builds/tidy units file
+  local folder=$builds/tidy units file status=0
   prepare "${test_packages[@]}" git clang-tidy jq
   local options=(--log-level=WARNING -DCUTCP_FUZZ=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
   configure release "$folder/files" "${options[@]}"
   configure release "$folder/units" "${options[@]}" \
     -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
-  build "$folder/units" host/solver/embedded_sources.cpp
+  # The solver's unit includes this generated file, which holds nothing to check.
+  : >"$folder/units/host/solver/embedded_sources.cpp"
 
   for file in $(each_file '*.cpp' -- echo); do
-    grep -qF "\"$root/$file\"" "$folder/files/compile_commands.json" ||
-      die "no target compiles $file, so it cannot be checked. Are chemfiles and MPI installed?"
+    if ! grep -qF "\"$root/$file\"" "$folder/files/compile_commands.json"; then
+      say "No target compiles $file, so it is not checked. Are chemfiles and MPI installed?"
+      status=1
+    fi
   done
 
   local in_parallel=(xargs -d '\n' -n 1 -P "$(nproc)" --no-run-if-empty)
   local tidy=(clang-tidy --quiet --config-file=.clang-tidy --extra-arg=-fno-caret-diagnostics)
-  local status=0
   units=$(jq -r '[.[].file] | unique[]' "$folder/units/compile_commands.json")
   "${in_parallel[@]}" "${tidy[@]}" -p "$folder/units" --checks=-bugprone-suspicious-include \
     <<<"$units" || status=1
