@@ -16,7 +16,7 @@ using testing::Pointwise;
 using Row = std::vector<double>;
 
 constexpr double none = excluded_mark;
-constexpr double threshold = 2;
+constexpr double example_threshold = 2;
 
 // The points: always counted, always negative, only early, only late, never.
 std::vector<Row> example_frames() {
@@ -29,7 +29,7 @@ std::vector<Row> example_frames() {
 Tally tally_of(std::span<const Row> frames) {
   Tally tally;
   tally.clear(5, {true, true, true, true, true});
-  for (const Row& frame : frames) tally.add(std::span(frame), 0, threshold);
+  for (const Row& frame : frames) tally.add(std::span(frame), 0, example_threshold);
   return tally;
 }
 
