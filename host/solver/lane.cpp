@@ -141,8 +141,9 @@ void Lane::download(const cl::Buffer& from, std::span<std::byte> out) {
   cl::Event event;
   if (engine_.zero_copy()) {
     // The buffer is `out` itself. Mapping it is how OpenCL promises that the host sees the writes.
+    // The call blocks because rusticl refuses to unmap while the mapping is still queued.
     cl_int status = CL_SUCCESS;
-    void* mapped = queue_.enqueueMapBuffer(from, CL_FALSE, CL_MAP_READ, 0, out.size(), nullptr,
+    void* mapped = queue_.enqueueMapBuffer(from, CL_TRUE, CL_MAP_READ, 0, out.size(), nullptr,
                                            &event, &status);
     CHECK_ERROR("clEnqueueMapBuffer", status);
     CHECK_ERROR("clEnqueueUnmapMemObject", queue_.enqueueUnmapMemObject(from, mapped));

@@ -449,18 +449,22 @@ INSTANTIATE_TEST_SUITE_P(Every, Kernels, testing::ValuesIn(all_variants()),
 
 class Tuned : public testing::TestWithParam<Variant> {};
 
+// The device, or the kernel once it is built, may rule a work-group out. The other values are
+// then tried without it.
+Pipeline build_tuned(const std::vector<Device>& devices, SolverOptions& options) {
+  try {
+    return {devices, options};
+  } catch (const InputError& refusal) {
+    EXPECT_THAT(refusal.what(), testing::HasSubstr("these can:"));
+    fmt::print("Not tried: {}\n", refusal.what());
+    options.parameters.erase("work_group");
+    return {devices, options};
+  }
+}
+
 TEST_P(Tuned, GivesARightMap) {
   auto [devices, options] = GetParam();
-  // Where the device rules this work-group out, the other values are still tried.
-  const auto shapes =
-      possible_shapes(options.kernel, devices[0], options.precision, options.parameters);
-  const auto has_the_size = [size = options.parameters.at("work_group")](const KernelShape& shape) {
-    return shape.work_group().size == size;
-  };
-  if (std::none_of(shapes.begin(), shapes.end(), has_the_size)) {
-    options.parameters.erase("work_group");
-  }
-  Pipeline pipeline(devices, options);
+  Pipeline pipeline = build_tuned(devices, options);
   SCOPED_TRACE(pipeline.engines()[0].shape().defines());
   for (const auto& [name, value] : options.parameters) {
     const int used = pipeline.engines()[0].shape().parameters.at(name);
