@@ -94,4 +94,5 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sum_classi
   const real inverse_spacing = physics.inverse_cutoff / physics.to_cutoffs;
   store_point(geometry, potential, point,
               nearest2 < physics.exclusion2 ? physics.excluded_value : total * inverse_spacing);
+  CHECK_CANARY();
 }

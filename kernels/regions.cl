@@ -6,13 +6,29 @@ typedef struct Physics Physics;
 
 #define REGION_HALF ((real)(REGION_EDGE - 1) / 2)
 
+// A device with CUTS_LOOPS gives a work-item a fixed number of turns for all its loops, and after
+// those leaves each loop at once. So every kernel that sums ends with a short loop whose result
+// shows the host whether that happened. `canary` starts at 3, whose Collatz sequence ends at 1.
+#ifdef CUTS_LOOPS
+#define CANARY_PARAMETER , volatile __global uint* canary
+#define CHECK_CANARY()                                               \
+  do {                                                               \
+    uint value = canary[0];                                          \
+    while (value > 1) value = value % 2 ? 3 * value + 1 : value / 2; \
+    if (value != 1) canary[1] = 1;                                   \
+  } while (0)
+#else
+#define CANARY_PARAMETER
+#define CHECK_CANARY()
+#endif
+
 // The parameters of every kernel that sums. `regions` lists indices, x fastest, into the layers of
 // regions that hold the slab; a launch starts at entry `first_region`.
 #define SUM_PARAMETERS                                                              \
   const Geometry geometry, const Physics physics, __constant char4 *neighbor_table, \
       __global const uint *restrict first_bin, __global const real *restrict bins,  \
       __global const uint *restrict regions, __global real *restrict potential,     \
-      const uint first_region, const uint end_region
+      const uint first_region, const uint end_region CANARY_PARAMETER
 
 typedef struct {
   int3 corner;      // its first point in the lattice

@@ -345,4 +345,5 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sum_tiled(
     store_point(geometry, potential, region.corner + point_in_region(own_point(i)),
                 excluded >> i & 1 ? physics.excluded_value : value);
   }
+  CHECK_CANARY();
 }

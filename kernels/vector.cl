@@ -283,4 +283,5 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sum_vector
     sum_batch(geometry, physics, region, scratch, atoms);
   }
   store_region(geometry, physics, region, scratch, potential);
+  CHECK_CANARY();
 }

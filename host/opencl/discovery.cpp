@@ -110,4 +110,8 @@ bool opencl::compiles_ptx(const Device& device) {
   return device.platform == "NVIDIA CUDA";
 }
 
+bool opencl::cuts_long_loops(const Device& device) {
+  return device.name.starts_with("llvmpipe");
+}
+
 }  // namespace cutcp

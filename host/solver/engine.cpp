@@ -44,7 +44,8 @@ opencl::ProgramSource Engine::program(const std::string& name, const std::string
 }
 
 opencl::ProgramSource Engine::sum_program(const KernelShape& shape) const {
-  return program(std::string(to_string(shape.kernel)), shape.defines());
+  return program(std::string(to_string(shape.kernel)),
+                 shape.defines() + (opencl::cuts_long_loops(device()) ? " -DCUTS_LOOPS" : ""));
 }
 
 cl::Kernel Engine::sum_kernel(const KernelShape& shape) {

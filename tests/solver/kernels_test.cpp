@@ -11,6 +11,7 @@
 
 #include "cutcp/error.hpp"
 #include "cutcp/workload.hpp"
+#include "opencl/discovery.hpp"
 #include "solver/pipeline.hpp"
 #include "support/maps.hpp"
 
@@ -78,12 +79,27 @@ std::vector<Variant> tuned_variants() {
   return variants;
 }
 
+// GTEST_SKIP alone leaves only the function that it stands in.
+[[noreturn]] void skip_the_test(const char* reason) {
+  [&] { GTEST_SKIP() << reason; }();
+  throw testing::AssertionException({testing::TestPartResult::kSkip, __FILE__, __LINE__, reason});
+}
+
 Map solve_poisoned(Pipeline& pipeline, const Atoms& atoms, const Lattice& lattice,
                    const Settings& settings) {
   pipeline.set_instruments({.poison = true});
   Map map = pipeline.make_map(lattice);
   poison(map, lattice.planes());
-  pipeline.solve_into(atoms, map, settings);
+  try {
+    pipeline.solve_into(atoms, map, settings);
+  } catch (const SystemError& error) {
+    // Such a device may refuse a heavy case, but may never get it wrong.
+    if (!opencl::cuts_long_loops(pipeline.engines().at(0).device()) ||
+        std::string_view(error.what()).find("cuts long loops") == std::string_view::npos) {
+      throw;
+    }
+    skip_the_test(error.what());
+  }
   return map;
 }
 
