@@ -17,6 +17,12 @@ needs_mpi = unittest.skipUnless((BIN / "cutcp-mpi").exists(), "built without MPI
 needs_outside_data = unittest.skipUnless(OUTSIDE_DATA.is_dir(), f"{OUTSIDE_DATA} is absent")
 
 
+def fault(description):
+    """The environment in which OpenCL fails as opencl_faults.cpp describes."""
+    return {"LD_PRELOAD": str(BIN.parent / "tests" / "libopencl_faults.so"),
+            "CUTCP_FAULT": description}
+
+
 def pqr_text(atoms):
     """The lines for a list of (x, y, z, charge)."""
     return "".join(

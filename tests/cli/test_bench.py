@@ -1,0 +1,136 @@
+"""`cutcp bench` and `cutcp compare`. No test here depends on how long anything takes."""
+
+import csv
+import getpass
+import json
+import platform
+import statistics
+
+from support import SOURCE, TWO_DEVICES, ProgramTest, fault
+
+QUICK = ["water:12", "--kernel", "auto", "--repeats", 3, "--warmup", 2, "--no-limit"]
+
+
+class Bench(ProgramTest):
+    def bench(self, *words, **options):
+        self.done = self.cutcp("bench", *words, "--json", "r.json", **options)
+        return json.loads(self.read("r.json"))["results"]
+
+    def test_default_rows_share_one_limit(self):
+        results = self.bench("water:8", "--repeats", 3, "--csv", "r.csv", "--label", "=1+1")
+        rows = [(r["kernel"]["name"] == "classic", r["kernel"]["vendor_instructions"]) for r in results]
+        self.assertEqual(rows[-2:], [(False, False), (True, False)])
+        self.assertEqual(len(rows), 3 if rows[0][1] else 2)
+        for result in results:
+            samples = result["kernel_seconds"]["samples"]
+            self.assertEqual(len(samples), 3)
+            self.assertTrue(result["verified"])
+            self.assertEqual(result["limit"], results[0]["limit"])
+            rate = result["workload"]["pairs"] / statistics.median(samples)
+            limit = min(result["limit"]["rsqrt_per_second"], result["limit"]["fma_per_second"] / 5)
+            self.assertAlmostEqual(result["pairs_per_second"] / rate, 1)
+            self.assertAlmostEqual(result["share_of_limit"] / (rate / limit), 1)
+        table = list(csv.DictReader(self.read("r.csv").decode().splitlines()))
+        self.assertEqual([row["label"] for row in table], ["'=1+1"] * len(results))
+
+    def test_classic_is_skipped_with_a_note_where_it_would_break_the_budget(self):
+        results = self.bench("water:60", "--time", 0.001, "--no-limit", "--device", "cpu")
+        self.assertNotIn("classic", [result["kernel"]["name"] for result in results])
+        self.assertIn("classic was skipped", self.done.stdout)
+
+    def test_inputs_devices_and_kernels_multiply(self):
+        results = self.bench("water:6", "water:7", "--smoke", "--device", "0,1",
+                             "--kernel", "all,reference", env=TWO_DEVICES)
+        self.assertEqual([r["kernel"]["name"] for r in results],
+                         (["classic", "tiled", "vector"] * 2 + ["reference"]) * 2)
+        self.cutcp("compare", "r.json")
+
+    def test_smoke_is_one_solve_with_every_point_checked(self):
+        [result] = self.bench("--smoke")
+        nx, ny, nz = result["workload"]["counts"]
+        self.assertEqual(result["verification"]["points_checked"], nx * ny * nz)
+        self.assertEqual((result["warmup_solves"], len(result["solve_seconds"]["samples"])), (0, 1))
+        self.assertIsNone(result["share_of_limit"])
+
+    def test_names_are_recorded_only_on_request(self):
+        self.cutcp("generate", "water:6", "-o", "w.pqr")
+        [result] = self.bench(self.folder / "w.pqr", "--smoke")
+        self.assertEqual((result["host_name"], result["workload"]["name"]), ("", "w.pqr"))
+        self.assertNotIn(f'"{getpass.getuser()}"', self.read("r.json").decode())
+        self.assertEqual(self.bench("--smoke", "--host-name")[0]["host_name"], platform.node())
+
+    def test_timed_solves_that_do_nothing_get_no_score(self):
+        # The warm-up has left a right map behind, which only the poison gives away.
+        [result] = self.bench(*QUICK, status=1, env=fault("idle 3"))
+        self.assertFalse(result["verified"])
+        self.assertIsNone(result["pairs_per_second"])
+        self.assertIn("WRONG", self.done.stdout)
+
+    def test_a_failing_device_does_not_stop_the_others(self):
+        results = self.bench("--smoke", "--device", "0,1", status=3,
+                             env={**TWO_DEVICES, **fault("launch 2")})
+        self.assertEqual([result["verified"] for result in results], [True, False])
+        self.assertIn("CL_OUT_OF_RESOURCES", results[1]["error"])
+
+    def test_the_host_takes_over_from_a_wrong_clock(self):
+        for percent in [0, 2]:
+            [result] = self.bench(*QUICK, env=fault(f"clock {percent}"))
+            self.assertEqual(result["clock"], "host")
+            self.assertIn("host's clock", self.done.stdout)
+
+    def test_a_dump_can_be_edited_and_run(self):
+        [result] = self.bench("--smoke", "--kernel", "classic", "--dump", "dump")
+        dump = self.folder / result["kernel"]["dump_folder"]
+        self.assertIn("-DGROUP_SIZE=", (dump / "options.txt").read_text())
+        self.assertIn("sum_classic", (dump / "program.cl").read_text())
+        self.assertTrue((dump / "build.log").exists() and (dump / "program.bin").stat().st_size)
+        source = (dump / "classic.cl").read_text()
+        (dump / "classic.cl").write_text(source.replace("bin_sum += term", "bin_sum += FACTOR * term"))
+        words = ["--smoke", "--kernel", "classic", "--kernel-dir", dump]
+        [wrong] = self.bench(*words, "--build-options", "-DFACTOR=1.001f", status=1)
+        self.assertEqual(wrong["kernel"]["build_options"], "-DFACTOR=1.001f")
+        self.assertEqual(wrong["kernel"]["source_folder"], str(dump))
+        self.assertNotEqual(wrong["kernel"]["source_hash"], result["kernel"]["source_hash"])
+        self.assertIn("FACTOR", self.bench(*words, status=3)[0]["error"])
+
+    def test_a_work_group_that_cannot_work_is_bad_usage(self):
+        errors = self.cutcp("bench", "--smoke", "--work-group", 7, status=2).stderr
+        self.assertIn("these can", errors)
+
+
+class Compare(ProgramTest):
+    RECORDED = [SOURCE / "tests" / "cli" / "recorded" / f"run{n}.json" for n in (1, 2)]
+
+    def test_two_recorded_runs_of_one_thing_do_not_differ(self):
+        text = self.cutcp("compare", *self.RECORDED, "--fail-slower", 0).stdout
+        self.assertIn("inside the noise", text)
+        self.assertIn("No regression", text)
+
+    def test_a_fifth_slower_is_a_regression(self):
+        report = json.loads(self.RECORDED[1].read_text())
+        for result in report["results"]:
+            for times in (result["kernel_seconds"], result["solve_seconds"]):
+                times["samples"] = [1.2 * sample for sample in times["samples"]]
+        slow = self.write("slow.json", json.dumps(report))
+        text = self.cutcp("compare", self.RECORDED[0], slow, "--fail-slower", 10, status=1).stdout
+        self.assertIn("regression: ", text)
+        self.cutcp("compare", self.RECORDED[0], slow, "--fail-slower", 30)
+        for side in [self.RECORDED[0].parent, ",".join(map(str, self.RECORDED))]:
+            self.cutcp("compare", side, slow, "--fail-slower", 10, status=1)
+
+    def test_the_shipped_results_compare(self):
+        files = sorted((SOURCE / "results").glob("*.json"))
+        text = self.cutcp("compare", *files, "--html", "page.html").stdout
+        for name in ["NVIDIA", "classic", "portable"]:
+            self.assertIn(name, text)
+            self.assertIn(name, self.read("page.html").decode())
+
+    def test_a_gate_that_tests_nothing_fails(self):
+        self.refuses("nothing to test", "compare", self.RECORDED[0], "--fail-slower", 5)
+
+    def test_other_files_are_refused(self):
+        whole = self.RECORDED[0].read_text()
+        for name, text in [("cut.json", whole[:500]), ("foreign.json", '{"benchmarks": []}'),
+                           ("newer.json", '{"schema": 2, "results": []}')]:
+            self.refuses(name, "compare", self.write(name, text))
+        self.refuses("missing.json", "compare", "missing.json")

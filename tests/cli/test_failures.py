@@ -1,0 +1,44 @@
+"""A device or a disk that fails gives one line and its status, and an older file survives."""
+
+import shlex
+
+from support import BIN, ProgramTest, fault
+
+OLD = "an older map"
+
+
+class Failures(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.write("a.npy", OLD)
+
+    def tearDown(self):
+        self.assertEqual(self.files(), ["a.npy"])
+        self.assertEqual(self.read("a.npy").decode(), OLD)
+
+    def test_any_allocation(self):
+        for number in range(1, 12):
+            self.refuses("clCreateBuffer failed with CL_MEM_OBJECT_ALLOCATION_FAILURE",
+                         "map", "water:20", "--device-memory", "200K", "-o", "a.npy", "-o", "b.dx",
+                         status=3, env=fault(f"allocation {number}"))
+
+    def test_the_first_launch_or_a_later_one(self):
+        for number in [1, 4]:
+            self.refuses("clEnqueueNDRangeKernel failed with CL_OUT_OF_RESOURCES (launch.cpp:",
+                         "map", "water:20", "--device-memory", "200K", "-o", "a.npy",
+                         status=3, env=fault(f"launch {number}"))
+
+    def test_a_launch_for_frames(self):
+        self.refuses("CL_OUT_OF_RESOURCES", "frames", "water:20", "--mean", "a.npy",
+                     status=3, env=fault("launch 1"))
+
+    def test_a_slab_that_was_never_written(self):
+        self.refuses("the map is wrong", "map", "water:20", "--device-memory", "200K", "--verify",
+                     "-o", "a.npy", status=1, env=fault("idle 4"))
+
+    def test_a_file_that_cannot_grow(self):
+        # The first run fills the driver's cache, which the limit would hit too.
+        self.cutcp("map", "water:40", "--cutoff", "2")
+        program = shlex.quote(str(BIN / "cutcp"))
+        script = f"ulimit -f 1024; exec {program} map water:40 --cutoff 2 -o b.dat -o a.npy"
+        self.assertIn("a.npy", self.execute(["bash", "-c", script], status=3).stderr)

@@ -1,0 +1,55 @@
+"""`cutcp tune`, and what later runs make of its file."""
+
+import json
+
+from support import ProgramTest, fault
+
+# The budget allows only the defaults, which are always tried.
+TUNE = ["tune", "water:10", "--time", 0.001, "--device", "cpu"]
+
+
+class Tune(ProgramTest):
+    def kernel_of(self, *words):
+        self.done = self.cutcp("bench", "--smoke", "--device", "cpu", "--json", "r.json", *words)
+        return json.loads(self.read("r.json"))["results"][0]["kernel"]
+
+    def tune(self):
+        self.cutcp(*TUNE)
+        [path] = (self.folder / ".cache" / "cutcp").iterdir()
+        return path
+
+    def test_later_runs_use_the_stored_parameters_and_say_so(self):
+        path = self.tune()
+        stored = json.loads(path.read_text())
+        stored["parameters"]["capacity"] = 256
+        path.write_text(json.dumps(stored))
+        kernel = self.kernel_of()
+        self.assertEqual((kernel["tuned"], kernel["parameters"]), (True, stored["parameters"]))
+        self.assertIn("tuned", self.done.stdout)
+        self.assertIn("tuned", self.cutcp("map", "water:8", "--device", "cpu").stdout)
+        for other in [["--untuned"], ["--portable"], ["--kernel", "tiled"]]:
+            self.assertFalse(self.kernel_of(*other)["tuned"])
+
+    def test_a_damaged_file_gets_a_warning(self):
+        path = self.tune()
+        good = json.loads(path.read_text())
+        for text in ["", "{", "[]", json.dumps({**good, "schema": 2}),
+                     json.dumps({**good, "parameters": {**good["parameters"], "work_group": 7}}),
+                     json.dumps({**good, "parameters": {"tile_z": "4"}})]:
+            path.write_text(text)
+            self.assertFalse(self.kernel_of()["tuned"])
+            self.assertIn("ignoring the tuning file", self.done.stderr)
+
+    def test_a_cache_that_cannot_be_written_stops_nothing(self):
+        self.write(".cache", "a file in the folder's place")
+        done = self.cutcp(*TUNE)
+        self.assertIn("best", done.stdout)
+        self.assertIn("not stored", done.stderr)
+        self.assertFalse(self.kernel_of()["tuned"])
+
+    def test_a_wrong_candidate_is_never_stored(self):
+        self.assertIn("skipped: wrong", self.cutcp(*TUNE, status=1, env=fault("idle 1")).stdout)
+        self.assertFalse((self.folder / ".cache" / "cutcp").exists())
+
+    def test_only_tunable_kernels(self):
+        self.refuses("auto, tiled, vector", "tune", "--kernel", "classic")
