@@ -22,7 +22,7 @@ function(cutcp_bundle_chemfiles)
     return()
   endif()
   # An imported target is seen only in the folder that found it.
-  find_package(chemfiles CONFIG REQUIRED)
+  find_package(chemfiles CONFIG)
   get_target_property(type chemfiles TYPE)
   get_target_property(location chemfiles LOCATION)
   cmake_path(GET location PARENT_PATH source_folder)

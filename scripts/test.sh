@@ -15,11 +15,12 @@ elif [[ ${1:-} == --help ]]; then
   exit
 fi
 
+target=all
 case $preset in
   release) folder=$builds ;;
   strict) folder=$builds/strict ;;
   sanitize)
-    folder=$builds/sanitize
+    folder=$builds/sanitize target=host_tests
     # OpenCL drivers leak, and are not built for the sanitizers.
     set -- --label-regex host "$@"
     ;;
@@ -28,7 +29,7 @@ esac
 
 prepare "${test_packages[@]}"
 configure "$preset" "$folder" -DCUTCP_TESTS=ON
-build "$folder" all
+build "$folder" "$target"
 # A CPU device uses every core, but compiles kernels on one: a second test fills those gaps.
 exec ctest --test-dir "$folder" --parallel "${CTEST_PARALLEL_LEVEL:-2}" --output-on-failure \
   --no-tests=error "$@"

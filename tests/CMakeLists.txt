@@ -1,5 +1,8 @@
 find_package(GTest REQUIRED)
 
+# All that the tests labelled `host` need to have built.
+add_custom_target(host_tests)
+
 # cutcp_test(NAME LABEL host|device SOURCES ... USES module...) builds the program test_NAME.
 # Tests labelled `host` need no OpenCL device.
 function(cutcp_test name)
@@ -16,6 +19,9 @@ function(cutcp_test name)
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND test_${name} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES LABELS ${ARG_LABEL} TIMEOUT 1200)
+  if(ARG_LABEL STREQUAL "host")
+    add_dependencies(host_tests test_${name})
+  endif()
 endfunction()
 
 add_subdirectory(model)

@@ -7,12 +7,9 @@ source "$(dirname "${BASH_SOURCE[0]}")/packages.sh"
 prepare() {
   if in_conda_environment; then
     say "Using the conda environment $CONDA_PREFIX"
-    python=$CONDA_PREFIX/bin/python3
     return
   fi
   require_packages "$@"
-  # Debian's Python modules are seen only by Debian's interpreter, which need not be first in PATH.
-  python=/usr/bin/python3
 
   if [[ -n ${chemfiles_ROOT:-} ]]; then
     return
@@ -27,8 +24,7 @@ prepare() {
 
 # configure PRESET FOLDER [CMAKE_OPTION]...
 configure() {
-  cmake -S "$root" --preset "$1" -B "$2" --no-warn-unused-cli -DPython3_EXECUTABLE="$python" \
-    "${@:3}" >&2
+  cmake -S "$root" --preset "$1" -B "$2" "${@:3}" >&2
 }
 
 # build FOLDER TARGET...
