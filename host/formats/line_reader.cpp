@@ -66,14 +66,16 @@ void LineReader::refill() {
   const std::size_t kept = unread_.size();
   if (kept > 0) std::memmove(buffer_.data(), unread_.data(), kept);
   const int added = gzread(file_.get(), &buffer_[kept], buffer_.size() - kept - 1);
+  int status = Z_OK;
+  gzerror(file_.get(), &status);
+  // zlib 1.3.2 reports a cut only with the last data, and forgets it at the next read.
+  cut_short_ = cut_short_ || status == Z_BUF_ERROR;
   if (added <= 0) {
-    int status = Z_OK;
-    gzerror(file_.get(), &status);
     if (status == Z_ERRNO) {
       throw InputError(
           fmt::format("cannot read '{}': {}", name_, std::generic_category().message(errno)));
     }
-    if (status != Z_OK) {
+    if (status != Z_OK || cut_short_) {
       throw InputError(at_line(number_ + 1, "the gzip data is damaged or cut short"));
     }
     drained_ = true;

@@ -47,6 +47,7 @@ class LineReader {
   std::string_view unread_;  ///< in buffer_
   std::int64_t number_ = 0;
   bool drained_ = false;
+  bool cut_short_ = false;
 };
 
 }  // namespace cutcp
