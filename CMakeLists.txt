@@ -28,11 +28,6 @@ include(cmake/Library.cmake)
 if(CUTCP_PROGRAMS)
   add_subdirectory(host/bench)
   add_subdirectory(host/cli)
-  # Each command has a function `run` of its own, so they cannot share a unit.
-  foreach(command bench compare devices frames generate map parboil tune)
-    set_source_files_properties(host/cli/${command}.cpp DIRECTORY host/cli
-      PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  endforeach()
 endif()
 
 if(CUTCP_INSTALL)

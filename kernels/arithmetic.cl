@@ -80,6 +80,14 @@ INLINE real accurate_rsqrt(real x) {
   return r;
 }
 
+// 1/sqrt(x) within 7e-7 by multiply-adds alone. Halving the bits of x gives a guess g that puts
+// x g^2 between 0.75 and 0.84375; the cubic is the best fit to 1/sqrt on that interval.
+INLINE float16 computed_rsqrt16(float16 x) {
+  const float16 guess = as_float16(0x5f200000 - (as_int16(x) >> 1));
+  const float16 e = x * guess * guess;
+  return guess * (((-0.6941167f * e + 2.3225858f) * e - 3.082193f) * e + 2.4527206f);
+}
+
 // min(a * a + b, 1), for b >= 0. NVIDIA's multiply-add clamps at no cost.
 INLINE real square_add_capped(real a, real b) {
 #if ALLOW_PTX && !DOUBLE_PRECISION
@@ -90,13 +98,40 @@ INLINE real square_add_capped(real a, real b) {
 #endif
 }
 
-// max(x, 0), for a caller to whom all results from 1 up mean the same.
-INLINE real positive_part(real x) {
+// max(a * b + c, 0), for a caller to whom all results from 1 up mean the same.
+INLINE real positive_part(real a, real b, real c) {
 #if ALLOW_PTX && !DOUBLE_PRECISION
-  asm("cvt.ftz.sat.f32.f32 %0, %0;" : "+f"(x));
-  return x;
+  asm("fma.rn.ftz.sat.f32 %0, %1, %2, %0;" : "+f"(c) : "f"(a), "f"(b));
+  return c;
 #else
-  return fmax(x, (real)0);
+  return fmax(a * b + c, (real)0);
+#endif
+}
+
+// Compilers make single instructions of these two; fmax and fmin would also handle NaN.
+INLINE real16 greater16(real16 a, real16 b) {
+  return a > b ? a : b;
+}
+
+INLINE real16 lesser16(real16 a, real16 b) {
+  return a < b ? a : b;
+}
+
+// A bit for each lane whose value is under the limit.
+INLINE uint lanes_under(real16 values, real limit) {
+#if defined(USE_AVX512) && !DOUBLE_PRECISION
+  const int less_than = 1, current_rounding = 4;
+  return __builtin_ia32_cmpps512_mask(values, (real16)limit, less_than, 0xffff, current_rounding);
+#elif defined(USE_AVX)
+  const real16 signs = values - limit;
+  return __builtin_ia32_movmskps256(signs.lo) | __builtin_ia32_movmskps256(signs.hi) << 8;
+#else
+  const int8 bits = (int8)(1, 2, 4, 8, 16, 32, 64, 128);
+  const int16 all = convert_int16(values < limit) & (int16)(bits, bits << 8);
+  const int8 eight = all.lo | all.hi;
+  const int4 four = eight.lo | eight.hi;
+  const int2 two = four.lo | four.hi;
+  return two.x | two.y;
 #endif
 }
 

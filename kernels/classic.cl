@@ -25,16 +25,15 @@ INLINE uint find_cells(const Geometry geometry, const Physics physics, const Reg
 }
 
 // Copies one bin of each cell: its own for `spill` 0, then its spill bins.
-INLINE void cache_bins(__local const BinRange* cells, uint spill, __global const real* bins,
+INLINE void cache_bins(__local const BinRange* cells, uint spill, __global const real4* bins,
                        __local real4* atoms) {
   barrier(CLK_LOCAL_MEM_FENCE);
   for (int i = get_local_id(0); i < CACHED_BINS * BIN_DEPTH; i += GROUP_SIZE) {
     const BinRange cell = cells[i / BIN_DEPTH];
     real4 atom = 0;
     if (cell.bin + spill < cell.end) {
-      __global const real* slot = bins + (size_t)(cell.bin + spill) * BIN_VALUES + i % BIN_DEPTH;
-      atom = (real4)(cell.center + (real3)(slot[0], slot[BIN_DEPTH], slot[2 * BIN_DEPTH]),
-                     slot[3 * BIN_DEPTH]);
+      atom = bins[(size_t)(cell.bin + spill) * BIN_DEPTH + i % BIN_DEPTH];
+      atom.xyz += cell.center;
     }
     atoms[i] = atom;
   }

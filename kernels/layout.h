@@ -8,7 +8,7 @@
 // A cell's atoms lie in consecutive bins: its own, then as many spill bins as it needs.
 //
 //   first_bin   | 0 | 1 | 1 | 3 | ...      cell c owns bins first_bin[c] up to first_bin[c + 1]
-//   one bin     | x0..x7 | y0..y7 | z0..z7 | q0..q7 |      a charge of 0 ends the bin
+//   one bin     | x y z q | x y z q | ... 8 atoms |      a charge of 0 ends the bin
 //
 // Positions are in lattice spacings, from the centre of the cell. Cells are a whole number of
 // ticks long, so the step from a cell to a region is exact, however far both are from the origin.
@@ -30,7 +30,8 @@ enum {
   SUBREGION_POINTS = 128,  // classic: the points of a full work-group
   CACHED_BINS = 32,        // classic: the bins in local memory at a time
   MAX_TEAM_SIZE = 32,      // tiled: the work-items that share a tile
-  REDUCED_POINTS = 16,     // tiled: the points whose sums a team adds up at a time
+  LISTED_BINS = 384,       // tiled: the most bins that go into one batch
+  REDUCED_BYTES = 16384,   // tiled: how much of its sums a work-group adds up at a time
   VECTOR_LANES = 16,       // vector: a 4 x 4 plane of points
 };
 

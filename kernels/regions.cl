@@ -26,7 +26,7 @@ typedef struct Physics Physics;
 // regions that hold the slab; a launch starts at entry `first_region`.
 #define SUM_PARAMETERS                                                              \
   const Geometry geometry, const Physics physics, __constant char4 *neighbor_table, \
-      __global const uint *restrict first_bin, __global const real *restrict bins,  \
+      __global const uint *restrict first_bin, __global const real4 *restrict bins, \
       __global const uint *restrict regions, __global real *restrict potential,     \
       const uint first_region, const uint end_region CANARY_PARAMETER
 

@@ -15,7 +15,9 @@ typedef struct {
 } PrefixSum;
 
 typedef struct {
+#if !TEAM_IS_WARP
   uint items[GROUP_SIZE];
+#endif
   uint teams[TEAMS];
 } PrefixScratch;
 

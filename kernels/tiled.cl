@@ -1,182 +1,228 @@
-// The kernel for GPUs. Its time goes into reciprocal square roots, so it spends other instructions
-// on not taking those of pairs that are out of range.
+// The kernel for GPUs. A pair costs a reciprocal square root and four multiply-adds, so the rest of
+// the kernel is about not spending those on pairs that are out of range.
 //
 // A work-group sums a region, and each of its teams a tile at a time:
 //
-//   cells --gather--> atoms that reach the region       (local memory)
-//         --cull----> those that reach the tile         (a list of indices for each team)
+//   cells --list----> the bins that may reach the region
+//         --gather--> the atoms that do: the CORE reaches all its tiles, the RIM perhaps only some
+//         --cull----> the rim's atoms that reach the tile
 //         --accumulate: lanes run over ATOMS, and each holds a sum for EVERY point of the tile
 //
-//                       point 0   point 1   ...   point 63
-//             lane 0    [ sum ]   [ sum ]         [ sum ]     <- its share of the list
+//                       point 0   point 1   ...   point 31
+//             lane 0    [ sum ]   [ sum ]         [ sum ]     <- its share of the atoms
 //             lane 1    [ sum ]   [ sum ]         [ sum ]
 //                ...       |         |               |
-//         --reduce-->   [total]   [total]         [total]     (local memory)
+//         --reduce-->   [total]   [total]         [total]
 //
 // If more atoms reach a region than fit, they pass through in batches. Every position in a list
 // comes from a prefix sum, so the order of the additions, and with it each bit, is fixed.
 //
-//   GROUP_SIZE                work-items in a group
-//   CAPACITY                  atoms in a batch: a multiple of 128
-//   TILE_X, TILE_Y, TILE_Z    a tile's points: fewer waste fewer pairs, but need more culling
+//   GROUP_SIZE   work-items in a group
+//   CAPACITY     atoms in a batch: a multiple of 128, and at least GROUP_SIZE
+//   TILE_Z       planes of 4 x 4 points in a tile: fewer waste fewer pairs, but need more culling
+
+#define LEAST(a, b) ((a) < (b) ? (a) : (b))
 
 enum {
-  TILE_POINTS = TILE_X * TILE_Y * TILE_Z,
+  TILE_EDGE = 4,
+  TILE_POINTS = TILE_EDGE * TILE_EDGE * TILE_Z,
   TILES = REGION_POINTS / TILE_POINTS,
+  // A team culls for this many tiles at once, one above the other.
+  STACK = LEAST(REGION_EDGE / TILE_Z, TILES / TEAMS),
   POINTS_PER_ITEM = REGION_POINTS / GROUP_SIZE,
-  CULL_UNROLL = 4,
-  CULL_STRIDE = CULL_UNROLL * TEAM_SIZE,
-  MASK_WORDS = (CAPACITY / TEAM_SIZE + 31) / 32,
+  // A lane marks its part of the rim in one 32-bit mask.
+  RIM_CAPACITY = LEAST(32 * TEAM_SIZE, CAPACITY),
+  CULL_UNROLL = 2,
+  // A round of gathering: the atoms that each work-item loads, and the bins that these make.
+  // An empty batch has room for all of them.
+  LOADS = LEAST(RIM_CAPACITY / GROUP_SIZE, 8),
+  BINS_PER_LOAD = GROUP_SIZE / BIN_DEPTH,
+  ROUND_BINS = LOADS * BINS_PER_LOAD,
+  LIST_LENGTH = LISTED_BINS / ROUND_BINS * ROUND_BINS,
+  REDUCED_POINTS = LEAST(REDUCED_BYTES / GROUP_SIZE, 128) / sizeof(real),
   // The 4 spare values put successive rows into different banks of local memory.
   ROW_LENGTH = REDUCED_POINTS + 4,
 };
 
-// Pads a list: it has no charge and is beyond every cutoff.
-#define NO_ATOM ((real4)(1e6f, 0, 0, 0))
+#define TILE_HALF ((real3)(TILE_EDGE - 1, TILE_EDGE - 1, TILE_Z - 1) / 2)
+#define BEYOND_ANY_CUTOFF 1e6f
+
+typedef struct __attribute__((aligned(16))) {
+  real x, y, z;  // the centre of its cell
+  uint index;
+} ListedBin;
 
 typedef union {
-  ushort list[CAPACITY];                  // indices into the batch
+  ushort list[RIM_CAPACITY + TEAM_SIZE];  // slots of the batch
   real4 rows[TEAM_SIZE][ROW_LENGTH / 4];  // after the list is used up: sums to reduce
 } TeamMemory;
 
 typedef struct {
-  real4 atoms[CAPACITY + 1];  // x, y, z, charge; the last is always NO_ATOM
-  TeamMemory teams[TEAMS];    // until culling starts, the first list holds the near atoms
+  // x, y, z, charge:   | rim ->        <- core | one that pads lists, out of reach |
+  real4 atoms[CAPACITY + 1];
+  union {
+    ListedBin bins[LIST_LENGTH];
+    ushort near[CAPACITY];  // the slots of atoms within the exclusion radius of the region
+    TeamMemory teams[TEAMS];
+  } scratch;
   real totals[REGION_POINTS];
   real lost[REGION_POINTS];
   PrefixScratch prefix;
-  uint near_atoms;  // those within the exclusion radius of the region
+  uint near_atoms;
 } GroupMemory;
 
-// A work-item walks through every GROUP_SIZE-th cell of the neighbour table, a bin at a time.
 typedef struct {
-  int next_entry;
-  BinRange cell;
-} Cursor;
-
-typedef struct {
-  uint atoms;
-  bool last;
+  uint bins;  // those that it used up
+  uint rim, core;
 } Batch;
 
-// Shifts one more bit into a mask: 1 if the position is within the cutoff of a box around the
-// origin. The bit is the sign of (distance in cutoffs)^2 - 1, which saves a comparison.
-INLINE uint push_reaches(uint mask, const Physics physics, real3 position, real3 half_edges) {
-  const real3 gap = fabs(position) * physics.to_cutoffs - half_edges * physics.to_cutoffs;
-  const real x = positive_part(gap.x), y = positive_part(gap.y), z = positive_part(gap.z);
-  return mask << 1 | signbit(x * x + (y * y + (z * z - 1)));
+// From a position to the interval that reaches `half_edge` either side of 0, in cutoffs.
+INLINE real gap(const Physics physics, real position, real half_edge) {
+  return positive_part(fabs(position), physics.to_cutoffs, -half_edge * physics.to_cutoffs);
+}
+
+// Shifts one more bit into a mask: 1 for a negative value. That saves a comparison.
+INLINE uint push_sign(uint mask, real value) {
+  return mask << 1 | signbit(value);
+}
+
+// ---- List ----
+
+// Lists the region's bins that follow the first `done`. Returns how many follow, or some number
+// over LIST_LENGTH if the list is full.
+INLINE int list_bins(const Geometry geometry, const Physics physics, const Region region,
+                     __constant char4* neighbor_table, __global const uint* first_bin, int done,
+                     __local GroupMemory* memory) {
+  int listed = -done;
+  int first = 0;
+#pragma unroll 1
+  do {
+    const int entry = first + get_local_id(0);
+    BinRange cell = {0, 0, (real3)0};
+    if (entry < geometry.neighbors) {
+      cell = neighbor_bins(geometry, physics, region, neighbor_table[entry], first_bin);
+    }
+    const PrefixSum sum = group_prefix_sum(cell.end - cell.bin, &memory->prefix);
+    const int start = listed + sum.before;
+    const int end = min(start + (int)(cell.end - cell.bin), (int)LIST_LENGTH);
+#pragma unroll 1
+    for (int place = max(start, 0); place < end; ++place) {
+      const ListedBin bin = {cell.center.x, cell.center.y, cell.center.z, cell.bin + place - start};
+      memory->scratch.bins[place] = bin;
+    }
+    listed += sum.total;
+    first += GROUP_SIZE;
+  } while ((first < geometry.neighbors) & (listed <= LIST_LENGTH));
+
+  // Gathering reads whole rounds.
+  const ListedBin padding = {BEYOND_ANY_CUTOFF, 0, 0, 0};
+#pragma unroll 1
+  for (int place = listed + get_local_id(0); place < LIST_LENGTH; place += GROUP_SIZE) {
+    memory->scratch.bins[place] = padding;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return listed;
 }
 
 // ---- Gather ----
 
-INLINE bool has_bin(const Cursor cursor) {
-  return cursor.cell.bin < cursor.cell.end;
-}
-
-INLINE Cursor next_bin(Cursor cursor, const Geometry geometry, const Physics physics,
-                       const Region region, __constant char4* neighbor_table,
-                       __global const uint* first_bin) {
-  ++cursor.cell.bin;
-  for (; !has_bin(cursor) && cursor.next_entry < geometry.neighbors;
-       cursor.next_entry += GROUP_SIZE) {
-    cursor.cell =
-        neighbor_bins(geometry, physics, region, neighbor_table[cursor.next_entry], first_bin);
-  }
-  return cursor;
-}
-
-INLINE void load_bin(const Cursor cursor, __global const real* bins, real4 atoms[BIN_DEPTH]) {
-  __global const real4* bin = (__global const real4*)(bins + (size_t)cursor.cell.bin * BIN_VALUES);
+// Eight neighbouring work-items read one bin, which makes a single transaction.
+INLINE void load_round(uint first, __global const real4* bins, __local const GroupMemory* memory,
+                       real4 atoms[LOADS]) {
+  __local const ListedBin* list = memory->scratch.bins + first + (uint)get_local_id(0) / BIN_DEPTH;
+  __global const real4* own_slots = bins + (uint)get_local_id(0) % BIN_DEPTH;
 #pragma unroll
-  for (int part = 0; part < 2; ++part) {
-    real4 x = 0, y = 0, z = 0, q = 0;
-    if (has_bin(cursor)) {
-      x = bin[part] + cursor.cell.center.x;
-      y = bin[part + 2] + cursor.cell.center.y;
-      z = bin[part + 4] + cursor.cell.center.z;
-      q = bin[part + 6];
-    }
-    atoms[4 * part + 0] = (real4)(x.s0, y.s0, z.s0, q.s0);
-    atoms[4 * part + 1] = (real4)(x.s1, y.s1, z.s1, q.s1);
-    atoms[4 * part + 2] = (real4)(x.s2, y.s2, z.s2, q.s2);
-    atoms[4 * part + 3] = (real4)(x.s3, y.s3, z.s3, q.s3);
+  for (int i = 0; i < LOADS; ++i) {
+    const ListedBin bin = list[i * BINS_PER_LOAD];
+    atoms[i] = own_slots[(size_t)bin.index * BIN_DEPTH];
+    atoms[i].xyz += (real3)(bin.x, bin.y, bin.z);
   }
 }
 
-// Fills a batch with atoms that reach the region. In each round, a work-item offers one bin.
-INLINE Batch gather(Cursor* cursor, const Geometry geometry, const Physics physics,
-                    const Region region, __constant char4* neighbor_table,
-                    __global const uint* first_bin, __global const real* bins,
+// Atoms this near to the region's centre reach all its tiles. Squared, in spacings.
+INLINE real core_radius2(const Physics physics) {
+  const real to_farthest_tile = sqrt(square_length(REGION_HALF - 2 * TILE_HALF));
+  const real radius = fmax(physics.cutoff2 * physics.to_cutoffs - to_farthest_tile, (real)0);
+  return radius * radius;
+}
+
+// Takes the atoms that reach the region from the listed bins, until those end or the batch is full.
+INLINE Batch gather(const Physics physics, uint listed, __global const real4* bins,
                     __local GroupMemory* memory) {
-  uint filled = 0;
-  bool more_bins;
+  Batch batch = {0, 0, 0};
+  bool fits;
+#pragma unroll 1
   do {
-    real4 atoms[BIN_DEPTH];
-    load_bin(*cursor, bins, atoms);
-    const Cursor next = next_bin(*cursor, geometry, physics, region, neighbor_table, first_bin);
-
-    uint kept = 0;
+    real4 atoms[LOADS];
+    load_round(batch.bins, bins, memory, atoms);
+    uint kept = 0, core = 0;
 #pragma unroll
-    for (int i = BIN_DEPTH - 1; i >= 0; --i) {
-      kept = push_reaches(kept, physics, atoms[i].xyz, (real3)REGION_HALF);
-      if (atoms[i].w == 0) kept = 0;
+    for (int i = LOADS - 1; i >= 0; --i) {
+      const real4 a = atoms[i];
+      const real x = gap(physics, a.x, REGION_HALF);
+      const real y = gap(physics, a.y, REGION_HALF);
+      const real z = gap(physics, a.z, REGION_HALF);
+      kept = push_sign(kept, x * x + (y * y + (z * z + (a.w == 0 ? 0 : (real)-1))));
+      core = push_sign(core, a.x * a.x + (a.y * a.y + (a.z * a.z - core_radius2(physics))));
     }
-    const uint count = popcount(kept);
+    if (listed == 0) kept = 0;  // The padding's bin may then hold anything.
+    uint rim = kept & ~core;
+    core &= kept;
 
-    // One prefix sum counts both the atoms (low half) and the work-items with bins left.
-    const PrefixSum sum = group_prefix_sum(count | (uint)has_bin(next) << 16, &memory->prefix);
-    uint slot = filled + (sum.before & 0xffff);
-    filled += sum.total & 0xffff;
-    more_bins = sum.total >> 16 != 0;
-
-    if (slot + count <= CAPACITY) {
+    // One prefix sum counts both the rim (low half) and the core.
+    const PrefixSum sum = group_prefix_sum(popcount(rim) | popcount(core) << 16, &memory->prefix);
+    const Batch grown = {min(batch.bins + ROUND_BINS, listed), batch.rim + (sum.total & 0xffff),
+                         batch.core + (sum.total >> 16)};
+    fits = grown.rim <= RIM_CAPACITY && grown.rim + grown.core <= CAPACITY;
+    if (fits) {
+      __local real4* next_rim = memory->atoms + batch.rim + (sum.before & 0xffff);
+      __local real4* last_core = memory->atoms + CAPACITY - batch.core - (sum.before >> 16);
 #pragma unroll
-      for (int i = 0; i < BIN_DEPTH; ++i) {
-        if (kept & 1u << i) memory->atoms[slot++] = atoms[i];
+      for (int i = 0; i < LOADS; ++i) {
+        if (rim & 1u << i) *next_rim++ = atoms[i];
+        if (core & 1u << i) *--last_core = atoms[i];
       }
-      *cursor = next;
-    } else {
-      // The bin waits for the next batch.
-#pragma unroll 1
-      for (; slot < CAPACITY; ++slot) memory->atoms[slot] = NO_ATOM;
+      batch = grown;
     }
-  } while (more_bins && filled <= CAPACITY);
-
-  const Batch batch = {min((filled + CULL_STRIDE - 1) / CULL_STRIDE * CULL_STRIDE, (uint)CAPACITY),
-                       filled <= CAPACITY};
-#pragma unroll 1
-  for (uint slot = filled + get_local_id(0); slot < batch.atoms; slot += GROUP_SIZE) {
-    memory->atoms[slot] = NO_ATOM;
-  }
+  } while (fits & (batch.bins < listed));
   barrier(CLK_LOCAL_MEM_FENCE);
   return batch;
 }
 
 // ---- Exclude ----
 
-// A work-item looks after a few consecutive points of the region.
+// A work-item looks after a few consecutive points in one plane of the region.
 INLINE uint own_point(int i) {
   return (uint)get_local_id(0) * POINTS_PER_ITEM + i;
 }
 
-// Returns a bit for each of the work-item's points that this batch excludes. Only the few atoms
-// near the region can, so they are listed first; here their order does not matter.
-INLINE uint find_excluded(const Physics physics, uint atoms, __local GroupMemory* memory) {
-  __local ushort* list = memory->teams[0].list;
+// Lists the few atoms that can exclude a point of the region. Here their order does not matter.
+INLINE uint list_near_atoms(const Physics physics, const Batch batch, __local GroupMemory* memory) {
+  const real reach = sqrt(physics.exclusion2) + REGION_HALF;
+  const real from_center = 1.74f * reach;  // the square root of 3, rounded up
+  const uint atoms =
+      batch.core + (from_center * from_center < core_radius2(physics) ? 0 : batch.rim);
+#pragma unroll 1
   for (uint n = get_local_id(0); n < atoms; n += GROUP_SIZE) {
-    if (distance2_to_box(memory->atoms[n].xyz, (real3)REGION_HALF) < physics.exclusion2) {
-      list[atomic_inc(&memory->near_atoms)] = n;
+    const uint slot = n < batch.core ? CAPACITY - 1 - n : n - batch.core;
+    if (distance2_to_box(memory->atoms[slot].xyz, (real3)REGION_HALF) < physics.exclusion2) {
+      memory->scratch.near[atomic_inc(&memory->near_atoms)] = slot;
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
+  return memory->near_atoms;
+}
 
+// Returns a bit for each of the work-item's points that this batch excludes.
+INLINE uint find_excluded(const Physics physics, const Batch batch, __local GroupMemory* memory) {
+  const uint near_atoms = list_near_atoms(physics, batch, memory);
   real nearest2[POINTS_PER_ITEM];
 #pragma unroll
   for (int i = 0; i < POINTS_PER_ITEM; ++i) nearest2[i] = physics.exclusion2;
   const real3 first = convert_real3(point_in_region(own_point(0))) - REGION_HALF;
-  const uint near_atoms = memory->near_atoms;
   for (uint n = 0; n < near_atoms; ++n) {
-    const real3 offset = memory->atoms[list[n]].xyz - first;
+    const real3 offset = memory->atoms[memory->scratch.near[n]].xyz - first;
+    if (offset.z * offset.z >= physics.exclusion2) continue;
 #pragma unroll
     for (int i = 0; i < POINTS_PER_ITEM; ++i) {
       nearest2[i] = fmin(nearest2[i], square_length(offset - convert_real3(point_in_region(i))));
@@ -195,93 +241,101 @@ INLINE uint find_excluded(const Physics physics, uint atoms, __local GroupMemory
 
 // ---- Cull ----
 
-#define TILE_HALF ((real3)(TILE_X - 1, TILE_Y - 1, TILE_Z - 1) / 2)
-
-INLINE int3 tile_corner(uint tile) {
-  const uint across = REGION_EDGE / TILE_X;
-  const uint down = REGION_EDGE / TILE_Y;
-  return (int3)(tile % across * TILE_X, tile / across % down * TILE_Y,
-                tile / (across * down) * TILE_Z);
+// A lane tests every TEAM_SIZE-th atom of the rim against a stack of tiles, and marks with a bit
+// those that reach each. `center` is the lowest tile's.
+INLINE void cull(const Physics physics, real3 center, uint rim, __local const GroupMemory* memory,
+                 uint masks[STACK]) {
+  const uint stride = CULL_UNROLL * TEAM_SIZE;
+#pragma unroll
+  for (int tile = 0; tile < STACK; ++tile) masks[tile] = 0;
+#pragma unroll 1
+  for (uint above = (rim + stride - 1) / stride * stride; above > 0; above -= stride) {
+#pragma unroll
+    for (int i = 1; i <= CULL_UNROLL; ++i) {
+      const real3 atom = (memory->atoms + my_lane() + above)[-i * TEAM_SIZE].xyz - center;
+      const real x = gap(physics, atom.x, TILE_HALF.x);
+      const real y = gap(physics, atom.y, TILE_HALF.y);
+#pragma unroll
+      for (int tile = 0; tile < STACK; ++tile) {
+        const real z = gap(physics, atom.z - tile * TILE_Z, TILE_HALF.z);
+        masks[tile] = push_sign(masks[tile], z * z + (y * y + (x * x - 1)));
+      }
+    }
+  }
+  // The last tests ran past the rim's end.
+  const uint own = (rim + TEAM_SIZE - 1 - my_lane()) / TEAM_SIZE;
+#pragma unroll
+  for (int tile = 0; tile < STACK; ++tile) masks[tile] &= own < 32 ? ~(~0u << own) : ~0u;
 }
 
-// Lists the batch's atoms that reach the tile, and returns how many each lane is to sum.
-// A lane first marks its survivors in a bit mask; a prefix sum then gives them their places.
-INLINE uint cull(const Physics physics, real3 center, uint atoms, __local GroupMemory* memory) {
-  uint masks[MASK_WORDS];
-  uint count = 0;
-#pragma unroll
-  for (int word = 0; word < MASK_WORDS; ++word) {
-    const uint end = min(atoms, (uint)(word + 1) * 32 * TEAM_SIZE);
-    uint mask = 0;
-    for (uint above = end; above > word * 32 * TEAM_SIZE; above -= CULL_STRIDE) {
-#pragma unroll
-      for (int i = 1; i <= CULL_UNROLL; ++i) {
-        const real3 atom = memory->atoms[above - i * TEAM_SIZE + my_lane()].xyz;
-        mask = push_reaches(mask, physics, atom - center, TILE_HALF);
-      }
-    }
-    masks[word] = mask;
-    count += popcount(mask);
-  }
-
-  const PrefixSum sum = team_prefix_sum(count, &memory->prefix);
-  __local ushort* list = memory->teams[my_team()].list;
+// Lists the marked atoms, and those of the core that do not fill a row of lanes. Returns how many
+// of the list each lane is to sum.
+INLINE uint list_for_tile(uint mask, uint core, __local GroupMemory* memory) {
+  const PrefixSum sum = team_prefix_sum(popcount(mask), &memory->prefix);
+  __local ushort* list = memory->scratch.teams[my_team()].list;
   __local ushort* next = list + sum.before;
+  for (uint slot = my_lane(); mask != 0; mask >>= 8, slot += 8 * TEAM_SIZE) {
 #pragma unroll
-  for (int word = 0; word < MASK_WORDS; ++word) {
-    uint index = word * 32 * TEAM_SIZE + my_lane();
-    for (uint mask = masks[word]; mask != 0; mask >>= CULL_UNROLL) {
-#pragma unroll
-      for (int i = 0; i < CULL_UNROLL; ++i, index += TEAM_SIZE) {
-        if (mask & 1u << i) *next++ = index;
-      }
+    for (int i = 0; i < 8; ++i) {
+      if (mask & 1u << i) *next++ = slot + i * TEAM_SIZE;
     }
   }
-
-  const uint share = (sum.total + TEAM_SIZE - 1) / TEAM_SIZE;
-  if (sum.total + my_lane() < share * TEAM_SIZE) list[sum.total + my_lane()] = CAPACITY;
+  const uint left_over = core % TEAM_SIZE;
+  if (my_lane() < left_over) list[sum.total + my_lane()] = CAPACITY - core + my_lane();
+  const uint length = sum.total + left_over;
+  if (my_lane() < -length % TEAM_SIZE) list[length + my_lane()] = CAPACITY;
   team_barrier();
-  return share;
+  return (length + TEAM_SIZE - 1) / TEAM_SIZE;
 }
 
 // ---- Accumulate ----
 
 // With lengths in cutoffs and u = min(r^2, 1), a term is q (1 - u)^2 / sqrt(u): zero out of range,
-// with no branch. A pair costs four multiply-adds and the square root.
-INLINE void accumulate(const Physics physics, real3 center, uint share,
-                       __local const GroupMemory* memory, real sums[TILE_POINTS]) {
-  __local const ushort* list = memory->teams[my_team()].list + my_lane() * share;
-  const real scale = physics.to_cutoffs;
-#pragma unroll 1
-  for (uint n = 0; n < share; ++n) {
-    const real4 atom = memory->atoms[list[n]];
-    const real3 from_center = (atom.xyz - center) * scale;
+// with no branch. `first` is the position of the tile's first point.
+INLINE void add_atom(real4 atom, real3 first, real scale, real sums[TILE_POINTS]) {
 #pragma unroll
-    for (int z = 0; z < TILE_Z; ++z) {
-      const real dz = from_center.z - (z - TILE_HALF.z) * scale;
+  for (int z = 0; z < TILE_Z; ++z) {
+    const real dz = atom.z * scale - (first.z + z) * scale;
 #pragma unroll
-      for (int y = 0; y < TILE_Y; ++y) {
-        const real dy = from_center.y - (y - TILE_HALF.y) * scale;
-        const real row2 = dy * dy + dz * dz;
+    for (int y = 0; y < TILE_EDGE; ++y) {
+      const real dy = atom.y * scale - (first.y + y) * scale;
+      const real row2 = dy * dy + dz * dz;
 #pragma unroll
-        for (int x = 0; x < TILE_X; ++x) {
-          const real u = square_add_capped(from_center.x - (x - TILE_HALF.x) * scale, row2);
-          const real inverse_r = accurate_rsqrt(u);
-          const real once = inverse_r - u * inverse_r;
-          const real twice = once - u * once;
-          sums[(z * TILE_Y + y) * TILE_X + x] += atom.w * twice;
-        }
+      for (int x = 0; x < TILE_EDGE; ++x) {
+        const real u = square_add_capped(atom.x * scale - (first.x + x) * scale, row2);
+        const real inverse_r = accurate_rsqrt(u);
+        const real once = inverse_r - u * inverse_r;
+        const real twice = once - u * once;
+        sums[(z * TILE_EDGE + y) * TILE_EDGE + x] += atom.w * twice;
       }
     }
+  }
+}
+
+INLINE void accumulate(const Physics physics, real3 first, uint core, uint share,
+                       __local const GroupMemory* memory, real sums[TILE_POINTS]) {
+#pragma unroll
+  for (int i = 0; i < TILE_POINTS; ++i) sums[i] = 0;
+  __local const real4* end = memory->atoms + CAPACITY + my_lane();
+#pragma unroll 1
+  for (__local const real4* atom = end - core / TEAM_SIZE * TEAM_SIZE; atom != end;
+       atom += TEAM_SIZE) {
+    add_atom(*atom, first, physics.to_cutoffs, sums);
+  }
+  __local const ushort* list = memory->scratch.teams[my_team()].list + my_lane() * share;
+#pragma unroll 1
+  for (__local const ushort* slot = list; slot != list + share; ++slot) {
+    add_atom(memory->atoms[*slot], first, physics.to_cutoffs, sums);
   }
 }
 
 // ---- Reduce ----
 
 // Adds up the lanes' sums by transposing them through local memory: each lane writes a row, then
-// reads a column.
+// reads a column. Writing them as vectors also makes NVIDIA's compiler spread the sums over both
+// register banks. Otherwise it leaves one bank to all the temporaries, which costs 15%.
 INLINE void reduce(int3 corner, const real sums[TILE_POINTS], __local GroupMemory* memory) {
-  __local TeamMemory* team = &memory->teams[my_team()];
+  __local TeamMemory* team = &memory->scratch.teams[my_team()];
 #pragma unroll
   for (int first = 0; first < TILE_POINTS; first += REDUCED_POINTS) {
     team_barrier();
@@ -291,18 +345,40 @@ INLINE void reduce(int3 corner, const real sums[TILE_POINTS], __local GroupMemor
       team->rows[my_lane()][i] = (real4)(four[0], four[1], four[2], four[3]);
     }
     team_barrier();
-    if (my_lane() < REDUCED_POINTS) {
-      __local const real* column = (__local const real*)team->rows + my_lane();
+#pragma unroll 1
+    for (uint n = my_lane(); n < REDUCED_POINTS; n += TEAM_SIZE) {
+      __local const real* column = (__local const real*)team->rows + n;
       real total = column[0];
 #pragma unroll
       for (int row = 1; row < TEAM_SIZE; ++row) total += column[row * ROW_LENGTH];
-      const uint n = first + my_lane();
-      const int3 at = corner + (int3)(n % TILE_X, n / TILE_X % TILE_Y, n / (TILE_X * TILE_Y));
+      const uint row_in_tile = (first + n) / TILE_EDGE;
+      const int3 at =
+          corner + (int3)(n % TILE_EDGE, row_in_tile % TILE_EDGE, row_in_tile / TILE_EDGE);
       const int point = (at.z * REGION_EDGE + at.y) * REGION_EDGE + at.x;
       ADD_COMPENSATED(real, memory->totals[point], memory->lost[point], total);
     }
   }
   team_barrier();
+}
+
+INLINE void sum_stack(const Geometry geometry, const Physics physics, const Region region,
+                      const Batch batch, uint stack, __local GroupMemory* memory) {
+  int3 corner =
+      (int3)(stack % 2 * TILE_EDGE, stack / 2 % 2 * TILE_EDGE, stack / 4 * STACK * TILE_Z);
+  uint masks[STACK];
+  cull(physics, convert_real3(corner) + (TILE_HALF - REGION_HALF), batch.rim, memory, masks);
+#pragma unroll 1
+  for (int tile = 0; tile < STACK; ++tile, corner.z += TILE_Z) {
+    const bool needed = meets_slab(geometry, region.corner + corner, TILE_Z);
+    const uint core = needed ? batch.core : 0;
+    const uint share = list_for_tile(needed ? masks[0] : 0, core, memory);
+    real sums[TILE_POINTS];
+    accumulate(physics, convert_real3(corner) - REGION_HALF, core, share, memory, sums);
+    reduce(corner, sums, memory);
+    // Indexing the masks by `tile` would move them out of registers.
+#pragma unroll
+    for (int i = 1; i < STACK; ++i) masks[i - 1] = masks[i];
+  }
 }
 
 __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sum_tiled(SUM_PARAMETERS) {
@@ -314,30 +390,26 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sum_tiled(
     memory.lost[own_point(i)] = 0;
   }
   if (get_local_id(0) == 0) {
-    memory.atoms[CAPACITY] = NO_ATOM;
+    memory.atoms[CAPACITY] = (real4)(BEYOND_ANY_CUTOFF, 0, 0, 0);
     memory.near_atoms = 0;
   }
 
-  Cursor cursor = {get_local_id(0), {0, 0, (real3)0}};
-  cursor = next_bin(cursor, geometry, physics, region, neighbor_table, first_bin);
+  // At the lattice's edges the same stacks are always idle. Rotating them spreads that relief over
+  // all of a compute unit's schedulers.
+  const uint turn = (my_team() + (uint)get_group_id(0)) % TEAMS;
   uint excluded = 0;
-  Batch batch;
+  int done = 0, left;
   do {
-    batch = gather(&cursor, geometry, physics, region, neighbor_table, first_bin, bins, &memory);
-    excluded |= find_excluded(physics, batch.atoms, &memory);
+    left = list_bins(geometry, physics, region, neighbor_table, first_bin, done, &memory);
+    const Batch batch = gather(physics, min(left, (int)LIST_LENGTH), bins, &memory);
+    excluded |= find_excluded(physics, batch, &memory);
 #pragma unroll 1
-    for (uint round = 0; round < TILES / TEAMS; ++round) {
-      const int3 corner = tile_corner(round * TEAMS + my_team());
-      const real3 center = convert_real3(corner) + (TILE_HALF - REGION_HALF);
-      const bool needed = meets_slab(geometry, region.corner + corner, TILE_Z);
-      const uint share = cull(physics, center, needed ? batch.atoms : 0, &memory);
-      real sums[TILE_POINTS];
-#pragma unroll
-      for (int i = 0; i < TILE_POINTS; ++i) sums[i] = 0;
-      accumulate(physics, center, share, &memory, sums);
-      reduce(corner, sums, &memory);
+    for (uint first = 0; first < TILES / STACK; first += TEAMS) {
+      sum_stack(geometry, physics, region, batch, first + turn, &memory);
     }
-  } while (!batch.last);
+    done += batch.bins;
+    left -= batch.bins;
+  } while (left > 0);
 
   barrier(CLK_LOCAL_MEM_FENCE);
   for (int i = 0; i < POINTS_PER_ITEM; ++i) {

@@ -63,11 +63,12 @@ double peak_rate(opencl::Context& context, Precision precision, const Probe& pro
   };
   int trips = 1;
   seconds_for(trips);  // Some drivers compile at the first launch.
-  // Two long launches in a row, since one may only have been interrupted.
-  while (trips < most_trips &&
-         (seconds_for(trips) < launch_seconds || seconds_for(trips) < launch_seconds)) {
-    trips *= 2;
-  }
+  // The lesser of two, since one may have been interrupted.
+  const auto long_enough = [&] {
+    const double first = seconds_for(trips);
+    return std::min(first, seconds_for(trips)) >= launch_seconds;
+  };
+  while (trips < most_trips && !long_enough()) trips *= 2;
   double fastest = seconds_for(trips);
   for (int i = 1; i < timed_launches; ++i) fastest = std::min(fastest, seconds_for(trips));
   return static_cast<double>(items.count) * probe.lanes * probe.chains * probe.unroll * trips /

@@ -9,12 +9,26 @@
 
 #include "cutcp/error.hpp"
 #include "model/checks.hpp"
+#include "model/parallel.hpp"
 
 namespace cutcp {
 namespace {
 
 // A charge of 0 marks an empty slot, and devices may flush smaller values than this to 0.
 constexpr double least_charge = 1e-30;
+
+// A core reads memory no faster than it bins, so the work is spread over many, in small chunks.
+constexpr std::size_t atoms_per_chunk = 1 << 12;
+constexpr std::size_t bytes_per_chunk = 1 << 17;
+
+// Calls body(first, end) for the chunks of `count` things, on all cores.
+template <class Body>
+void in_chunks(std::size_t count, std::size_t chunk, const Body& body) {
+  // Waking the other cores takes about as long as a few chunks.
+  if (count <= 3 * chunk) return body(0, count);
+  parallel_for(static_cast<std::int64_t>((count + chunk - 1) / chunk),
+               [&](std::size_t i) { body(i * chunk, std::min((i + 1) * chunk, count)); });
+}
 
 // Finds positions along one axis of the grid.
 class Axis {
@@ -38,16 +52,17 @@ class Axis {
   double cells_;
 };
 
-// The cell, and later the slot, of an atom that is left out.
+// The cell of an atom that is left out.
 constexpr std::uint32_t dropped = std::numeric_limits<std::uint32_t>::max();
 
-void find_cells(std::span<const Atom> atoms, const CellGrid& grid, std::uint32_t* cells) {
+void find_cells(std::span<const Atom> atoms, std::size_t first, std::size_t end,
+                const CellGrid& grid, std::uint32_t* cells) {
   const Axis along_x(grid, 0);
   const Axis along_y(grid, 1);
   const Axis along_z(grid, 2);
   const int cells_x = grid.cells()[0];
   const int cells_y = grid.cells()[1];
-  for (std::size_t n = 0; n < atoms.size(); ++n) {
+  for (std::size_t n = first; n < end; ++n) {
     const double x = along_x.locate(atoms[n].position[0]);
     const double y = along_y.locate(atoms[n].position[1]);
     const double z = along_z.locate(atoms[n].position[2]);
@@ -57,28 +72,26 @@ void find_cells(std::span<const Atom> atoms, const CellGrid& grid, std::uint32_t
       cells[n] =
           (static_cast<int>(z) * cells_y + static_cast<int>(y)) * cells_x + static_cast<int>(x);
     } else {
-      require_valid(atoms[n], n);
       cells[n] = dropped;
     }
   }
 }
 
 template <class Real>
-void place(std::span<const Atom> atoms, const CellGrid& grid, const std::uint32_t* slots,
-           Real* bins) {
+void place(std::span<const Atom> atoms, const CellGrid& grid, const std::uint32_t* cells,
+           const std::uint32_t* ranks, const std::uint32_t* first_bin, Real* bins) {
   const std::array axes{Axis(grid, 0), Axis(grid, 1), Axis(grid, 2)};
   const double length = grid.cell_spacings();
   for (std::size_t n = 0; n < atoms.size(); ++n) {
-    const std::size_t slot = slots[n];
-    if (slot == dropped) continue;
+    if (cells[n] == dropped) continue;
+    const std::size_t slot = std::size_t{first_bin[cells[n]]} * BIN_DEPTH + ranks[n];
     const auto [position, charge] = atoms[n];
-    Real* const first = bins + slot / BIN_DEPTH * BIN_VALUES + slot % BIN_DEPTH;
+    Real* const values = bins + 4 * slot;
     for (std::size_t axis = 0; axis < 3; ++axis) {
       const double x = axes[axis].locate(position[axis]);
-      first[axis * BIN_DEPTH] = static_cast<Real>((x - static_cast<int>(x) - 0.5) * length);
+      values[axis] = static_cast<Real>((x - static_cast<int>(x) - 0.5) * length);
     }
-    first[std::size_t{3} * BIN_DEPTH] =
-        static_cast<Real>(std::abs(charge) < least_charge ? least_charge : charge);
+    values[3] = static_cast<Real>(std::abs(charge) < least_charge ? least_charge : charge);
   }
 }
 
@@ -87,37 +100,46 @@ void place(std::span<const Atom> atoms, const CellGrid& grid, const std::uint32_
 Bins::Bins(Precision precision, Allocator allocate)
     : precision_(precision), allocate_(std::move(allocate)) {}
 
-// A counting sort, in several short passes. Fused, each store's address would hang on a chain of
-// floating-point work, and processors that do not speculate past stores would wait for it.
+// A counting sort, in several short passes, of which only the count needs a fixed order. Fused,
+// each store's address would hang on a chain of floating-point work, and processors that do not
+// speculate past stores would wait for it.
 void Bins::sort(std::span<const Atom> atoms, const CellGrid& grid) {
   if (atoms.size() > max_atoms) {
     throw InputError(fmt::format("{} atoms are past the limit of {}", atoms.size(), max_atoms));
   }
   cell_.resize(atoms.size());
-  find_cells(atoms, grid, cell_.data());
-  assign_slots(grid.cells_per_layer() * grid.cells()[2]);
+  in_chunks(atoms.size(), atoms_per_chunk, [&](std::size_t first, std::size_t end) {
+    find_cells(atoms, first, end, grid, cell_.data());
+  });
+  count(atoms, grid.cells_per_layer() * grid.cells()[2]);
   if (first_bin_.back() == 0) return;
   clear_bins(first_bin_.back() * bin_bytes());
-  if (precision_ == Precision::float32) {
-    place(atoms, grid, slot_.data(), reinterpret_cast<float*>(bins_.get()));
-  } else {
-    place(atoms, grid, slot_.data(), reinterpret_cast<double*>(bins_.get()));
-  }
+  in_chunks(atoms.size(), atoms_per_chunk, [&](std::size_t first, std::size_t end) {
+    const std::span<const Atom> part = atoms.subspan(first, end - first);
+    if (precision_ == Precision::float32) {
+      place(part, grid, &cell_[first], &rank_[first], first_bin_.data(),
+            reinterpret_cast<float*>(bins_.get()));
+    } else {
+      place(part, grid, &cell_[first], &rank_[first], first_bin_.data(),
+            reinterpret_cast<double*>(bins_.get()));
+    }
+  });
 }
 
-void Bins::assign_slots(std::size_t cells) {
-  // first_bin_ starts as each cell's count of atoms, and slot_ as each atom's rank in its cell.
+void Bins::count(std::span<const Atom> atoms, std::size_t cells) {
+  // first_bin_ starts as each cell's count of atoms.
   first_bin_.assign(cells + 1, 0);
-  slot_.resize(cell_.size());
+  rank_.resize(cell_.size());
   for (std::size_t n = 0; n < cell_.size(); ++n) {
-    slot_[n] = cell_[n] == dropped ? dropped : first_bin_[cell_[n]]++;
+    if (cell_[n] == dropped) {
+      require_valid(atoms[n], n);
+    } else {
+      rank_[n] = first_bin_[cell_[n]]++;
+    }
   }
   std::uint32_t bins = 0;
   for (std::uint32_t& entry : first_bin_) {
     bins += (std::exchange(entry, bins) + BIN_DEPTH - 1) / BIN_DEPTH;
-  }
-  for (std::size_t n = 0; n < cell_.size(); ++n) {
-    if (cell_[n] != dropped) slot_[n] += first_bin_[cell_[n]] * BIN_DEPTH;
   }
 }
 
@@ -131,7 +153,9 @@ void Bins::clear_bins(std::size_t bytes) {
     bins_ = allocate_(with_slack);
     capacity_ = with_slack;
   }
-  std::memset(bins_.get(), 0, bytes);
+  in_chunks(bytes, bytes_per_chunk, [&](std::size_t first, std::size_t end) {
+    std::memset(bins_.get() + first, 0, end - first);
+  });
 }
 
 BinSlice Bins::slice(const CellGrid& grid, PlaneRange planes) const {

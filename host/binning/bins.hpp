@@ -36,14 +36,14 @@ class Bins {
 
  private:
   std::size_t bin_bytes() const { return BIN_VALUES * value_size(precision_); }
-  void assign_slots(std::size_t cells);
+  void count(std::span<const Atom> atoms, std::size_t cells);
   void clear_bins(std::size_t bytes);
 
   Precision precision_;
   Allocator allocate_;
   std::vector<std::uint32_t> first_bin_;
   std::vector<std::uint32_t> cell_;  // for each atom
-  std::vector<std::uint32_t> slot_;  // for each atom: its bin times BIN_DEPTH, plus its place there
+  std::vector<std::uint32_t> rank_;  // for each atom: the atoms before it in its cell
   std::shared_ptr<std::byte> bins_;
   std::size_t capacity_ = 0;  // in bytes
 };

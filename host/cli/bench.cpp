@@ -103,7 +103,7 @@ Exit status_of(const bench::Report& report, bool refused) {
   return status;
 }
 
-Exit run(const Invocation& invocation) {
+Exit run_bench(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   std::vector<std::string> names = arguments.operands();
   if (names.empty()) names = {arguments.has("smoke") ? "water:6" : "water:100"};
@@ -180,7 +180,7 @@ Command bench_command() {
                   lattice_options(),
                   device_options("auto, classic, tiled, vector, reference, a list, or all")},
       .ranks = Ranks::all,
-      .run = run};
+      .run = run_bench};
 }
 
 }  // namespace cutcp::cli

@@ -41,7 +41,7 @@ Exit enforce(const Console& console, const bench::Comparison& comparison, double
   return Exit::done;
 }
 
-Exit run(const Invocation& invocation) {
+Exit run_compare(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   arguments.require_operands(1, SIZE_MAX, "result files");
   const double percent = arguments.number("fail-slower", 0);
@@ -78,7 +78,7 @@ Command compare_command() {
                     {"fail-slower", "PERCENT",
                      "exit with 1 on a real slowdown of more than this"}}}},
       .ranks = Ranks::leader,
-      .run = run};
+      .run = run_compare};
 }
 
 }  // namespace cutcp::cli

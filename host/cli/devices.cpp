@@ -55,7 +55,7 @@ std::string as_json(int default_index) {
          '\n';
 }
 
-Exit run(const Invocation& invocation) {
+Exit run_devices(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   arguments.require_operands(0, 0, "only options");
   const int default_index = default_device().index;
@@ -75,7 +75,7 @@ Command devices_command() {
           .examples = {"--json devices.json"},
           .options = {{"General", {{"json", "OUT", "write the list, with the devices' limits"}}}},
           .ranks = Ranks::leader,
-          .run = run};
+          .run = run_devices};
 }
 
 }  // namespace cutcp::cli

@@ -79,7 +79,7 @@ void summarize_files(const Console& console, const FrameOutputs& outputs, std::i
   }
 }
 
-Exit run(const Invocation& invocation) {
+Exit run_frames(const Invocation& invocation) {
   const Stopwatch total;
   const Arguments& arguments = invocation.arguments;
   const Console& console = invocation.console;
@@ -142,7 +142,7 @@ Command frames_command() {
                   output_options(),
                   device_options()},
       .ranks = Ranks::all,
-      .run = run};
+      .run = run_frames};
 }
 
 }  // namespace cutcp::cli

@@ -16,7 +16,7 @@ AtomLabel water_label(std::size_t index) {
           index % 3 == 0 ? 1.7682 : 0.2245};
 }
 
-Exit run(const Invocation& invocation) {
+Exit run_generate(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   arguments.require_operands(1, 1, "one workload");
   if (!arguments.has("output")) throw InputError("`cutcp generate` needs -o OUT.pqr");
@@ -43,7 +43,7 @@ Command generate_command() {
       .examples = {"water:40 -o water.pqr"},
       .options = {{"General", {{"o,output", "OUT", "the file; gzipped if it ends in .gz"}}}},
       .ranks = Ranks::leader,
-      .run = run};
+      .run = run_generate};
 }
 
 }  // namespace cutcp::cli

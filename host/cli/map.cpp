@@ -25,7 +25,7 @@ void summarize(const Invocation& invocation, const MapOutcome& outcome, const Un
                   format_seconds(outcome.writing_seconds)));
 }
 
-Exit run(const Invocation& invocation) {
+Exit run_map(const Invocation& invocation) {
   const Stopwatch stopwatch;
   const Arguments& arguments = invocation.arguments;
   arguments.require_operands(1, 1, "one input");
@@ -65,7 +65,7 @@ Command map_command() {
                       output_options(),
                       device_options()},
           .ranks = Ranks::all,
-          .run = run};
+          .run = run_map};
 }
 
 }  // namespace cutcp::cli

@@ -1,6 +1,7 @@
 #include "cli/map_job.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include "cli/input.hpp"
 #include "cli/output.hpp"
@@ -46,12 +47,15 @@ void ValueRange::include(const Slab& slab) {
     std::array<Real, lanes> lows{};
     lows.fill(values.front());
     std::array<Real, lanes> highs = lows;
-    for (; !values.empty(); values = values.subspan(std::min(lanes, values.size()))) {
-      for (std::size_t i = 0; i < std::min(lanes, values.size()); ++i) {
-        lows[i] = values[i] < lows[i] ? values[i] : lows[i];
-        highs[i] = values[i] > highs[i] ? values[i] : highs[i];
-      }
+    const auto take = [&](std::size_t lane, Real value) {
+      lows[lane] = value < lows[lane] ? value : lows[lane];
+      highs[lane] = value > highs[lane] ? value : highs[lane];
+    };
+    for (; values.size() >= lanes; values = values.subspan(lanes)) {
+#pragma GCC unroll 1
+      for (std::size_t lane = 0; lane < lanes; ++lane) take(lane, values[lane]);
     }
+    for (const Real value : values) take(0, value);
     low = std::min<double>(low, *std::min_element(lows.begin(), lows.end()));
     high = std::max<double>(high, *std::max_element(highs.begin(), highs.end()));
   };
@@ -67,6 +71,11 @@ MapOutcome run_map_job(const Invocation& invocation, const std::string& input,
   const std::optional<Coverage> coverage = coverage_from(arguments);
   if (leads) check_outputs(outputs, {&input, 1});
 
+  // Drivers take longer to load than most files. If that fails, it fails again where it matters.
+  std::future<void> drivers;
+  if (parse_kernel(arguments.text("kernel", "auto")) != Kernel::reference) {
+    drivers = std::async(std::launch::async, [] { devices(); });
+  }
   const Stopwatch reading;
   Frame frame = load_frame(invocation, input);
   const double reading_seconds = reading.seconds();

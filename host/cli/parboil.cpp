@@ -22,7 +22,7 @@ std::string timer_lines(const MapOutcome& outcome, double wall) {
       io, kernel, copy, compute, wall);
 }
 
-Exit run(const Invocation& invocation) {
+Exit run_parboil(const Invocation& invocation) {
   const Stopwatch stopwatch;
   const Arguments& arguments = invocation.arguments;
   if (!arguments.has("input")) {
@@ -61,7 +61,7 @@ Command parboil_command() {
                       lattice_options(),
                       device_options()},
           .ranks = Ranks::all,
-          .run = run};
+          .run = run_parboil};
 }
 
 }  // namespace cutcp::cli

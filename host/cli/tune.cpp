@@ -72,7 +72,7 @@ Exit tune_device(const Invocation& invocation, const Device& device, SolverOptio
   return Exit::done;
 }
 
-Exit run(const Invocation& invocation) {
+Exit run_tune(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   arguments.require_operands(0, 1, "at most one input");
   const double seconds = arguments.number("time", 60);
@@ -107,7 +107,7 @@ Command tune_command() {
                       lattice_options(),
                       device},
           .ranks = Ranks::leader,
-          .run = run};
+          .run = run_tune};
 }
 
 }  // namespace cutcp::cli

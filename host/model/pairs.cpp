@@ -1,6 +1,7 @@
 #include "model/pairs.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "model/parallel.hpp"

@@ -16,45 +16,50 @@ constexpr int capacity_step = 128;
 constexpr std::size_t reserved_local_bytes = 256;
 
 KernelParameters default_parameters(Kernel kernel) {
-  // About 1,300 atoms of water reach a region at the default settings: one batch.
-  if (kernel == Kernel::tiled) {
-    return {{"capacity", 1408}, {"tile_x", 4}, {"tile_y", 4}, {"tile_z", 4}};
-  }
-  if (kernel == Kernel::vector) return {{"capacity", 1408}, {"tile_z", 4}};
+  // About 1,300 atoms of water reach a region at the default settings: one batch. With this
+  // much local memory, NVIDIA's compiler plans for four groups a unit and allows 128 registers.
+  if (kernel == Kernel::tiled) return {{"capacity", 1536}, {"tile_z", 2}};
+  if (kernel == Kernel::vector) return {{"tile_z", 4}};
   return {};
 }
 
-std::vector<int> work_group_sizes(Kernel kernel) {
+std::vector<int> work_group_sizes(Kernel kernel, const Device& device) {
+  // AMD's 64 KiB hold one group of `tiled`, which then needs 256 work-items to occupy all four
+  // SIMDs.
+  const bool one_group_a_unit =
+      device.type == DeviceType::gpu && device.local_memory_bytes == 65536;
+  if (kernel == Kernel::tiled && one_group_a_unit) return {256, 128, 64, 32, 16};
   if (kernel == Kernel::tiled) return {128, 64, 32, 16, 256};
   if (kernel == Kernel::vector) return {1, 2, 4, 8, 16, 32, 64};
   return {SUBREGION_POINTS, 64, 32, 16, 8, 4, 2, 1};
 }
 
-// Mirrors GroupMemory in tiled.cl and Scratch in vector.cl. classic's is small and fixed.
-std::size_t local_bytes(const KernelShape& shape, std::size_t real) {
-  const std::size_t group = shape.work_group().size;
-  const std::size_t capacity = shape.parameters.at("capacity");
-  if (shape.kernel == Kernel::vector) {
-    const std::size_t per_atom = (4 + shape.parameters.at("tile_z")) * real + sizeof(cl_int);
-    return group * (3 * real * REGION_POINTS + (capacity + VECTOR_LANES) * per_atom);
-  }
-  const std::size_t team = std::min<std::size_t>(group, MAX_TEAM_SIZE);
-  const std::size_t per_team =
-      std::max(capacity * sizeof(cl_ushort), team * (REDUCED_POINTS + 4) * real);
-  return (capacity + 1) * 4 * real + group / team * (per_team + sizeof(cl_uint)) +
-         2 * real * REGION_POINTS + group * sizeof(cl_uint);
+// Mirrors Scratch in vector.cl.
+std::size_t vector_local_bytes(const KernelShape& shape, std::size_t real) {
+  constexpr std::size_t batch_atoms = 64;
+  return shape.work_group().size * real * (3 * REGION_POINTS + batch_atoms * (4 + 3 * REGION_EDGE));
 }
 
-// Lowers the capacity until local memory holds it. False if even the least does not fit.
+// Mirrors GroupMemory in tiled.cl.
+std::size_t tiled_local_bytes(const KernelShape& shape, std::size_t real) {
+  const std::size_t group = shape.work_group().size;
+  const std::size_t capacity = shape.parameters.at("capacity");
+  const std::size_t row = std::min<std::size_t>(REDUCED_BYTES / group, 128) + 4 * real;
+  const std::size_t scratch = std::max(group * row, 4 * real * LISTED_BINS);
+  return (capacity + 1) * 4 * real + scratch + 2 * real * REGION_POINTS + group * sizeof(cl_uint);
+}
+
+// Lowers tiled's capacity until local memory holds it. classic's needs are small and fixed.
 bool fit_local_memory(KernelShape& shape, const Device& device, Precision precision) {
+  const auto fits = [&](auto local_bytes) {
+    return local_bytes(shape, value_size(precision)) + reserved_local_bytes <=
+           device.local_memory_bytes;
+  };
   if (shape.kernel == Kernel::classic) return true;
-  for (int& capacity = shape.parameters.at("capacity"); capacity > 0; capacity -= capacity_step) {
-    if (local_bytes(shape, value_size(precision)) + reserved_local_bytes <=
-        device.local_memory_bytes) {
-      return true;
-    }
-  }
-  return false;
+  if (shape.kernel == Kernel::vector) return fits(vector_local_bytes);
+  int& capacity = shape.parameters.at("capacity");
+  while (capacity >= shape.work_group().size && !fits(tiled_local_bytes)) capacity -= capacity_step;
+  return capacity >= shape.work_group().size;
 }
 
 void require_parameter(Kernel kernel, const std::string& name, int value) {
@@ -81,17 +86,14 @@ Kernel resolve(Kernel kernel, const Device& device) {
 }
 
 std::vector<Tunable> tunables(Kernel kernel) {
-  // Any tile has at least REDUCED_POINTS points, and a region has a tile for each of 8 teams.
+  // A tile has a point for each lane of a team, and a region a tile for each of 8 teams.
   if (kernel == Kernel::tiled) {
     return {{"tile_z", {2, 4}},
             {"work_group", {16, 32, 64, 128, 256}},
-            {"capacity", {512, 768, 1024, 1408, 2176}},
-            {"tile_y", {2, 4}}};
+            {"capacity", {512, 768, 1024, 1408, 1536, 2176}}};
   }
   if (kernel == Kernel::vector) {
-    return {{"tile_z", {2, 4, 8}},
-            {"capacity", {256, 512, 768, 1408, 2176}},
-            {"work_group", {1, 2, 4}}};
+    return {{"tile_z", {2, 4, 8}}, {"work_group", {1, 2, 4}}};
   }
   return {};
 }
@@ -121,7 +123,7 @@ std::vector<KernelShape> possible_shapes(Kernel kernel, const Device& device, Pr
     parameters[name] = value;
   }
   std::vector<KernelShape> shapes;
-  for (const int size : work_group_sizes(kernel)) {
+  for (const int size : work_group_sizes(kernel, device)) {
     KernelShape shape{kernel, parameters};
     shape.parameters["work_group"] = size;
     if (size <= device.max_work_group && fit_local_memory(shape, device, precision)) {

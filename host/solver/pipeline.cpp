@@ -16,7 +16,9 @@ namespace {
 
 constexpr std::size_t most_slab_bytes = std::size_t{64} << 20;
 // Only the first slab's upload and the last one's download are not hidden behind sums.
-constexpr int slabs_per_device = 4;
+constexpr int slabs_per_device = 5;
+// A GPU needs about this many points in a launch, or much of it idles while the last regions end.
+constexpr std::int64_t points_to_fill_a_gpu = 900'000;
 // Two staging slabs then add less than a tenth to a map that the sink keeps.
 constexpr int streamed_slabs = 26;
 
@@ -105,7 +107,9 @@ void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings&
   const Problem problem{grid, sort(atoms, grid), settings};
   // One CPU has no transfers to hide.
   const bool alone = engines_.size() == 1 && engines_.front().zero_copy();
-  const int wanted = alone ? 1 : slabs_per_device * static_cast<int>(engines_.size());
+  const std::int64_t each =
+      std::clamp<std::int64_t>(lattice.points() / points_to_fill_a_gpu, 1, slabs_per_device);
+  const int wanted = alone ? 1 : static_cast<int>(each * std::ssize(engines_));
   const std::vector<PlaneRange> slabs =
       plan_slabs(grid, bins_, precision_, {&all, 1},
                  slab_thickness(lattice, precision_, wanted, most_slab_bytes), lane_limits());

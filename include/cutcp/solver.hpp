@@ -33,11 +33,11 @@ using KernelParameters = std::map<std::string, int>;
 struct SolverOptions {
   Kernel kernel = Kernel::automatic;
   Precision precision = Precision::float32;
-  bool portable = false;            ///< turns vendor instructions off
-  int work_group = 0;               ///< 0 chooses from the device's and the kernel's limits
-  std::uint64_t device_memory = 0;  ///< the most bytes to use on each device; 0 for no cap
-  KernelParameters parameters;      ///< in place of the kernel's defaults
-  std::string build_options;        ///< added to the OpenCL compiler's
+  bool portable = false;                ///< turns vendor instructions off
+  int work_group = 0;                   ///< 0 chooses from the device's and the kernel's limits
+  std::uint64_t device_memory = 0;      ///< the most bytes to use on each device; 0 for no cap
+  KernelParameters parameters;          ///< in place of the kernel's defaults
+  std::string build_options;            ///< added to the OpenCL compiler's
   std::filesystem::path kernel_folder;  ///< its files replace the built-in ones of the same name
 };
 

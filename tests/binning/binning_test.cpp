@@ -166,11 +166,10 @@ testing::AssertionResult holds(const Bins& bins, const Atoms& atoms, const CellG
                        static_cast<int>(cell / grid.cells_per_layer())};
     for (std::size_t n = 0; n < slots; ++n) {
       const Real* slot = reinterpret_cast<const Real*>(bytes.data()) +
-                         (first_bin[cell] + n / BIN_DEPTH) * BIN_VALUES + n % BIN_DEPTH;
+                         std::size_t{first_bin[cell]} * BIN_VALUES + 4 * n;
       const bool spare = n >= cells[cell].size();
-      bool right = slot[std::size_t{3} * BIN_DEPTH] ==
-                   (spare ? 0 : static_cast<Real>(cells[cell][n].charge));
-      for (int axis = 0; axis < 3; ++axis, slot += BIN_DEPTH) {
+      bool right = slot[3] == (spare ? 0 : static_cast<Real>(cells[cell][n].charge));
+      for (int axis = 0; axis < 3; ++axis, ++slot) {
         if (spare) {
           right = right && *slot == 0;
         } else {

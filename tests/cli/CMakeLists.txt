@@ -5,8 +5,7 @@ find_program(CUTCP_PYTHON python3 HINTS $ENV{CONDA_PREFIX}/bin /usr/bin REQUIRED
 add_library(opencl_faults MODULE opencl_faults.cpp)
 cutcp_compile_settings(opencl_faults)
 find_package(OpenCL REQUIRED)
-target_include_directories(opencl_faults SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
-target_link_libraries(opencl_faults PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(opencl_faults PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 set_target_properties(opencl_faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 foreach(topic bench failures frames map mpi readers tune usage)

@@ -7,7 +7,7 @@ import tempfile
 import unittest
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
-BIN = pathlib.Path(os.environ.get("CUTCP_BIN", SOURCE / "build" / "release" / "bin")).resolve()
+BIN = pathlib.Path(os.environ.get("CUTCP_BIN", SOURCE / "build" / "bin")).resolve()
 OUTSIDE_DATA = pathlib.Path(os.environ.get("CUTCP_TEST_DATA", SOURCE.parent / "shared" / "data"))
 
 # PoCL 3 calls its driver pthread, and later releases still take that name.

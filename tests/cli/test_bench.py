@@ -18,7 +18,8 @@ class Bench(ProgramTest):
 
     def test_default_rows_share_one_limit(self):
         results = self.bench("water:8", "--repeats", 3, "--csv", "r.csv", "--label", "=1+1")
-        rows = [(r["kernel"]["name"] == "classic", r["kernel"]["vendor_instructions"]) for r in results]
+        kernels = [result["kernel"] for result in results]
+        rows = [(kernel["name"] == "classic", kernel["vendor_instructions"]) for kernel in kernels]
         self.assertEqual(rows[-2:], [(False, False), (True, False)])
         self.assertEqual(len(rows), 3 if rows[0][1] else 2)
         for result in results:
@@ -85,7 +86,7 @@ class Bench(ProgramTest):
         self.assertIn("sum_classic", (dump / "program.cl").read_text())
         self.assertTrue((dump / "build.log").exists() and (dump / "program.bin").stat().st_size)
         source = (dump / "classic.cl").read_text()
-        (dump / "classic.cl").write_text(source.replace("bin_sum += term", "bin_sum += FACTOR * term"))
+        (dump / "classic.cl").write_text(source.replace("+= term", "+= FACTOR * term"))
         words = ["--smoke", "--kernel", "classic", "--kernel-dir", dump]
         [wrong] = self.bench(*words, "--build-options", "-DFACTOR=1.001f", status=1)
         self.assertEqual(wrong["kernel"]["build_options"], "-DFACTOR=1.001f")

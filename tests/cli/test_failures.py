@@ -37,8 +37,7 @@ class Failures(ProgramTest):
                      "-o", "a.npy", status=1, env=fault("idle 4"))
 
     def test_a_file_that_cannot_grow(self):
-        # The first run fills the driver's cache, which the limit would hit too.
-        self.cutcp("map", "water:40", "--cutoff", "2")
+        # The limit also holds for the driver's own files, which are far smaller.
         program = shlex.quote(str(BIN / "cutcp"))
-        script = f"ulimit -f 1024; exec {program} map water:40 --cutoff 2 -o b.dat -o a.npy"
+        script = f"ulimit -f 20000; exec {program} map droplets:120 --cutoff 2 -o b.dat -o a.npy"
         self.assertIn("a.npy", self.execute(["bash", "-c", script], status=3).stderr)

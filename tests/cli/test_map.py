@@ -19,7 +19,8 @@ class Map(ProgramTest):
         done = self.cutcp("map", ions, "-o", "a.npy", "--verify")
         values = np.load(self.folder / "a.npy")
         for line in [r"atoms +2, net charge 1\.500 e", "lattice +9 × 3 × 3 points", r"device +\d",
-                     "kernel +(vector|tiled)", f"range +{values.min():.5g} to {values.max():.5g} e/Å",
+                     "kernel +(vector|tiled)",
+                     f"range +{values.min():.5g} to {values.max():.5g} e/Å",
                      r"time +\d", "verified +81 of 81 points", "the worst", "wrote +a.npy"]:
             self.assertRegex(done.stdout, line)
         self.assertEqual(done.stderr, "")
@@ -30,7 +31,8 @@ class Map(ProgramTest):
             self.cutcp("generate", workload, "-o", "w.pqr")
             expected = self.solve(workload)
             np.testing.assert_array_equal(self.solve("w.pqr"), expected)
-            np.testing.assert_array_equal(self.solve("-", stdin=self.read("w.pqr").decode()), expected)
+            piped = self.solve("-", stdin=self.read("w.pqr").decode())
+            np.testing.assert_array_equal(piped, expected)
 
     def test_slabs_and_devices_do_not_change_a_bit(self):
         # The lattice is large enough to be shared between two devices.
@@ -57,7 +59,8 @@ class Map(ProgramTest):
         np.testing.assert_array_equal(self.solve("models.pqr", "--model", 2, *lattice), alone)
         self.assertIn("using model 1 of 2", self.cutcp("map", "models.pqr").stderr)
         self.write("wet.pqr", ion + other)
-        np.testing.assert_array_equal(self.solve("wet.pqr", "--skip-residues", "hoh", *lattice), alone)
+        dried = self.solve("wet.pqr", "--skip-residues", "hoh", *lattice)
+        np.testing.assert_array_equal(dried, alone)
 
     def test_no_charges_give_zeros_and_a_warning(self):
         self.write("bare.pqr", pqr_text([(0, 0, 0, 0), (5, 5, 5, 0)]))

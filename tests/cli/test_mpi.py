@@ -19,11 +19,13 @@ class Cluster(ProgramTest):
     def test_standard_input_and_more_ranks_than_slabs(self):
         self.cutcp("generate", "water:8", "-o", "w.pqr")
         self.cutcp("map", "w.pqr", "--periodic", "-o", "one.npy")
-        self.cutcp("map", "-", "--periodic", "-o", "many.npy", ranks=3, stdin=self.read("w.pqr").decode())
+        self.cutcp("map", "-", "--periodic", "-o", "many.npy", ranks=3,
+                   stdin=self.read("w.pqr").decode())
         self.assertEqual(self.read("many.npy"), self.read("one.npy"))
 
     def test_bench_gathers_the_ranks_different_devices(self):
-        self.cutcp("bench", "--smoke", "--device", "cpu", "--json", "r.json", ranks=2, env=TWO_DEVICES)
+        self.cutcp("bench", "--smoke", "--device", "cpu", "--json", "r.json", ranks=2,
+                   env=TWO_DEVICES)
         results = json.loads(self.read("r.json"))["results"]
         self.assertEqual([(r["rank"], r["verified"]) for r in results], [(0, True), (1, True)])
         self.assertNotEqual(results[0]["device"]["index"], results[1]["device"]["index"])

@@ -21,7 +21,7 @@ class Tune(ProgramTest):
     def test_later_runs_use_the_stored_parameters_and_say_so(self):
         path = self.tune()
         stored = json.loads(path.read_text())
-        stored["parameters"]["capacity"] = 256
+        stored["parameters"]["tile_z"] = 2
         path.write_text(json.dumps(stored))
         kernel = self.kernel_of()
         self.assertEqual((kernel["tuned"], kernel["parameters"]), (True, stored["parameters"]))

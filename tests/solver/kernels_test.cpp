@@ -522,7 +522,9 @@ TEST(TinyBatches, PassThroughTheLeastCapacity) {
   const Atoms atoms = random_atoms(270, {{-2, -2, 1.5}, {5, 5, 5}}, 22);
   for (const Device& device : devices()) {
     for (const Kernel kernel : {Kernel::tiled, Kernel::vector}) {
-      Pipeline pipeline({device}, {.kernel = kernel, .parameters = {{"capacity", 128}}});
+      SolverOptions options{.kernel = kernel};
+      if (kernel == Kernel::tiled) options.parameters = {{"capacity", 128}};
+      Pipeline pipeline({device}, options);
       EXPECT_TRUE(is_right(solve_poisoned(pipeline, atoms, lattice, settings), atoms, settings))
           << to_string(kernel) << " on " << device.name;
     }
