@@ -175,12 +175,12 @@ INLINE Batch gather(const Physics physics, uint listed, __global const real4* bi
                          batch.core + (sum.total >> 16)};
     fits = grown.rim <= RIM_CAPACITY && grown.rim + grown.core <= CAPACITY;
     if (fits) {
-      __local real4* next_rim = memory->atoms + batch.rim + (sum.before & 0xffff);
-      __local real4* last_core = memory->atoms + CAPACITY - batch.core - (sum.before >> 16);
+      uint next_rim = batch.rim + (sum.before & 0xffff);
+      uint last_core = CAPACITY - batch.core - (sum.before >> 16);
 #pragma unroll
       for (int i = 0; i < LOADS; ++i) {
-        if (rim & 1u << i) *next_rim++ = atoms[i];
-        if (core & 1u << i) *--last_core = atoms[i];
+        if (rim & 1u << i) memory->atoms[next_rim++] = atoms[i];
+        if (core & 1u << i) memory->atoms[--last_core] = atoms[i];
       }
       batch = grown;
     }
@@ -273,11 +273,11 @@ INLINE void cull(const Physics physics, real3 center, uint rim, __local const Gr
 INLINE uint list_for_tile(uint mask, uint core, __local GroupMemory* memory) {
   const PrefixSum sum = team_prefix_sum(popcount(mask), &memory->prefix);
   __local ushort* list = memory->scratch.teams[my_team()].list;
-  __local ushort* next = list + sum.before;
+  uint next = sum.before;
   for (uint slot = my_lane(); mask != 0; mask >>= 8, slot += 8 * TEAM_SIZE) {
 #pragma unroll
     for (int i = 0; i < 8; ++i) {
-      if (mask & 1u << i) *next++ = slot + i * TEAM_SIZE;
+      if (mask & 1u << i) list[next++] = slot + i * TEAM_SIZE;
     }
   }
   const uint left_over = core % TEAM_SIZE;
@@ -316,16 +316,14 @@ INLINE void accumulate(const Physics physics, real3 first, uint core, uint share
                        __local const GroupMemory* memory, real sums[TILE_POINTS]) {
 #pragma unroll
   for (int i = 0; i < TILE_POINTS; ++i) sums[i] = 0;
-  __local const real4* end = memory->atoms + CAPACITY + my_lane();
 #pragma unroll 1
-  for (__local const real4* atom = end - core / TEAM_SIZE * TEAM_SIZE; atom != end;
-       atom += TEAM_SIZE) {
-    add_atom(*atom, first, physics.to_cutoffs, sums);
+  for (int slot = CAPACITY - core / TEAM_SIZE * TEAM_SIZE; slot < CAPACITY; slot += TEAM_SIZE) {
+    add_atom((memory->atoms + my_lane())[slot], first, physics.to_cutoffs, sums);
   }
-  __local const ushort* list = memory->scratch.teams[my_team()].list + my_lane() * share;
+  __local const ushort* list = memory->scratch.teams[my_team()].list;
 #pragma unroll 1
-  for (__local const ushort* slot = list; slot != list + share; ++slot) {
-    add_atom(memory->atoms[*slot], first, physics.to_cutoffs, sums);
+  for (int n = my_lane() * share; n < (int)((my_lane() + 1) * share); ++n) {
+    add_atom(memory->atoms[list[n]], first, physics.to_cutoffs, sums);
   }
 }
 
@@ -385,6 +383,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sum_tiled(
   __local GroupMemory memory;
   const Region region = locate_region(geometry, regions[first_region + get_group_id(0)]);
 
+#pragma unroll
   for (int i = 0; i < POINTS_PER_ITEM; ++i) {
     memory.totals[own_point(i)] = 0;
     memory.lost[own_point(i)] = 0;
@@ -412,9 +411,11 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sum_tiled(
   } while (left > 0);
 
   barrier(CLK_LOCAL_MEM_FENCE);
+  const int3 first_point = region.corner + point_in_region(own_point(0));
+#pragma unroll
   for (int i = 0; i < POINTS_PER_ITEM; ++i) {
     const real value = memory.totals[own_point(i)] * physics.inverse_cutoff;
-    store_point(geometry, potential, region.corner + point_in_region(own_point(i)),
+    store_point(geometry, potential, first_point + point_in_region(i),
                 excluded >> i & 1 ? physics.excluded_value : value);
   }
   CHECK_CANARY();

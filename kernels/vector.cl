@@ -97,8 +97,7 @@ INLINE real16 gap2(real16 positions, int first, int count) {
   return gap * gap;
 }
 
-INLINE Culled cull(const Physics physics, int slots, __local const Scratch* scratch) {
-  Culled culled = {0};
+INLINE void cull(const Physics physics, int slots, __local const Scratch* scratch, Culled* culled) {
   for (int first = 0; first < slots; first += VECTOR_LANES) {
     __local const real16* atoms = (__local const real16*)(scratch->atoms + first);
     const real16 xz[2] = {(real16)(atoms[0].even, atoms[1].even),
@@ -113,19 +112,18 @@ INLINE Culled cull(const Physics physics, int slots, __local const Scratch* scra
 
     const real16 distance2 =
         gap2(x, 0, REGION_EDGE) + gap2(y, 0, REGION_EDGE) + gap2(z, 0, REGION_EDGE);
-    culled.region |= (Mask)lanes_under(distance2, physics.cutoff2) << first;
-    culled.near |= (Mask)lanes_under(distance2, physics.exclusion2) << first;
+    culled->region |= (Mask)lanes_under(distance2, physics.cutoff2) << first;
+    culled->near |= (Mask)lanes_under(distance2, physics.exclusion2) << first;
 #pragma unroll
     for (int quadrant = 0; quadrant < QUADRANTS; ++quadrant) {
       const real16 column2 = gap2(x, quadrant % 2 * 4, 4) + gap2(y, quadrant / 2 * 4, 4);
 #pragma unroll
       for (int layer = 0; layer < LAYERS; ++layer) {
         const real16 tile2 = column2 + gap2(z, layer * TILE_Z, TILE_Z);
-        culled.tiles[quadrant][layer] |= (Mask)lanes_under(tile2, physics.cutoff2) << first;
+        culled->tiles[quadrant][layer] |= (Mask)lanes_under(tile2, physics.cutoff2) << first;
       }
     }
   }
-  return culled;
 }
 
 // ---- Measure ----
@@ -217,7 +215,8 @@ INLINE int3 quadrant_corner(int quadrant) {
 
 INLINE void sum_batch(const Geometry geometry, const Physics physics, const Region region,
                       int slots, __local Scratch* scratch) {
-  const Culled culled = cull(physics, slots, scratch);
+  Culled culled = {0};
+  cull(physics, slots, scratch, &culled);
   measure(physics, culled.region, scratch);
   find_nearest(culled.near, scratch);
 #pragma unroll 1

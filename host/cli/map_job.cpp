@@ -94,7 +94,10 @@ MapOutcome run_map_job(const Invocation& invocation, const std::string& input,
 
   const Stopwatch starting;
   MapOutcome outcome{.lattice = lattice, .solver = SolverChoice(invocation)};
-  Pipeline pipeline(outcome.solver.devices, outcome.solver.options);
+  // Never destroyed: the process is about to end, which frees a GPU sooner than its driver would.
+  static Pipeline* kept = nullptr;
+  kept = new Pipeline(outcome.solver.devices, outcome.solver.options);
+  Pipeline& pipeline = *kept;
   outcome.start_seconds = starting.seconds();
 
   std::optional<Verifier> verifier;

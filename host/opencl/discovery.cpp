@@ -110,6 +110,13 @@ bool opencl::compiles_ptx(const Device& device) {
   return device.platform == "NVIDIA CUDA";
 }
 
+bool opencl::fails_on_overlapping_launches(const cl::Device& handle) {
+  return std::ranges::any_of(devices(), [&](const Device& device) {
+    return device.platform == "Portable Computing Language" && device.type == DeviceType::cpu &&
+           inventory().handles[device.index]() == handle();
+  });
+}
+
 bool opencl::cuts_long_loops(const Device& device) {
   return device.name.starts_with("llvmpipe");
 }

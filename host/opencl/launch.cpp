@@ -1,17 +1,47 @@
 #include "opencl/launch.hpp"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 #include <utility>
+
+#include "opencl/discovery.hpp"
 
 namespace cutcp::opencl {
 
-cl::Event launch(const cl::CommandQueue& queue, const cl::Kernel& kernel, WorkItems items,
-                 WorkGroup group) {
+namespace {
+
+cl::Event enqueue(const cl::CommandQueue& queue, const cl::Kernel& kernel, WorkItems items,
+                  WorkGroup group) {
   cl::Event event;
   CHECK_ERROR("clEnqueueNDRangeKernel",
               queue.enqueueNDRangeKernel(kernel, cl::NullRange, global_size(items, group),
                                          group.size, nullptr, &event));
   return event;
+}
+
+// Waits for the last launch of a kernel of this name, on any queue of the process.
+cl::Event enqueue_in_turn(const cl::CommandQueue& queue, const cl::Kernel& kernel, WorkItems items,
+                          WorkGroup group) {
+  static std::mutex mutex;
+  // Never destroyed: a driver may be unloaded before static destructors run.
+  static auto* const last_launches = new std::map<std::string, cl::Event>;
+  std::string name;
+  CHECK_ERROR("clGetKernelInfo", kernel.getInfo(CL_KERNEL_FUNCTION_NAME, &name));
+  const std::lock_guard lock(mutex);
+  cl::Event& last = (*last_launches)[name];
+  if (last() != nullptr) last.wait();  // If it failed, that is for its own caller to report.
+  return last = enqueue(queue, kernel, items, group);
+}
+
+}  // namespace
+
+cl::Event launch(const cl::CommandQueue& queue, const cl::Kernel& kernel, WorkItems items,
+                 WorkGroup group) {
+  cl::Device device;
+  CHECK_ERROR("clGetCommandQueueInfo", queue.getInfo(CL_QUEUE_DEVICE, &device));
+  return (fails_on_overlapping_launches(device) ? enqueue_in_turn : enqueue)(queue, kernel, items,
+                                                                             group);
 }
 
 double busy_seconds(const std::vector<cl::Event>& events) {

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t most_slab_bytes = std::size_t{64} << 20;
 // Only the first slab's upload and the last one's download are not hidden behind sums.
-constexpr int slabs_per_device = 5;
+constexpr int slabs_per_device = 6;
 // A GPU needs about this many points in a launch, or much of it idles while the last regions end.
 constexpr std::int64_t points_to_fill_a_gpu = 900'000;
 // Two staging slabs then add less than a tenth to a map that the sink keeps.
@@ -89,6 +89,13 @@ void Pipeline::share_out(const Problem& problem, std::span<const PlaneRange> sla
   for (auto& other : others) other.get();
 }
 
+int Pipeline::slabs_for(const Lattice& lattice) const {
+  if (engines_.size() > 1) return slabs_per_device * static_cast<int>(engines_.size());
+  if (engines_.front().zero_copy()) return 1;  // A CPU has no transfers to hide.
+  return static_cast<int>(
+      std::clamp<std::int64_t>(lattice.points() / points_to_fill_a_gpu, 1, slabs_per_device));
+}
+
 void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings) {
   if (map.precision() != precision_) throw InputError("the map's precision is not the solver's");
   const Lattice& lattice = map.lattice();
@@ -105,14 +112,9 @@ void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings&
 
   const CellGrid grid(lattice, settings);
   const Problem problem{grid, sort(atoms, grid), settings};
-  // One CPU has no transfers to hide.
-  const bool alone = engines_.size() == 1 && engines_.front().zero_copy();
-  const std::int64_t each =
-      std::clamp<std::int64_t>(lattice.points() / points_to_fill_a_gpu, 1, slabs_per_device);
-  const int wanted = alone ? 1 : static_cast<int>(each * std::ssize(engines_));
+  const int thickness = slab_thickness(lattice, precision_, slabs_for(lattice), most_slab_bytes);
   const std::vector<PlaneRange> slabs =
-      plan_slabs(grid, bins_, precision_, {&all, 1},
-                 slab_thickness(lattice, precision_, wanted, most_slab_bytes), lane_limits());
+      plan_slabs(grid, bins_, precision_, {&all, 1}, thickness, lane_limits());
   share_out(
       problem, slabs,
       [&](Lane& lane, std::size_t slab) {

@@ -50,6 +50,7 @@ class Pipeline {
   using SlabWork = std::function<void(Lane& lane, std::size_t slab)>;
 
   MemoryLimits lane_limits() const;
+  int slabs_for(const Lattice& lattice) const;
   void share_out(const Problem& problem, std::span<const PlaneRange> slabs, const SlabWork& work,
                  const std::function<void()>& on_failure);
 

@@ -44,6 +44,11 @@ class Map(ProgramTest):
         summary = self.cutcp("map", *words, "--device", "all", env=TWO_DEVICES).stdout
         self.assertEqual(summary.count("\ndevice "), 2)
 
+    def test_launches_of_growing_sizes_on_several_lanes(self):
+        # PoCL aborts in some of the runs if such launches overlap.
+        for _ in range(20):
+            self.cutcp("map", "droplets:60", "--cutoff", 6, "--device", "0,1", env=TWO_DEVICES)
+
     def test_units_and_dielectric_scale_the_values(self):
         plain = self.solve("water:8")
         for words, factor in [("--units volts", 14.399645), ("--units kcal/mol/e", 332.06371),
