@@ -117,6 +117,15 @@ INLINE real16 lesser16(real16 a, real16 b) {
   return a < b ? a : b;
 }
 
+// min(x, 1), for x >= 0. Such floats sort as their bits do, and more pipes compare integers.
+INLINE real16 at_most_one16(real16 x) {
+#if DOUBLE_PRECISION
+  return lesser16(x, 1);
+#else
+  return as_float16(min(as_int16(x), as_int16((float16)1)));
+#endif
+}
+
 // A bit for each lane whose value is under the limit.
 INLINE uint lanes_under(real16 values, real limit) {
 #if defined(USE_AVX512) && !DOUBLE_PRECISION

@@ -5,6 +5,8 @@ typedef struct Geometry Geometry;
 typedef struct Physics Physics;
 
 #define REGION_HALF ((real)(REGION_EDGE - 1) / 2)
+#define TICK ((real)1 / TICKS_PER_SPACING)
+#define BEYOND_ANY_CUTOFF 1e6f
 
 // A device with CUTS_LOOPS gives a work-item a fixed number of turns for all its loops, and after
 // those leaves each loop at once. So every kernel that sums ends with a short loop whose result
@@ -69,19 +71,25 @@ INLINE real distance2_to_box(real3 position, real3 half_edges) {
   return square_length(fmax(fabs(position) - half_edges, (real)0));
 }
 
-// The bins of the cell at `offset` from the region's home. The neighbour table serves every
-// alignment of regions and cells, so a cell may be out of this region's reach: it then has none.
-INLINE BinRange neighbor_bins(const Geometry geometry, const Physics physics, const Region region,
-                              char4 offset, __global const uint* first_bin) {
+// The bins of the cell at `offset` from the region's home.
+INLINE BinRange cell_bins(const Geometry geometry, const Region region, char4 offset,
+                          __global const uint* first_bin) {
   const int3 step = (int3)(offset.x, offset.y, offset.z);
   const int cell =
       region.home_cell + (step.z * geometry.cells_y + step.y) * geometry.cells_x + step.x;
-  const real tick = (real)1 / TICKS_PER_SPACING;
   BinRange range;
-  range.center = convert_real3(region.home_ticks + step * geometry.cell_ticks) * tick;
+  range.center = convert_real3(region.home_ticks + step * geometry.cell_ticks) * TICK;
   range.bin = first_bin[cell] - geometry.skipped_bins;
   range.end = first_bin[cell + 1] - geometry.skipped_bins;
-  const real3 both_halves = (real3)(REGION_HALF + geometry.cell_ticks * (tick / 2));
+  return range;
+}
+
+// The neighbour table serves every alignment of regions and cells, so a cell may be out of this
+// region's reach. Here it then has no bins.
+INLINE BinRange neighbor_bins(const Geometry geometry, const Physics physics, const Region region,
+                              char4 offset, __global const uint* first_bin) {
+  BinRange range = cell_bins(geometry, region, offset, first_bin);
+  const real3 both_halves = (real3)(REGION_HALF + geometry.cell_ticks * (TICK / 2));
   if (distance2_to_box(range.center, both_halves) >= physics.cutoff2) range.end = range.bin;
   return range;
 }

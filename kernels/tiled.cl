@@ -45,7 +45,6 @@ enum {
 };
 
 #define TILE_HALF ((real3)(TILE_EDGE - 1, TILE_EDGE - 1, TILE_Z - 1) / 2)
-#define BEYOND_ANY_CUTOFF 1e6f
 
 typedef struct __attribute__((aligned(16))) {
   real x, y, z;  // the centre of its cell

@@ -1,11 +1,11 @@
 // The kernel for CPUs: explicit vectors of 16, and no barriers.
 //
-// A work-item sums a whole region. Its atoms stream past in batches of 8 bins, which stay in the
-// core's first-level cache, and a set of a batch's atoms is a mask with a bit for each:
+// A work-item sums a whole region. Its atoms stream past in batches that stay in the core's
+// first-level cache, and a set of a batch's atoms is a mask with a bit for each:
 //
-//   cells --gather--> a batch
+//   cells --gather--> a few bins, and a mask of their atoms that reach the region
+//         --measure-> a batch: those atoms' squared offsets along the three axes
 //         --cull----> a mask for each tile of 4 x 4 x TILE_Z points    lanes run over atoms
-//         --measure-> each atom's squared offsets along the three axes
 //         --accumulate: one vector for each plane of a tile            lanes run over points
 //
 //             lane   0  1  2  3     x ->
@@ -23,71 +23,39 @@
 typedef size_t Mask;
 
 enum {
-  BATCH_ATOMS = 8 * sizeof(Mask),
+  // In float64, more would outgrow the 32 KiB of local memory that every device has.
+  BATCH_ATOMS = DOUBLE_PRECISION ? 32 : 8 * sizeof(Mask),
   QUADRANTS = 4,  // of a region's 8 x 8 plane: one vector each
   LAYERS = REGION_EDGE / TILE_Z,
 };
 
 // An atom's squared offsets, in cutoffs, from the region's 8 planes of points along each axis.
 typedef struct {
-  real4 x[2], y[2];
+  real16 y[2];  // each four times, as the lanes need them: spreading them later takes shuffles
+  real4 x[2];
   real z[REGION_EDGE];
+  real charge_z[REGION_EDGE];  // z times the charge
 } Squares;
 
 typedef struct {
   real16 totals[QUADRANTS][REGION_EDGE];
   real16 lost[QUADRANTS][REGION_EDGE];
   real16 nearest2[QUADRANTS][REGION_EDGE];  // of the near atoms; squared, in cutoffs
-  real4 atoms[BATCH_ATOMS];
+  real4 gathered[BATCH_ATOMS];
+  // The batch.
+  real x[BATCH_ATOMS], y[BATCH_ATOMS], z[BATCH_ATOMS], charge[BATCH_ATOMS];
   Squares squares[BATCH_ATOMS];
 } Scratch;
 
 typedef struct {
   Mask tiles[QUADRANTS][LAYERS];
-  Mask region;  // the atoms that reach any tile
-  Mask near;    // those within the exclusion radius of one
+  Mask near;  // the atoms within the exclusion radius of the region
 } Culled;
 
 // The first atom of a mask that is not empty. `mask &= mask - 1` removes it.
 INLINE uint first_atom(Mask mask) {
   return popcount(~mask & (mask - 1));
 }
-
-// ---- Gather ----
-
-// The walk through the neighbour table, and through each cell's bins.
-typedef struct {
-  int entry;
-  BinRange cell;
-} Cursor;
-
-// Copies the next bins into the batch. Returns its number of slots, empty ones included.
-INLINE int gather(Cursor* cursor, const Geometry geometry, const Physics physics,
-                  const Region region, __constant char4* neighbor_table,
-                  __global const uint* first_bin, __global const real4* bins,
-                  __local Scratch* scratch) {
-  int slots = 0;
-  while (slots < BATCH_ATOMS) {
-    if (cursor->cell.bin < cursor->cell.end) {
-      __global const real16* from =
-          (__global const real16*)(bins + (size_t)cursor->cell.bin++ * BIN_DEPTH);
-      __local real16* to = (__local real16*)(scratch->atoms + slots);
-      const real4 center = (real4)(cursor->cell.center, 0);
-      to[0] = from[0] + (real16)(center, center, center, center);
-      to[1] = from[1] + (real16)(center, center, center, center);
-      slots += BIN_DEPTH;
-    } else if (cursor->entry < geometry.neighbors) {
-      cursor->cell =
-          neighbor_bins(geometry, physics, region, neighbor_table[cursor->entry++], first_bin);
-    } else {
-      break;
-    }
-  }
-  for (int slot = slots; slot % VECTOR_LANES != 0; ++slot) scratch->atoms[slot] = 0;
-  return slots;
-}
-
-// ---- Cull ----
 
 // Squared distances along one axis from 16 positions to `count` points that start at `first`.
 INLINE real16 gap2(real16 positions, int first, int count) {
@@ -97,9 +65,47 @@ INLINE real16 gap2(real16 positions, int first, int count) {
   return gap * gap;
 }
 
-INLINE void cull(const Physics physics, int slots, __local const Scratch* scratch, Culled* culled) {
+INLINE real16 distances2_to_region(real16 x, real16 y, real16 z) {
+  return gap2(x, 0, REGION_EDGE) + gap2(y, 0, REGION_EDGE) + gap2(z, 0, REGION_EDGE);
+}
+
+// ---- Gather ----
+
+// The walk through the neighbour table, through each cell's bins, and through their atoms.
+typedef struct {
+  int entry;
+  BinRange cell;
+  Mask waiting;  // gathered atoms that reach the region, and have been in no batch yet
+} Cursor;
+
+// Copies the next bins. Returns their number of slots, empty ones included.
+INLINE int gather(Cursor* cursor, const Geometry geometry, const Region region,
+                  __constant char4* neighbor_table, __global const uint* first_bin,
+                  __global const real4* bins, __local Scratch* scratch) {
+  int slots = 0;
+  while (slots < BATCH_ATOMS) {
+    if (cursor->cell.bin < cursor->cell.end) {
+      __global const real16* from =
+          (__global const real16*)(bins + (size_t)cursor->cell.bin++ * BIN_DEPTH);
+      __local real16* to = (__local real16*)(scratch->gathered + slots);
+      const real4 center = (real4)(cursor->cell.center, 0);
+      to[0] = from[0] + (real16)(center, center, center, center);
+      to[1] = from[1] + (real16)(center, center, center, center);
+      slots += BIN_DEPTH;
+    } else if (cursor->entry < geometry.neighbors) {
+      cursor->cell = cell_bins(geometry, region, neighbor_table[cursor->entry++], first_bin);
+    } else {
+      break;
+    }
+  }
+  for (int slot = slots; slot % VECTOR_LANES != 0; ++slot) scratch->gathered[slot] = 0;
+  return slots;
+}
+
+INLINE Mask reaching_region(const Physics physics, int slots, __local const Scratch* scratch) {
+  Mask reaching = 0;
   for (int first = 0; first < slots; first += VECTOR_LANES) {
-    __local const real16* atoms = (__local const real16*)(scratch->atoms + first);
+    __local const real16* atoms = (__local const real16*)(scratch->gathered + first);
     const real16 xz[2] = {(real16)(atoms[0].even, atoms[1].even),
                           (real16)(atoms[2].even, atoms[3].even)};
     const real16 yq[2] = {(real16)(atoms[0].odd, atoms[1].odd),
@@ -108,12 +114,76 @@ INLINE void cull(const Physics physics, int slots, __local const Scratch* scratc
     const real16 x = (real16)(xz[0].even, xz[1].even);
     const real16 y = (real16)(yq[0].even, yq[1].even);
     // Empty slots move beyond every cutoff.
-    const real16 z = charge != 0 ? (real16)(xz[0].odd, xz[1].odd) : (real16)1e6f;
+    const real16 z = charge != 0 ? (real16)(xz[0].odd, xz[1].odd) : (real16)BEYOND_ANY_CUTOFF;
+    reaching |= (Mask)lanes_under(distances2_to_region(x, y, z), physics.cutoff2) << first;
+  }
+  return reaching;
+}
 
-    const real16 distance2 =
-        gap2(x, 0, REGION_EDGE) + gap2(y, 0, REGION_EDGE) + gap2(z, 0, REGION_EDGE);
-    culled->region |= (Mask)lanes_under(distance2, physics.cutoff2) << first;
-    culled->near |= (Mask)lanes_under(distance2, physics.exclusion2) << first;
+// ---- Measure ----
+
+// Adds a gathered atom to the batch, as its nth.
+INLINE void measure(const Physics physics, uint slot, int n, __local Scratch* scratch) {
+  __local const real* atom = (__local const real*)&scratch->gathered[slot];
+  const real x = atom[0], y = atom[1], z = atom[2], charge = atom[3];
+  scratch->x[n] = x;
+  scratch->y[n] = y;
+  scratch->z[n] = z;
+  scratch->charge[n] = charge;
+
+  const real8 planes = (real8)(0, 1, 2, 3, 4, 5, 6, 7) - REGION_HALF;
+  const real16 rows = (real16)(planes.s0000, planes.s1111, planes.s2222, planes.s3333);
+  const real8 dx = (x - planes) * physics.to_cutoffs;
+  const real8 dz = (z - planes) * physics.to_cutoffs;
+  __local Squares* squares = &scratch->squares[n];
+  *(__local real8*)squares->x = dx * dx;
+  *(__local real8*)squares->z = dz * dz;
+  *(__local real8*)squares->charge_z = dz * dz * charge;
+#pragma unroll
+  for (int i = 0; i < 2; ++i) {
+    const real16 dy = (y - (rows + 4 * i)) * physics.to_cutoffs;
+    squares->y[i] = dy * dy;
+  }
+}
+
+// Returns the number of atoms in the batch. Only the last is not full.
+INLINE int fill_batch(Cursor* cursor, const Geometry geometry, const Physics physics,
+                      const Region region, __constant char4* neighbor_table,
+                      __global const uint* first_bin, __global const real4* bins,
+                      __local Scratch* scratch) {
+  int count = 0;
+  while (count < BATCH_ATOMS) {
+    if (cursor->waiting == 0) {
+      const int slots = gather(cursor, geometry, region, neighbor_table, first_bin, bins, scratch);
+      if (slots == 0) break;
+      cursor->waiting = reaching_region(physics, slots, scratch);
+    }
+    const int end = min(count + (int)popcount(cursor->waiting), (int)BATCH_ATOMS);
+    for (; count < end; ++count, cursor->waiting &= cursor->waiting - 1) {
+      measure(physics, first_atom(cursor->waiting), count, scratch);
+    }
+  }
+  // Culling reads whole vectors.
+  for (int n = count; n % VECTOR_LANES != 0; ++n) {
+    scratch->x[n] = scratch->y[n] = scratch->z[n] = BEYOND_ANY_CUTOFF;
+  }
+  return count;
+}
+
+// The squared distances within the plane from an atom to a quadrant's 16 columns of points.
+INLINE real16 column_distances2(__local const Squares* squares, int quadrant) {
+  const real4 x = squares->x[quadrant % 2];
+  return (real16)(x, x, x, x) + squares->y[quadrant / 2];
+}
+
+// ---- Cull ----
+
+INLINE void cull(const Physics physics, int count, __local const Scratch* scratch, Culled* culled) {
+  for (int first = 0; first < count; first += VECTOR_LANES) {
+    const real16 x = *(__local const real16*)(scratch->x + first);
+    const real16 y = *(__local const real16*)(scratch->y + first);
+    const real16 z = *(__local const real16*)(scratch->z + first);
+    culled->near |= (Mask)lanes_under(distances2_to_region(x, y, z), physics.exclusion2) << first;
 #pragma unroll
     for (int quadrant = 0; quadrant < QUADRANTS; ++quadrant) {
       const real16 column2 = gap2(x, quadrant % 2 * 4, 4) + gap2(y, quadrant / 2 * 4, 4);
@@ -124,31 +194,6 @@ INLINE void cull(const Physics physics, int slots, __local const Scratch* scratc
       }
     }
   }
-}
-
-// ---- Measure ----
-
-INLINE real8 square_offsets(real position, real scale) {
-  const real8 offsets = (position - ((real8)(0, 1, 2, 3, 4, 5, 6, 7) - REGION_HALF)) * scale;
-  return offsets * offsets;
-}
-
-INLINE void measure(const Physics physics, Mask atoms, __local Scratch* scratch) {
-  for (; atoms != 0; atoms &= atoms - 1) {
-    __local const real* atom = (__local const real*)&scratch->atoms[first_atom(atoms)];
-    __local real8* squares = (__local real8*)&scratch->squares[first_atom(atoms)];
-    const real x = atom[0], y = atom[1], z = atom[2];
-    squares[0] = square_offsets(x, physics.to_cutoffs);
-    squares[1] = square_offsets(y, physics.to_cutoffs);
-    squares[2] = square_offsets(z, physics.to_cutoffs);
-  }
-}
-
-// The squared distances within the plane from an atom to a quadrant's 16 columns of points.
-INLINE real16 column_distances2(__local const Squares* squares, int quadrant) {
-  const real4 x = squares->x[quadrant % 2];
-  const real4 y = squares->y[quadrant / 2];
-  return (real16)(x, x, x, x) + (real16)(y.xxxx, y.yyyy, y.zzzz, y.wwww);
 }
 
 // ---- Exclude ----
@@ -173,39 +218,58 @@ INLINE void find_nearest(Mask atoms, __local Scratch* scratch) {
 // one half to the end.
 #define TERM_SCALE ((real)(NEWTON_STEPS > 0 ? 0.5f : 1.0f))
 
-INLINE real16 add_terms(real16 sums, real16 r2, real charge) {
-  const real16 u = lesser16(r2, 1);
-  const real16 weight = charge - charge * u;
+// One atom's terms for 16 points, half computed.
+typedef struct {
+  real16 u, inverse_r;
+  real16 weight;  // q (1 - u) within range; beyond it, another factor is zero
+} Terms;
+
+INLINE Terms start_terms(real16 r2, real16 weight) {
+  Terms terms = {at_most_one16(r2), 0, weight};
 #if NEWTON_STEPS == 0 && !DOUBLE_PRECISION
   // A CPU's estimate is this good only where it is a square root and a division, which are slow.
-  const real16 inverse_r = computed_rsqrt16(u);
-  return sums + weight * (inverse_r - u * inverse_r);
+  terms.inverse_r = computed_rsqrt16(terms.u);
 #else
-  real16 inverse_r = estimate_rsqrt16(u);
-  for (int step = 1; step < NEWTON_STEPS; ++step) inverse_r = NEWTON_STEP(inverse_r, u);
-  const real16 r = u * inverse_r;
-  if (NEWTON_STEPS == 0) return sums + weight * (inverse_r - r);
-  return sums + (weight * (inverse_r - r)) * (3 - r * inverse_r);
+  terms.inverse_r = estimate_rsqrt16(terms.u);
+  for (int step = 1; step < NEWTON_STEPS; ++step) {
+    terms.inverse_r = NEWTON_STEP(terms.inverse_r, terms.u);
+  }
 #endif
+  return terms;
 }
 
+INLINE real16 add_terms(real16 sums, const Terms terms) {
+  if (NEWTON_STEPS == 0) return sums + terms.weight * (terms.inverse_r - terms.u * terms.inverse_r);
+  const real16 r = terms.u * terms.inverse_r;
+  return sums + (terms.weight * (terms.inverse_r - r)) * (3 - r * terms.inverse_r);
+}
+
+// A term is a long chain of dependent instructions. Starting each atom's terms while finishing the
+// previous atom's gives the core two short chains instead. The weights come from a subtraction
+// because many cores add in pipes of their own, and the pipes that multiply are the busy ones.
 INLINE void accumulate(Mask atoms, int quadrant, int first_plane, __local Scratch* scratch) {
   real16 sums[TILE_Z];
+  Terms started[TILE_Z];
 #pragma unroll
-  for (int i = 0; i < TILE_Z; ++i) sums[i] = 0;
+  for (int i = 0; i < TILE_Z; ++i) {
+    sums[i] = started[i].u = started[i].inverse_r = started[i].weight = 0;
+  }
   for (; atoms != 0; atoms &= atoms - 1) {
     __local const Squares* squares = &scratch->squares[first_atom(atoms)];
-    const real charge = ((__local const real*)&scratch->atoms[first_atom(atoms)])[3];
+    const real charge = scratch->charge[first_atom(atoms)];
     const real16 column2 = column_distances2(squares, quadrant);
+    const real16 column_weight = charge - charge * column2;
 #pragma unroll
     for (int i = 0; i < TILE_Z; ++i) {
-      sums[i] = add_terms(sums[i], column2 + (squares->z + first_plane)[i], charge);
+      sums[i] = add_terms(sums[i], started[i]);
+      started[i] = start_terms(column2 + (squares->z + first_plane)[i],
+                               column_weight - (squares->charge_z + first_plane)[i]);
     }
   }
 #pragma unroll
   for (int i = 0; i < TILE_Z; ++i) {
     ADD_COMPENSATED(real16, scratch->totals[quadrant][first_plane + i],
-                    scratch->lost[quadrant][first_plane + i], sums[i]);
+                    scratch->lost[quadrant][first_plane + i], add_terms(sums[i], started[i]));
   }
 }
 
@@ -214,16 +278,15 @@ INLINE int3 quadrant_corner(int quadrant) {
 }
 
 INLINE void sum_batch(const Geometry geometry, const Physics physics, const Region region,
-                      int slots, __local Scratch* scratch) {
+                      int count, __local Scratch* scratch) {
   Culled culled = {0};
-  cull(physics, slots, scratch, &culled);
-  measure(physics, culled.region, scratch);
+  cull(physics, count, scratch, &culled);
   find_nearest(culled.near, scratch);
 #pragma unroll 1
   for (int tile = 0; tile < QUADRANTS * LAYERS; ++tile) {
     const int quadrant = tile / LAYERS, layer = tile % LAYERS;
     const int3 corner = region.corner + quadrant_corner(quadrant) + (int3)(0, 0, layer * TILE_Z);
-    const Mask atoms = culled.tiles[quadrant][layer] & culled.region;
+    const Mask atoms = culled.tiles[quadrant][layer];
     if (atoms != 0 && meets_slab(geometry, corner, TILE_Z)) {
       accumulate(atoms, quadrant, layer * TILE_Z, scratch);
     }
@@ -268,12 +331,13 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sum_vector
     }
   }
 
-  Cursor cursor = {0, {0, 0, (real3)0}};
-  int slots;
+  Cursor cursor = {0, {0, 0, (real3)0}, 0};
+  int count;
   do {
-    slots = gather(&cursor, geometry, physics, region, neighbor_table, first_bin, bins, scratch);
-    sum_batch(geometry, physics, region, slots, scratch);
-  } while (slots == BATCH_ATOMS);
+    count =
+        fill_batch(&cursor, geometry, physics, region, neighbor_table, first_bin, bins, scratch);
+    sum_batch(geometry, physics, region, count, scratch);
+  } while (count == BATCH_ATOMS);
   store_region(geometry, physics, region, scratch, potential);
   CHECK_CANARY();
 }

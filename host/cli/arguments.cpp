@@ -79,7 +79,15 @@ std::string describe(std::span<const OptionGroup> groups) {
   const cxxopts::Options parser = parser_for(groups);
   std::string text;
   for (const OptionGroup& group : groups) {
-    const std::string part = parser.help({group.title});
+    std::string part = parser.help({group.title});
+    for (const Option& option : group.options) {
+      // The parser's own way to show a value that may be left out suggests a space before it.
+      const std::string shown = fmt::format(" [={}(={})]", option.value, option.bare_value);
+      if (const std::size_t at = part.find(shown); at != std::string::npos) {
+        part.replace(at, shown.size(),
+                     fmt::format("{:{}}", "[=" + option.value + "]", shown.size()));
+      }
+    }
     text += '\n' + part.substr(part.find(group.title));
   }
   return text;

@@ -37,7 +37,8 @@ Exit enforce(const Console& console, const bench::Comparison& comparison, double
         "--fail-slower found nothing to test: no two sides share a device, a workload and a "
         "kernel");
   }
-  console.print(fmt::format("No regression over {}% in {} results.\n", percent, verdict.compared));
+  console.print(fmt::format("No regression over {}% in {} result{}.\n", percent, verdict.compared,
+                            verdict.compared == 1 ? "" : "s"));
   return Exit::done;
 }
 

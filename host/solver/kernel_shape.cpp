@@ -36,8 +36,9 @@ std::vector<int> work_group_sizes(Kernel kernel, const Device& device) {
 
 // Mirrors Scratch in vector.cl.
 std::size_t vector_local_bytes(const KernelShape& shape, std::size_t real) {
-  constexpr std::size_t batch_atoms = 64;
-  return shape.work_group().size * real * (3 * REGION_POINTS + batch_atoms * (4 + 3 * REGION_EDGE));
+  const std::size_t batch_atoms = real == sizeof(double) ? 32 : 64;
+  const std::size_t per_atom = 4 + 4 + 2 * VECTOR_LANES + 3 * REGION_EDGE;
+  return shape.work_group().size * real * (3 * REGION_POINTS + batch_atoms * per_atom);
 }
 
 // Mirrors GroupMemory in tiled.cl.

@@ -1,13 +1,10 @@
 #include "solver/lane.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
-#include "cutcp/error.hpp"
 #include "model/stopwatch.hpp"
-#include "opencl/discovery.hpp"
+#include "solver/canary.hpp"
 
 namespace cutcp {
 namespace {
@@ -43,33 +40,6 @@ Physics<Real> physics_of(const Problem& problem) {
           .inverse_cutoff = static_cast<Real>(1 / settings.cutoff),
           .excluded_value = static_cast<Real>(problem.excluded_value)};
 }
-
-// The host's side of CHECK_CANARY in regions.cl. It does nothing on a device that runs every loop.
-class Canary {
- public:
-  Canary(Engine& engine, cl::Kernel& sum) : device_(engine.device()) {
-    if (!opencl::cuts_long_loops(device_)) return;
-    constexpr cl_uint after_sum_parameters = 9;
-    buffer_ = engine.context().buffer(sizeof words_, CL_MEM_COPY_HOST_PTR, words_.data());
-    opencl::set_arguments(sum, after_sum_parameters, buffer_);
-  }
-
-  void check(const cl::CommandQueue& queue) {
-    if (buffer_() == nullptr) return;
-    CHECK_ERROR("clEnqueueReadBuffer",
-                queue.enqueueReadBuffer(buffer_, CL_TRUE, 0, sizeof words_, words_.data()));
-    if (words_[1] == 0) return;
-    throw SystemError(fmt::format(
-        "{} cuts long loops short, and cannot sum this many atoms for a region; use --kernel "
-        "tiled, a smaller --cutoff or another --device",
-        device_.name));
-  }
-
- private:
-  const Device& device_;
-  std::array<cl_uint, 2> words_{3, 0};
-  cl::Buffer buffer_;
-};
 
 }  // namespace
 
