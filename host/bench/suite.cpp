@@ -80,32 +80,36 @@ Result Suite::run_row(const Workload& workload, const Device& device, Kernel ker
       result.kernel.dump_folder = plan_.dump(fmt::format("device{}-{}", device.index, name),
                                              build_files(pipeline->engines().front()));
     }
-    announce(fmt::format("timing {} with {} on {}", workload.record.name, name, device.name));
     const double predicted = need == Need::required ? 0 : predict_seconds(*pipeline, workload);
     if (predicted * least_samples > plan_.schedule.seconds) {
       result.notes.push_back(fmt::format("{0} was skipped: about {1} a solve; --kernel {0} runs it",
                                          name, format_seconds(predicted)));
       return result;
     }
+    // A slow probe would flatter the kernel, so a busy moment must not catch the only one.
+    const bool probing =
+        plan_.with_limit && kernel != Kernel::reference && !limits_.contains(device.index);
+    if (probing) probe_limit(device, result);
+    announce(fmt::format("timing {} with {} on {}", workload.record.name, name, device.name));
     measure(*pipeline, workload, plan_.schedule, result);
+    if (probing && limits_.contains(device.index)) probe_limit(device, result);
   } catch (const Error& error) {
     result.error = error.what();
     refused_options_ = refused_options_ || dynamic_cast<const InputError*>(&error) != nullptr;
   }
-  if (plan_.with_limit && result.has_score() && kernel != Kernel::reference)
-    add_limit(device, result);
+  if (result.has_score() && limits_.contains(device.index)) result.limit = limits_.at(device.index);
   return result;
 }
 
-void Suite::add_limit(const Device& device, Result& result) {
+void Suite::probe_limit(const Device& device, Result& result) {
   try {
-    if (!limits_.contains(device.index)) {
-      announce("probing the limit of " + device.name);
-      limits_.emplace(device.index, measure_limit(device, plan_.options.precision));
-    }
-    result.limit = limits_.at(device.index);
+    announce("probing the limit of " + device.name);
+    const LimitRecord now = measure_limit(device, plan_.options.precision);
+    LimitRecord& best = limits_[device.index];
+    best = {std::max(best.rsqrt_per_second, now.rsqrt_per_second),
+            std::max(best.fma_per_second, now.fma_per_second)};
   } catch (const SystemError& error) {
-    result.notes.push_back(fmt::format("the limit is unknown: {}", error.what()));
+    result.notes.push_back(fmt::format("a probe of the limit failed: {}", error.what()));
   }
 }
 

@@ -44,7 +44,8 @@ class Suite {
   /// A row that is skipped has a note and nothing else.
   Result run_row(const Workload& workload, const Device& device, Kernel kernel, bool portable,
                  Need need = Need::required);
-  void add_limit(const Device& device, Result& result);
+  /// Raises the device's limit to what its probes reach now. If they fail, the result gets a note.
+  void probe_limit(const Device& device, Result& result);
   void announce(const std::string& step) const;
 
   Plan plan_;

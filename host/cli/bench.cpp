@@ -157,7 +157,7 @@ Command bench_command() {
           "instructions, and `classic`.",
           input_help),
       .examples = {"--device all --json results.json",
-                   "water:50 water:100 --kernel all --repeats 20", "--smoke --dump kernels"},
+                   "water:50 water:100 --kernel all --repeats 20", "--smoke --dump dump"},
       .options = {{"General",
                    {{"json", "OUT", "write all samples and their provenance"},
                     {"csv", "OUT", "write a row for each result"},

@@ -19,8 +19,6 @@ class LatticeChoice {
   explicit LatticeChoice(const Arguments& arguments);
 
   const Settings& settings() const { return settings_; }
-  /// Whether the user gave --origin and --counts.
-  bool is_explicit() const { return explicit_.has_value(); }
   /// The user's lattice, or else the one around the extent.
   Lattice around(const Extent& extent) const;
 

@@ -12,7 +12,7 @@ namespace cutcp::bench {
 /// control characters and stray bytes become U+FFFD.
 std::string printable(std::string_view text);
 
-/// The terminal columns that printable(text) takes.
+/// The terminal columns that printable text takes.
 std::size_t display_width(std::string_view text);
 
 /// The parts that are not empty, with `separator` between them.

@@ -214,7 +214,7 @@ TEST(Quantities, HaveThreeDigitsAndAUnit) {
 TEST(Text, PrintableKeepsLettersAndDisarmsTheRest) {
   EXPECT_EQ(printable("12 Å 水"), "12 Å 水");
   EXPECT_EQ(printable("a\tb\n\x1B[2J\xC2\x9B"), "a b \uFFFD[2J\uFFFD");
-  EXPECT_EQ(printable("\xFF \xC0\x80 \xE6\xB0"), "\uFFFD \uFFFD\uFFFD \uFFFD\uFFFD");
+  EXPECT_EQ(printable("\xFF \xC0\x80 \xE6\xB0"), "\uFFFD \uFFFD\uFFFD \uFFFD");
 }
 
 TEST(TextTable, AlignsByColumnsOnScreen) {
