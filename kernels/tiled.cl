@@ -392,9 +392,6 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sum_tiled(
     memory.near_atoms = 0;
   }
 
-  // At the lattice's edges the same stacks are always idle. Rotating them spreads that relief over
-  // all of a compute unit's schedulers.
-  const uint turn = (my_team() + (uint)get_group_id(0)) % TEAMS;
   uint excluded = 0;
   int done = 0, left;
   do {
@@ -403,7 +400,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sum_tiled(
     excluded |= find_excluded(physics, batch, &memory);
 #pragma unroll 1
     for (uint first = 0; first < TILES / STACK; first += TEAMS) {
-      sum_stack(geometry, physics, region, batch, first + turn, &memory);
+      sum_stack(geometry, physics, region, batch, first + my_team(), &memory);
     }
     done += batch.bins;
     left -= batch.bins;
