@@ -71,24 +71,24 @@ INLINE real distance2_to_box(real3 position, real3 half_edges) {
   return square_length(fmax(fabs(position) - half_edges, (real)0));
 }
 
-// The bins of the cell at `offset` from the region's home.
-INLINE BinRange cell_bins(const Geometry geometry, const Region region, char4 offset,
-                          __global const uint* first_bin) {
+// Finds the bins of the cell at `offset` from the region's home. It takes pointers because rusticl
+// would copy these structures byte by byte, in loops that count towards CUTS_LOOPS.
+INLINE void find_bins(const Geometry* geometry, const Region* region, char4 offset,
+                      __global const uint* first_bin, BinRange* range) {
   const int3 step = (int3)(offset.x, offset.y, offset.z);
   const int cell =
-      region.home_cell + (step.z * geometry.cells_y + step.y) * geometry.cells_x + step.x;
-  BinRange range;
-  range.center = convert_real3(region.home_ticks + step * geometry.cell_ticks) * TICK;
-  range.bin = first_bin[cell] - geometry.skipped_bins;
-  range.end = first_bin[cell + 1] - geometry.skipped_bins;
-  return range;
+      region->home_cell + (step.z * geometry->cells_y + step.y) * geometry->cells_x + step.x;
+  range->center = convert_real3(region->home_ticks + step * geometry->cell_ticks) * TICK;
+  range->bin = first_bin[cell] - geometry->skipped_bins;
+  range->end = first_bin[cell + 1] - geometry->skipped_bins;
 }
 
 // The neighbour table serves every alignment of regions and cells, so a cell may be out of this
 // region's reach. Here it then has no bins.
 INLINE BinRange neighbor_bins(const Geometry geometry, const Physics physics, const Region region,
                               char4 offset, __global const uint* first_bin) {
-  BinRange range = cell_bins(geometry, region, offset, first_bin);
+  BinRange range;
+  find_bins(&geometry, &region, offset, first_bin, &range);
   const real3 both_halves = (real3)(REGION_HALF + geometry.cell_ticks * (TICK / 2));
   if (distance2_to_box(range.center, both_halves) >= physics.cutoff2) range.end = range.bin;
   return range;

@@ -94,7 +94,6 @@ INLINE int list_bins(const Geometry geometry, const Physics physics, const Regio
                      __local GroupMemory* memory) {
   int listed = -done;
   int first = 0;
-#pragma unroll 1
   do {
     const int entry = first + get_local_id(0);
     BinRange cell = {0, 0, (real3)0};
@@ -111,7 +110,7 @@ INLINE int list_bins(const Geometry geometry, const Physics physics, const Regio
     }
     listed += sum.total;
     first += GROUP_SIZE;
-  } while ((first < geometry.neighbors) & (listed <= LIST_LENGTH));
+  } while (first < geometry.neighbors && listed <= LIST_LENGTH);
 
   // Gathering reads whole rounds.
   const ListedBin padding = {BEYOND_ANY_CUTOFF, 0, 0, 0};
@@ -150,7 +149,6 @@ INLINE Batch gather(const Physics physics, uint listed, __global const real4* bi
                     __local GroupMemory* memory) {
   Batch batch = {0, 0, 0};
   bool fits;
-#pragma unroll 1
   do {
     real4 atoms[LOADS];
     load_round(batch.bins, bins, memory, atoms);
@@ -183,7 +181,7 @@ INLINE Batch gather(const Physics physics, uint listed, __global const real4* bi
       }
       batch = grown;
     }
-  } while (fits & (batch.bins < listed));
+  } while (fits && batch.bins < listed);
   barrier(CLK_LOCAL_MEM_FENCE);
   return batch;
 }

@@ -93,7 +93,7 @@ INLINE int gather(Cursor* cursor, const Geometry geometry, const Region region,
       to[1] = from[1] + (real16)(center, center, center, center);
       slots += BIN_DEPTH;
     } else if (cursor->entry < geometry.neighbors) {
-      cursor->cell = cell_bins(geometry, region, neighbor_table[cursor->entry++], first_bin);
+      find_bins(&geometry, &region, neighbor_table[cursor->entry++], first_bin, &cursor->cell);
     } else {
       break;
     }

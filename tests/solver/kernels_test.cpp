@@ -381,6 +381,9 @@ TEST_P(Kernels, Water) {
   const Atoms atoms = make_workload("water:32").atoms;
   // From outside the box to its middle, where regions have their full share of atoms.
   const Lattice lattice{{-0.5, 7.3, 9.1}, {42, 25, 23}};
+  // This is the main job, so not even a device that cuts loops short may refuse it.
+  Map map = pipeline().make_map(lattice);
+  ASSERT_NO_THROW(pipeline().solve_into(atoms, map, {}));
   const Verification outcome = verify(atoms, solve(atoms, lattice), {}, Coverage::all);
   EXPECT_TRUE(passed(outcome));
   EXPECT_LE(outcome.relative_l2_error, 2e-5);
