@@ -45,7 +45,7 @@ class Fields {
 
   /// Removes characters from the end of the last field, and the field once it has none.
   void pop(std::size_t characters) {
-    fields_[size_ - 1].remove_suffix(characters);
+    fields_.at(size_ - 1).remove_suffix(characters);
     if (back().empty()) --size_;
   }
 
