@@ -42,7 +42,7 @@ std::string printable(std::string_view text) {
 // fmt pads by columns, so they are what its padding leaves of a field.
 std::size_t display_width(std::string_view text) {
   const std::size_t field = 2 * text.size();
-  return field - (fmt::formatted_size("{:{}}", text, field) - text.size());
+  return field - (fmt::format("{:{}}", text, field).size() - text.size());
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
