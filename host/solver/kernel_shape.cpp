@@ -38,7 +38,8 @@ std::vector<int> work_group_sizes(Kernel kernel, const Device& device) {
 std::size_t vector_local_bytes(const KernelShape& shape, std::size_t real) {
   const std::size_t batch_atoms = real == sizeof(double) ? 32 : 64;
   constexpr int per_atom = 4 + 4 + 2 * VECTOR_LANES + 3 * REGION_EDGE;
-  return shape.work_group().size * real * (3 * REGION_POINTS + batch_atoms * per_atom);
+  constexpr int per_region = 3 * REGION_POINTS;
+  return shape.work_group().size * real * (per_region + batch_atoms * per_atom);
 }
 
 // Mirrors GroupMemory in tiled.cl.
