@@ -8,13 +8,10 @@
 
 #include "formats/text.hpp"
 #include "formats/text_output.hpp"
+#include "model/vec3.hpp"
 
 namespace cutcp {
 namespace {
-
-double dot(const Vec3& a, const Vec3& b) {
-  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
 
 double length(const Vec3& edge) {
   return std::sqrt(dot(edge, edge));

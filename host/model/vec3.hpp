@@ -1,0 +1,12 @@
+// Arithmetic on vectors.
+#pragma once
+
+#include "cutcp/atoms.hpp"
+
+namespace cutcp {
+
+inline double dot(const Vec3& a, const Vec3& b) {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+}  // namespace cutcp
