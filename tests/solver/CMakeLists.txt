@@ -1,4 +1,6 @@
-cutcp_test(solver LABEL device SOURCES solver_test.cpp USES solver formats)
+cutcp_test(solver LABEL device
+  SOURCES parboil_test.cpp plan_test.cpp program_test.cpp solver_test.cpp
+  USES solver formats)
 
 cutcp_test(kernels LABEL device SOURCES kernels_test.cpp USES solver)
 # PoCL prints this where users see it, when it compiles a kernel that draws a warning.

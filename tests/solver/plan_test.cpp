@@ -1,0 +1,76 @@
+// How a map is cut into slabs and launches.
+#include <gmock/gmock.h>
+
+#include <cstdint>
+
+#include "solver/fixtures.hpp"
+#include "solver/pipeline.hpp"
+
+namespace cutcp::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+TEST(SlabPlan, CutsAtMultiplesOfTheThickness) {
+  const std::vector<PlaneRange> ranges{{3, 15}, {20, 0}, {32, 8}};
+  EXPECT_THAT(cut(ranges, 8), ElementsAre(PlaneRange{3, 5}, PlaneRange{8, 8}, PlaneRange{16, 2},
+                                          PlaneRange{32, 8}));
+}
+
+TEST(SlabPlan, ThicknessIsWholeLayersWithin32BitIndices) {
+  const auto thickness = [](std::array<int, 3> counts, int slabs, std::size_t most_bytes) {
+    return slab_thickness({{}, counts}, Precision::float32, slabs, most_bytes);
+  };
+  EXPECT_EQ(thickness({202, 202, 202}, 1, 64 << 20), 208);
+  EXPECT_EQ(thickness({202, 202, 202}, 4, 64 << 20), 56);
+  EXPECT_EQ(thickness({202, 202, 202}, 1, 4 << 20), 24);
+  EXPECT_EQ(thickness({20, 20, 20}, 4, 64 << 20), 24);
+  EXPECT_EQ(thickness({2000, 2000, 2000}, 1, 64 << 20), 8);
+  EXPECT_EQ(thickness({1 << 14, 1 << 14, 100}, 1, 64 << 20), 4);
+}
+
+TEST(SlabPlan, CoversTheRangesWithinTheLimits) {
+  Pipeline pipeline({default_device()}, {});
+  const CellGrid grid(large, {});
+  const Bins& bins = pipeline.sort(atoms_in(large), grid);
+  const PlaneRange wanted{5, 90};
+  const auto plan = [&](const MemoryLimits& limits) {
+    return plan_slabs(grid, bins, Precision::float32, {&wanted, 1}, 104, limits);
+  };
+  constexpr std::uint64_t plenty = 1 << 30;
+  EXPECT_THAT(plan({plenty, plenty}), ElementsAre(wanted));
+  for (const std::uint64_t bytes : {4'000'000, 1'000'000, 300'000, 130'000}) {
+    for (const MemoryLimits& limits : {MemoryLimits{bytes, plenty}, MemoryLimits{plenty, bytes}}) {
+      const std::vector<PlaneRange> slabs = plan(limits);
+      EXPECT_TRUE(limits.allow(buffer_sizes(grid, bins, Precision::float32, slabs)));
+      int next = wanted.first;
+      for (const PlaneRange& slab : slabs) {
+        EXPECT_EQ(slab.first, next);
+        EXPECT_LE(slab.count * large.plane_points() * sizeof(float), bytes);
+        next = slab.end();
+      }
+      EXPECT_EQ(next, wanted.end());
+    }
+  }
+  EXPECT_THAT([&] { plan({60'000, plenty}); }, fails_with("one z-plane"));
+  EXPECT_THAT([&] { plan({plenty, 60'000}); }, fails_with("one z-plane"));
+}
+
+TEST(LaunchEnds, BoundTheWorkOfAGpuAndTheIndicesOfAll) {
+  // A quarter of a second is 250,000 bins of 8 atoms for 512 points.
+  const Device gpu{.type = DeviceType::gpu, .compute_units = 4, .clock_mhz = 1024};
+  const Device cpu{.type = DeviceType::cpu, .compute_units = 4, .clock_mhz = 1024};
+  const std::vector<std::uint32_t> even(600, 1000);
+  EXPECT_THAT(launch_ends(even, gpu, Precision::float32), ElementsAre(250, 500, 600));
+  EXPECT_EQ(launch_ends(even, gpu, Precision::float64).front(), 32);
+  EXPECT_THAT(launch_ends(even, cpu, Precision::float32), ElementsAre(600));
+  EXPECT_THAT(launch_ends({}, gpu, Precision::float32), IsEmpty());
+  const std::vector<std::uint32_t> crowded{900'000, 1, 900'000, 1};
+  EXPECT_THAT(launch_ends(crowded, gpu, Precision::float32), ElementsAre(1, 3, 4));
+  const std::vector<std::uint32_t> many((1 << 21) + 5, 1);
+  EXPECT_THAT(launch_ends(many, cpu, Precision::float32), ElementsAre(1 << 21, many.size()));
+}
+
+}  // namespace
+}  // namespace cutcp::test
