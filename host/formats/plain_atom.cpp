@@ -12,7 +12,7 @@ namespace {
 
 // 15 digits and a power of ten are both exact in a double, so their quotient is correctly rounded.
 // Six digits before the point keep a number within the limits on coordinates and charges.
-constexpr std::ptrdiff_t max_whole_digits = 6;
+constexpr int max_whole_digits = 6;
 constexpr std::array<double, 10> powers_of_ten{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
 static_assert(max_coordinate >= 1e6 && max_charge >= 1e6);
 
@@ -34,24 +34,30 @@ class Cursor {
   }
 
   [[gnu::always_inline]] bool unsigned_decimal(double& value) {
-    std::uint64_t digits = 0;
-    if (append_digits(digits) > max_whole_digits || *next_ != '.') return false;
+    std::int64_t digits = 0;
+    append_digits<max_whole_digits>(digits);
+    if (*next_ != '.') return false;
     ++next_;
-    const std::ptrdiff_t decimals = append_digits(digits);
-    if (decimals == 0 || decimals >= std::ssize(powers_of_ten) || !is_blank(*next_)) return false;
-    value = static_cast<double>(static_cast<std::int64_t>(digits)) / powers_of_ten[decimals];
+    const int decimals = append_digits<powers_of_ten.size() - 1>(digits);
+    if (decimals == 0 || !is_blank(*next_)) return false;
+    value = static_cast<double>(digits) / powers_of_ten[decimals];
     while (*next_ == ' ') ++next_;
     return true;
   }
 
  private:
-  // 10 or more for any other character.
-  std::uint64_t digit_value() const { return static_cast<std::uint64_t>(*next_) - '0'; }
-
-  std::ptrdiff_t append_digits(std::uint64_t& number) {
-    const char* start = next_;
-    for (; digit_value() < 10; ++next_) number = 10 * number + digit_value();
-    return next_ - start;
+  // Unrolled, a digit costs a branch that falls through instead of one that jumps back.
+  template <int Most>
+  [[gnu::always_inline]] int append_digits(std::int64_t& number) {
+    int count = 0;
+#pragma GCC unroll 9
+    for (; count < Most; ++count) {
+      const std::uint64_t digit = static_cast<std::uint64_t>(next_[count]) - '0';
+      if (digit > 9) break;
+      number = 10 * number + static_cast<std::int64_t>(digit);
+    }
+    next_ += count;
+    return count;
   }
 
   const char* next_;
@@ -79,14 +85,20 @@ const char* read_labels(const char* text, std::size_t point, AtomRecord& record)
   std::uint64_t starts = after_blanks & ~blanks;
   std::uint64_t ends = blanks & ~after_blanks;
 
-  record.name = record.residue = {};
   std::string_view label;
   int count = 0;
-  for (; ends != 0; ++count, starts &= starts - 1, ends &= ends - 1) {
+  const auto next_label = [&] {
+    if (ends == 0) return std::string_view();
     label = {text + std::countr_zero(starts), text + std::countr_zero(ends)};
-    if (count == 1) record.name = label;
-    if (count == 2) record.residue = label;
-  }
+    ++count;
+    starts &= starts - 1;
+    ends &= ends - 1;
+    return label;
+  };
+  next_label();  // the serial
+  record.name = next_label();
+  record.residue = next_label();
+  while (ends != 0) next_label();
   record.last_label = label;
   record.label_count = count;
   return text + std::countr_zero(starts);
@@ -103,12 +115,17 @@ bool parse_plain_atom(std::string_view line, AtomRecord& record) {
   if (point >= 64 || point + 8 > line.size()) return false;
   Cursor cursor(read_labels(line.data(), point, record));
 
-  auto& [x, y, z] = record.atom.position;
+  double x = 0;
+  double y = 0;
+  double z = 0;
+  double charge = 0;
   double radius = 0;
-  if (!cursor.decimal(x) || !cursor.decimal(y) || !cursor.decimal(z) ||
-      !cursor.decimal(record.atom.charge) || !cursor.unsigned_decimal(radius)) {
+  if (!cursor.decimal(x) || !cursor.decimal(y) || !cursor.decimal(z) || !cursor.decimal(charge) ||
+      !cursor.unsigned_decimal(radius)) {
     return false;
   }
+  // Stored as a whole: a copy of the atom would have to wait for four separate stores to finish.
+  record.atom = {{x, y, z}, charge};
   record.element = {};
   record.has_point = {true, true, true};
   return record.label_count <= max_labels &&

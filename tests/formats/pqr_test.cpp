@@ -50,6 +50,19 @@ class Pqr : public testing::Test {
   PqrOptions options{.warn = [this](const std::string& text) { warnings.push_back(text); }};
 };
 
+TEST_F(Pqr, ReadsAnyCountOfDigitsToTheNearestDouble) {
+  for (std::size_t whole = 0; whole <= 8; ++whole) {
+    for (std::size_t decimals = 1; decimals <= 18; ++decimals) {
+      const std::string number = std::string("00987654").substr(8 - whole) + '.' +
+                                 std::string("123456789876543219").substr(0, decimals);
+      const double value = std::stod(number);
+      EXPECT_THAT(read(fmt::format("ATOM      1 N GLY 7 {0} -{0} {0} -{0} {0}\n", number)).atoms,
+                  ElementsAre(Atom{{value, -value, value}, -value}))
+          << number;
+    }
+  }
+}
+
 TEST_F(Pqr, ReadsAnyLabelsAndSpacing) {
   for (const char* line : {
            "HETATM10001  O   HOH     7      12.500  -3.250   8.125 -0.3000 1.8500",
