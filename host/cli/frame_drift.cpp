@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "model/random.hpp"
+
 namespace cutcp::cli {
 namespace {
 
@@ -11,23 +13,40 @@ namespace {
 constexpr double margin_angstrom = 2;
 constexpr double least_share = 0.95;
 
-std::int64_t count_within(std::span<const Atom> atoms, const Extent& box, double margin) {
-  return std::ranges::count_if(atoms, [&](const Atom& atom) {
-    const auto inside = [&](int axis) {
-      const double x = atom.position[axis];
-      return x >= box.low[axis] - margin && x <= box.high[axis] + margin;
-    };
-    return inside(0) && inside(1) && inside(2);
-  });
+// Counting all atoms takes a quarter as long as a GPU's sums, so a sample clears most frames. If 5%
+// have left, the chance that the sample shows 10 or fewer of them is under 1e-11.
+constexpr std::size_t sample_size = 1024;
+constexpr std::ptrdiff_t most_sampled_strays = 10;
+
+bool is_within(const Atom& atom, const Extent& box, double margin) {
+  const auto inside = [&](int axis) {
+    const double x = atom.position[axis];
+    return x >= box.low[axis] - margin && x <= box.high[axis] + margin;
+  };
+  return inside(0) && inside(1) && inside(2);
 }
 
 }  // namespace
 
 DriftWatch::DriftWatch(const Lattice& lattice, std::span<const Atom> first_frame)
-    : box_(lattice.extent()), at_first_(count_within(first_frame, box_, 0)) {}
+    : box_(lattice.extent()) {
+  std::vector<std::uint32_t> held;
+  for (std::uint32_t n = 0; n < first_frame.size(); ++n) {
+    if (is_within(first_frame[n], box_, 0)) held.push_back(n);
+  }
+  at_first_ = std::ssize(held);
+  Random random(1);
+  while (!held.empty() && sample_.size() < sample_size) {
+    sample_.push_back(held[random.below(static_cast<int>(held.size()))]);
+  }
+}
 
 std::string DriftWatch::check(std::span<const Atom> atoms, std::int64_t frame_number) const {
-  const std::int64_t now = count_within(atoms, box_, margin_angstrom);
+  const auto is_near = [&](const Atom& atom) { return is_within(atom, box_, margin_angstrom); };
+  const auto has_strayed = [&](std::uint32_t n) { return !is_near(atoms[n]); };
+  if (std::ranges::count_if(sample_, has_strayed) <= most_sampled_strays) return {};
+
+  const std::int64_t now = std::ranges::count_if(atoms, is_near);
   if (static_cast<double>(now) >= least_share * static_cast<double>(at_first_)) return {};
   return fmt::format(
       "frame {}: the molecule drifts off the lattice, which held {} atoms at first and now has {} "

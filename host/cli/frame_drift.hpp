@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "cutcp/lattice.hpp"
 
@@ -14,11 +15,13 @@ class DriftWatch {
   DriftWatch(const Lattice& lattice, std::span<const Atom> first_frame);
 
   /// A warning if the lattice holds clearly fewer atoms than at first, else nothing.
+  /// `atoms` are as many as the first frame's.
   std::string check(std::span<const Atom> atoms, std::int64_t frame_number) const;
 
  private:
   Extent box_;
-  std::int64_t at_first_;
+  std::int64_t at_first_ = 0;
+  std::vector<std::uint32_t> sample_;  // of the atoms that the lattice held at first
 };
 
 }  // namespace cutcp::cli

@@ -61,7 +61,9 @@ class ChemfilesSource : public FrameSource {
  public:
   ChemfilesSource(std::filesystem::path path, TrajectoryFormat format, const Topology& topology,
                   const WarningHandler& warn)
-      : path_(std::move(path)), format_(format), topology_(topology), warn_(warn) {}
+      : path_(std::move(path)), format_(format), topology_(topology), warn_(warn) {
+    for (const Atom& atom : topology.frame.atoms) charges_.push_back(atom.charge);
+  }
 
   bool read(Frame& frame) override {
     return naming_file([&] {
@@ -154,12 +156,12 @@ class ChemfilesSource : public FrameSource {
       throw InputError(fmt::format("the frame has {} atoms, and the PQR file has {}",
                                    positions.size(), topology_.kept.size()));
     }
-    const Atoms& charges = topology_.frame.atoms;
-    frame.atoms.resize(charges.size());
+    frame.atoms.resize(charges_.size());
+    const bool keeps_all = charges_.size() == positions.size();
     for (std::size_t from = 0, to = 0; from < positions.size(); ++from) {
-      if (!topology_.kept[from]) continue;
+      if (!keeps_all && !topology_.kept[from]) continue;
       const chemfiles::Vector3D& position = positions[from];
-      frame.atoms[to] = {{position[0], position[1], position[2]}, charges[to].charge};
+      frame.atoms[to] = {{position[0], position[1], position[2]}, charges_[to]};
       require_valid(frame.atoms[to++], from);
     }
     frame.elements = topology_.frame.elements;
@@ -170,6 +172,7 @@ class ChemfilesSource : public FrameSource {
   std::filesystem::path path_;
   TrajectoryFormat format_;
   const Topology& topology_;
+  std::vector<double> charges_;  ///< packed, since memory traffic sets the pace of fill()
   const WarningHandler& warn_;
   std::string last_reported_;
 

@@ -261,6 +261,14 @@ class Trouble(FramesTest):
         done = self.frames(self.write("in.pqr", drifting_text()), "--every", 2)
         self.assertRegex(done.stderr, r"\Acutcp: warning: frame 2: .* drifts off the lattice.*\n\Z")
 
+    def test_drift_starts_past_one_atom_in_twenty(self):
+        frames = make_frames(3, atoms=4000)
+        frames[:, :, :3] = frames[:, :, :3].clip(0, 5)
+        frames[1, -200:, 0] += 30
+        frames[2, -201:, 0] += 30
+        done = self.frames(self.write("in.pqr", models_text(frames)))
+        self.assertRegex(done.stderr, r"frame 3: .* held 4000 atoms at first and now has 3799 ")
+
     def test_a_damaged_frame_is_named_and_earlier_windows_stay(self):
         frames = make_frames(4)
         not_a_number = frames[3] * [np.nan, 1, 1, 1]
