@@ -38,6 +38,15 @@ class MapFiles {
   double seconds_ = 0;
 };
 
+// Some drivers' events do not tell the time. `bench` makes sure of them with extra solves; a single
+// solve can only catch the impossible.
+SolveTimes possible_times(const Console& console, const SolveTimes& times, double by_host) {
+  constexpr double shortest_launch = 1e-7;
+  if (times.kernel >= shortest_launch && times.kernel <= 1.05 * by_host) return times;
+  console.warn("the device's clock is wrong, so the kernel's time is that of the whole solve");
+  return {.binning = times.binning, .kernel = by_host};
+}
+
 }  // namespace
 
 void ValueRange::include(const Slab& slab) {
@@ -104,6 +113,7 @@ MapOutcome run_map_job(const Invocation& invocation, const std::string& input,
   if (coverage && leads) verifier.emplace(atoms, lattice, settings, *coverage);
   pipeline.set_instruments({.poison = coverage.has_value()});
   Progress progress(invocation.console);
+  const Stopwatch solving;
   stream_on_cluster(invocation.cluster, pipeline, atoms, lattice, settings, [&](const Slab& slab) {
     outcome.range.include(slab);
     if (verifier) verifier->check(slab);
@@ -111,6 +121,10 @@ MapOutcome run_map_job(const Invocation& invocation, const std::string& input,
     progress.advance(slab.planes.end(), lattice.counts[2], "planes");
   });
   outcome.solve_times = pipeline.times();
+  if (leads && !outcome.solver.devices.empty()) {
+    outcome.solve_times =
+        possible_times(invocation.console, outcome.solve_times, solving.seconds());
+  }
 
   if (verifier) outcome.verification = verifier->result();
   if (!verifier || outcome.verification->passed()) files.commit();

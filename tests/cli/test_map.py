@@ -1,7 +1,9 @@
 """`cutcp map`, Parboil's call and `cutcp generate`."""
 
+import re
+
 import numpy as np
-from support import OUTSIDE_DATA, TWO_DEVICES, ProgramTest, needs_outside_data, pqr_text
+from support import OUTSIDE_DATA, TWO_DEVICES, ProgramTest, fault, needs_outside_data, pqr_text
 
 
 def read_dat(data):
@@ -25,6 +27,13 @@ class Map(ProgramTest):
             self.assertRegex(done.stdout, line)
         self.assertEqual(done.stderr, "")
         self.assertEqual(self.cutcp("map", ions, "--quiet", "--verify").stdout, "")
+
+    def test_an_impossible_kernel_time_is_not_printed(self):
+        for percent in [0, 10**7]:
+            done = self.cutcp("-i", "water:12", env=fault(f"clock {percent}"))
+            self.assertIn("the device's clock is wrong", done.stderr)
+            times = dict(re.findall(r"(Kernel|Wall Time) *: (.*)", done.stdout))
+            self.assertTrue(0 < float(times["Kernel"]) < float(times["Wall Time"]), done.stdout)
 
     def test_a_workload_its_file_and_standard_input_give_the_same_bits(self):
         for workload in ["water:12", "droplets:30"]:
