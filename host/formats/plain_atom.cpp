@@ -128,6 +128,7 @@ bool parse_plain_atom(std::string_view line, AtomRecord& record) {
   record.atom = {{x, y, z}, charge};
   record.element = {};
   record.has_point = {true, true, true};
+  record.may_have_sixth_number = false;
   return record.label_count <= max_labels &&
          trim({cursor.position(), line.data() + line.size()}).empty();
 }

@@ -40,6 +40,18 @@ bool is_glued_to_end(std::string_view text) {
   return starts_with_word(text, "END") && kind_of_record(text.substr(3)) != RecordKind::unknown;
 }
 
+// A PDB file that has lost its columns still shows occupancies: none negative, and many exactly 1,
+// even on carbon, nitrogen and oxygen.
+bool charges_resemble_occupancies(const Frame& frame) {
+  std::size_t ones = 0;
+  for (std::size_t n = 0; n < frame.atoms.size(); ++n) {
+    const double charge = frame.atoms[n].charge;
+    if (charge < 0 || charge > 1) return false;
+    ones += charge == 1 && frame.elements[n] >= 6 && frame.elements[n] <= 8;
+  }
+  return ones > 1 && 3 * ones > frame.atoms.size();
+}
+
 }  // namespace
 
 PqrReader::PqrReader(const std::filesystem::path& path, PqrOptions options)
@@ -102,6 +114,7 @@ std::string_view PqrReader::next_atom_line() {
         }
         break;
       case RecordKind::other:
+        if (hides_atom(text)) report_stray_line(text);
         break;
     }
   }
@@ -189,11 +202,8 @@ void PqrReader::check_model(const Frame& frame) {
         "and radius; add charges with pdb2pqr, or pass --input-format pqr if these are charges",
         lines_.name()));
   }
-  if (const std::optional<std::int64_t> line = shift_guard_.first_doubt()) {
-    throw InputError(lines_.at_line(
-        *line,
-        "the line seems cut short, as a whole number like a residue number stands where x would; "
-        "add the missing radius or other number, or write x with a decimal point"));
+  if (const std::optional<ShiftGuard::Doubt> doubt = shift_guard_.first_doubt()) {
+    throw InputError(lines_.at_line(doubt->line, doubt->cause));
   }
   if (frame.atoms.empty()) {
     throw InputError(fmt::format("{}: --skip-residues leaves no atoms", lines_.name()));
@@ -208,6 +218,12 @@ void PqrReader::check_model(const Frame& frame) {
   if (std::all_of(frame.atoms.begin(), frame.atoms.end(),
                   [](const Atom& atom) { return atom.charge == 0; })) {
     warn(fmt::format("{}: all charges are zero, so the map is zero everywhere", lines_.name()));
+  }
+  if (!options_.assume_pqr && charges_resemble_occupancies(frame)) {
+    warn(fmt::format(
+        "{}: the charges look like a PDB file's occupancies; add charges with pdb2pqr, or pass "
+        "--input-format pqr if these are charges",
+        lines_.name()));
   }
 }
 

@@ -132,22 +132,37 @@ std::string explain_missing_number(std::string_view field, std::size_t numbers_f
       numbers_found, field.empty() ? "" : fmt::format(" after '{}'", shown));
 }
 
+bool is_whole_number(std::string_view text) {
+  if (text.starts_with('-')) text.remove_prefix(1);
+  return !text.empty() && std::all_of(text.begin(), text.end(), is_digit);
+}
+
+// After serial, name and residue, these are a chain and a residue number, or that number and x.
+bool ends_in_two_whole_numbers(const Fields& labels) {
+  return labels.size() >= 5 && is_whole_number(labels.back()) &&
+         is_whole_number(labels[labels.size() - 2]);
+}
+
 using Numbers = std::array<double, number_names.size()>;
 
 std::optional<std::string> read_by_fields(std::string_view line, AtomRecord& record,
                                           Numbers& numbers) {
   Fields fields(after_record_name(line));
   record.element = pop_trailing_words(fields);
+  bool all_have_points = true;
   for (std::size_t found = 0; found < numbers.size() && !fields.overflowed(); ++found) {
     const std::size_t i = numbers.size() - 1 - found;
     const std::string_view text = pop_number(fields, numbers[i]);
     if (text.empty()) return explain_missing_number(fields.back(), found);
-    if (i < 3) record.has_point[i] = contains(text, '.');
+    const bool has_point = contains(text, '.');
+    if (i < 3) record.has_point[i] = has_point;
+    all_have_points &= has_point;
   }
   if (fields.overflowed() || fields.size() > max_labels) {
     return "the line has too many fields for one atom";
   }
   take_labels(fields, record);
+  record.may_have_sixth_number = !all_have_points && ends_in_two_whole_numbers(fields);
   if (contains(record.last_label, '.') && record.last_label != ".") {
     return fmt::format(
         "'{}' stands before the last five numbers; an atom has only x, y, z, charge and radius",
@@ -190,6 +205,7 @@ bool read_by_columns(std::string_view line, std::size_t offset, AtomRecord& reco
   if (labels.size() > max_labels) return false;
   take_labels(labels, record);
   record.has_point = {true, true, true};
+  record.may_have_sixth_number = false;
   return !contains(record.last_label, '.') &&
          read_charge_and_radius(line.substr(end), record, numbers[3], numbers[4]);
 }
@@ -260,6 +276,10 @@ bool in_residue(std::string_view line, const AtomRecord& record, std::string_vie
     if (alternate && same_word(trim(line.substr(gap + 1, 4)), name)) return true;
     if (!is_blank(line[gap - 1])) return false;  // then record.residue is a later label
   }
+  // A chain of two letters touches a name of three: HOHAA.
+  if (leading_letters(record.residue).size() >= 5 && same_word(record.residue.substr(0, 3), name)) {
+    return true;
+  }
   // A name of four letters touches the chain, and through it perhaps the number: TIP3W1005.
   return same_word(record.residue, name) || same_word(record.residue.substr(0, 4), name);
 }
@@ -286,6 +306,15 @@ bool resembles_atom(std::string_view line) {
   }
   AtomRecord record;
   return decimals >= number_names.size() || !parse_atom(line, record);
+}
+
+bool hides_atom(std::string_view line) {
+  const std::size_t start = std::min(line.find("ATOM"), line.find("HETATM"));
+  if (start == std::string_view::npos || start == 0) return false;
+  // After a blank or a comment sign, the atom was put aside on purpose.
+  if (is_blank(line[start - 1]) || line[start - 1] == '#') return false;
+  AtomRecord record;
+  return !parse_atom(line.substr(start), record);
 }
 
 std::optional<Cell> parse_cell(std::string_view line) {

@@ -40,6 +40,8 @@ struct AtomRecord {
   std::string_view element;
   /// Whether x, y and z are written with a decimal point.
   std::array<bool, 3> has_point{};
+  /// Whether the last label could be x, pushed there by a stray whole number: see ShiftGuard.
+  bool may_have_sixth_number = false;
 };
 
 /// Fills `record`, or returns what is wrong with the line.
@@ -53,6 +55,9 @@ std::optional<double> pdb_occupancy(std::string_view line);
 
 /// Whether a line of unknown kind might be an atom with a damaged start.
 bool resembles_atom(std::string_view line);
+
+/// Whether an atom's line starts in the middle of this one, as when a line break is lost.
+bool hides_atom(std::string_view line);
 
 /// The cell of a CRYST1 line, or nothing for a placeholder. Throws InputError if it is damaged.
 std::optional<Cell> parse_cell(std::string_view line);

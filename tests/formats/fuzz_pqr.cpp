@@ -55,6 +55,7 @@ void compare_paths(const std::string& text) {
     require(plain.atom == general.atom && plain.label_count == general.label_count);
     require(plain.name == general.name && plain.residue == general.residue);
     require(plain.last_label == general.last_label && plain.has_point == general.has_point);
+    require(plain.may_have_sixth_number == general.may_have_sixth_number);
   }
 }
 

@@ -151,6 +151,22 @@ TEST_F(Pqr, NeverShiftsFields) {
               fails_with("in.pqr:2: the line seems cut short"));
 }
 
+TEST_F(Pqr, RefusesAWholeNumberTooMany) {
+  for (const char* line :
+       {"ATOM 2 N GLY 7 3 0.5 0.5 1.0 2.0 11", "ATOM 2 N GLY 17 14 250 5.000 6.000 0.5 1.5",
+        "ATOM 2 N GLY 7 -14 5.000 6.000 0 5 1.5", "ATOM 2 N GLY 7 7 8 9 0.5 1.5 6",
+        "ATOM      2  N   GLY     7       4 000  -3.250   8.125 -0.3000 1.8500"}) {
+    const auto refused = fails_with(": the line seems to have a sixth number");
+    EXPECT_THAT(reading(good_line + line), refused) << line;
+    EXPECT_THAT(reading(line + ("\n" + good_line)), refused) << line;
+  }
+  // Chains may be numbered, on all lines or on some.
+  const std::string whole = "ATOM 1 I ION 1 7 1 2 3 1 2\n";
+  for (const std::string& rest : {whole, good_line + "ATOM 1 I ION 1 7 1.0 2.0 3.0 1.0 2.0"}) {
+    EXPECT_EQ(read(whole + rest).atoms.at(0), other_atom) << rest;
+  }
+}
+
 TEST_F(Pqr, RefusesALineCutAnywhereBeforeItsRadius) {
   for (const std::string line :
        {"ATOM      2  N   GLY     7      12.500   3.250   8.125  0.3000 ",
@@ -208,6 +224,20 @@ TEST_F(Pqr, TellsPdbFromPqr) {
   EXPECT_EQ(read(pdb).atoms.at(1).charge, 0.5);
 }
 
+TEST_F(Pqr, WarnsOfAPdbFileThatLostItsColumns) {
+  const std::string pdb =
+      "ATOM 1 N GLY A 7 12.5 3.2 8.1 1.00 20.50 N\nATOM 2 CA GLY A 7 13.5 3.2 8.1 1.00 21.50 C\n";
+  read(pdb + other_line);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("pdb2pqr")));
+  for (const std::string& text : {pdb + good_line, other_line + other_line}) {
+    read(text);
+    EXPECT_THAT(warnings, IsEmpty()) << text;
+  }
+  options.assume_pqr = true;
+  read(pdb);
+  EXPECT_THAT(warnings, IsEmpty());
+}
+
 TEST_F(Pqr, NeverSumsModels) {
   const std::vector<std::string> texts{
       "MODEL 1\n" + good_line + "ENDMDL\nMODEL 2\n" + other_line + "ENDMDL\nEND\n",
@@ -230,6 +260,8 @@ TEST_F(Pqr, WarnsOfWhatIsSuspect) {
   EXPECT_THAT(warnings, IsEmpty());
   EXPECT_EQ(read(good_line + "ATAM" + good_line.substr(4)).atoms.size(), 1U);
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("in.pqr:2: 'ATAM'")));
+  EXPECT_EQ(read("REMARK no newline" + good_line + good_line).atoms.size(), 1U);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("in.pqr:1: 'REMARK'")));
   read("ATOM 1 C STP 1 1.0 2.0 3.0 0.0 1.5");
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("all charges are zero")));
   read("MODEL 1\n" + good_line);
@@ -239,9 +271,10 @@ TEST_F(Pqr, WarnsOfWhatIsSuspect) {
 TEST_F(Pqr, SkipsResidues) {
   const std::string numbers = "   1.000   2.000   3.000  0.5000 1.5000\n";
   std::string text = good_line;
-  for (const char* labels : {"ATOM      2  O   HOH A   8    ", "HETATM10003  OH2 TIP3W1009    ",
-                             "ATOM      4  OH2TIP3     9    ", "ATOM      5  O  AHOH     9    ",
-                             "ATOM      6 HH11BHOH     9    ", "ATOM 7 NA NA 10 "}) {
+  for (const char* labels :
+       {"ATOM      2  O   HOH A   8    ", "HETATM10003  OH2 TIP3W1009    ",
+        "ATOM      4  OH2TIP3     9    ", "ATOM      5  O  AHOH     9    ",
+        "ATOM      6 HH11BHOH     9    ", "ATOM 7 NA NA 10 ", "ATOM      8  O   HOHAA  11    "}) {
     text += labels + numbers;
   }
   options.skip_residues = {"hoh", "TIP3", "Na", "GL"};
