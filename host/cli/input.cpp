@@ -56,7 +56,8 @@ Frame load_frame(const Invocation& invocation, const std::string& name) {
 const Cell& required_cell(const Frame& frame, const std::string& where) {
   if (frame.cell) return *frame.cell;
   throw InputError(fmt::format(
-      "{}: --periodic needs a cell, and there is none or it is all zero; add a CRYST1 line",
+      "{}: --periodic needs a cell, and there is none, or it is all zero or damaged; a PQR file "
+      "gives one in a CRYST1 line",
       where));
 }
 

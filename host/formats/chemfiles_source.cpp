@@ -46,9 +46,15 @@ const char* name_in_chemfiles(TrajectoryFormat format) {
   return "Amber NetCDF";
 }
 
-// Nothing for the zeros or the 1 Å cube that writers put in place of a cell.
+// Writers put zeros or a 1 Å cube in place of a cell.
+bool is_placeholder(const chemfiles::UnitCell& cell) {
+  const chemfiles::Vector3D lengths = cell.lengths();
+  return lengths == chemfiles::Vector3D(0, 0, 0) || lengths == chemfiles::Vector3D(1, 1, 1);
+}
+
+// Nothing if it is damaged.
 std::optional<Cell> cell_of(const chemfiles::UnitCell& cell) {
-  if (!std::isnormal(cell.volume()) || cell.lengths() == chemfiles::Vector3D(1, 1, 1)) return {};
+  if (!std::isnormal(cell.volume())) return {};
   const chemfiles::Matrix3D matrix = cell.matrix();  // its columns are the edges
   Cell result;
   for (int edge = 0; edge < 3; ++edge) {
@@ -59,7 +65,7 @@ std::optional<Cell> cell_of(const chemfiles::UnitCell& cell) {
 
 class ChemfilesSource : public FrameSource {
  public:
-  ChemfilesSource(std::filesystem::path path, TrajectoryFormat format, const Topology& topology,
+  ChemfilesSource(std::filesystem::path path, TrajectoryFormat format, Topology& topology,
                   const WarningHandler& warn)
       : path_(std::move(path)), format_(format), topology_(topology), warn_(warn) {
     for (const Atom& atom : topology.frame.atoms) charges_.push_back(atom.charge);
@@ -150,7 +156,7 @@ class ChemfilesSource : public FrameSource {
     bytes_read_ += 3.0 * sizeof(float) * static_cast<double>(decoded_.size());
   }
 
-  void fill(Frame& frame) const {
+  void fill(Frame& frame) {
     const auto& positions = decoded_.positions();
     if (positions.size() != topology_.kept.size()) {
       throw InputError(fmt::format("the frame has {} atoms, and the PQR file has {}",
@@ -165,13 +171,17 @@ class ChemfilesSource : public FrameSource {
       require_valid(frame.atoms[to++], from);
     }
     frame.elements = topology_.frame.elements;
-    frame.cell = cell_of(decoded_.cell());
-    if (!frame.cell) frame.cell = topology_.frame.cell;
+    if (is_placeholder(decoded_.cell())) {
+      frame.cell = topology_.frame.cell;
+    } else {
+      frame.cell = cell_of(decoded_.cell());
+      topology_.frame.cell.reset();  // It would be stale for a later frame that has lost its own.
+    }
   }
 
   std::filesystem::path path_;
   TrajectoryFormat format_;
-  const Topology& topology_;
+  Topology& topology_;
   std::vector<double> charges_;  ///< packed, since memory traffic sets the pace of fill()
   const WarningHandler& warn_;
   std::string last_reported_;
@@ -187,7 +197,7 @@ class ChemfilesSource : public FrameSource {
 }  // namespace
 
 std::unique_ptr<FrameSource> open_trajectory(const std::filesystem::path& path,
-                                             TrajectoryFormat format, const Topology& topology,
+                                             TrajectoryFormat format, Topology& topology,
                                              const WarningHandler& warn) {
   return std::make_unique<ChemfilesSource>(path, format, topology, warn);
 }

@@ -24,13 +24,13 @@ enum class TrajectoryFormat { dcd, xtc, trr, netcdf };
 
 /// What a PQR file adds to a trajectory's positions.
 struct Topology {
-  Frame frame;             ///< the charges and elements, and a cell for frames without one
+  Frame frame;             ///< the charges and elements, and a cell to use until a frame states one
   std::vector<bool> kept;  ///< for each atom of the trajectory, whether `frame` has it
 };
 
 /// Only in builds with chemfiles. The last two arguments outlive the source.
 std::unique_ptr<FrameSource> open_trajectory(const std::filesystem::path& path,
-                                             TrajectoryFormat format, const Topology& topology,
+                                             TrajectoryFormat format, Topology& topology,
                                              const WarningHandler& warn);
 
 }  // namespace cutcp

@@ -30,6 +30,12 @@ std::optional<TrajectoryFormat> trajectory_format(const fs::path& path) {
   return std::nullopt;
 }
 
+// Files of any other name are read as PQR too.
+bool is_named_for_its_format(const fs::path& path) {
+  return trajectory_format(path) || has_extension(path, ".pqr") ||
+         has_extension(path.stem(), ".pqr");
+}
+
 // A mistake in the last name should not come to light after hours of work on the others.
 void check_files(const std::vector<fs::path>& files) {
   if (files.empty()) throw InputError("there are no files to read frames from");
@@ -129,7 +135,11 @@ class FrameReader::Impl {
     }
     return false;
   } catch (const InputError& error) {
-    throw InputError(fmt::format("frame {}: {}", frames_ + 1, error.what()));
+    const bool misnamed = file_index_ > 0 && !is_named_for_its_format(files_[file_index_]);
+    throw InputError(fmt::format(
+        "frame {}: {}{}", frames_ + 1, error.what(),
+        misnamed ? "; if this is a trajectory, it must be an unpacked .dcd, .xtc, .trr or .nc"
+                 : ""));
   }
 
   void open(const fs::path& file) {

@@ -64,6 +64,14 @@ TEST_F(Frames, ADamagedModelIsNamedByItsPlaceAmongAllFiles) {
   }
 }
 
+TEST_F(Frames, AFileOfAnUnknownKindGetsTheListOfKinds) {
+  for (const char* name : {"run.dcd.gz", "run.mdcrd"}) {
+    FrameReader reader({folder.write("a.pqr", model(3)), folder.write(name, std::string(9, '\0'))});
+    ASSERT_TRUE(reader.next(frame));
+    EXPECT_THAT(next_of(reader), fails_with(".dcd, .xtc, .trr or .nc"));
+  }
+}
+
 TEST_F(Frames, TheListOfFilesIsCheckedFirst) {
   const fs::path pqr = folder.write("a.pqr", model(3));
   const fs::path dcd = folder.write("a.dcd", "");
