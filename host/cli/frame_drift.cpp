@@ -28,6 +28,12 @@ bool is_within(const Atom& atom, const Extent& box, double margin) {
 
 }  // namespace
 
+bool reaches(std::span<const Atom> atoms, const Lattice& lattice, double distance) {
+  const Extent box = lattice.extent();
+  return std::ranges::any_of(atoms,
+                             [&](const Atom& atom) { return is_within(atom, box, distance); });
+}
+
 DriftWatch::DriftWatch(const Lattice& lattice, std::span<const Atom> first_frame)
     : box_(lattice.extent()) {
   std::vector<std::uint32_t> held;

@@ -1,4 +1,4 @@
-// Notices a molecule that leaves the lattice.
+// Notices a molecule that misses or leaves the lattice.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +9,9 @@
 #include "cutcp/lattice.hpp"
 
 namespace cutcp::cli {
+
+/// Whether any atom is within `distance` of the lattice along each axis.
+bool reaches(std::span<const Atom> atoms, const Lattice& lattice, double distance);
 
 class DriftWatch {
  public:

@@ -58,7 +58,11 @@ FrameFeed::FrameFeed(const Invocation& invocation, FrameSelection selection,
       first_(read_first(invocation)),
       lattice_(choice.around(periodic_ ? cell_of(first_, selection.first).extent()
                                        : extent_of(first_.atoms))),
-      drift_(lattice_, first_.atoms) {}
+      drift_(lattice_, first_.atoms) {
+  if (!periodic_ && !reaches(first_.atoms, lattice_, settings_.cutoff)) {
+    console_.warn("no atom of the first frame is within the cutoff of the lattice; check --origin");
+  }
+}
 
 Frame FrameFeed::read_first(const Invocation& invocation) {
   Frame frame;

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "cli/output.hpp"
+#include "formats/map_encoder.hpp"
 #include "model/text.hpp"
 
 namespace cutcp::cli {
@@ -71,7 +72,7 @@ FrameOutputs::FrameOutputs(const Invocation& invocation)
     MapFileOptions options = common;
     options.quantity = kind.quantity;
     if (kind.statistic == Statistic::fraction_above) {
-      options.quantity += fmt::format(" {} {}", threshold, units.symbol());
+      options.quantity += fmt::format(" {} {}", threshold, describe_units(units));
     }
     if (kind.statistic == Statistic::fraction_above || kind.statistic == Statistic::count) {
       options.units.reset();
@@ -86,6 +87,7 @@ FrameOutputs::FrameOutputs(const Invocation& invocation)
     throw InputError(
         "there is nothing to write; give --mean, --std, --min, --max, --fraction-above or --count");
   }
+  warn_of_unused_slice(invocation, paths(1));
   if (invocation.cluster.leads()) check_outputs(paths(1), arguments.operands());
 }
 

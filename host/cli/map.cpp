@@ -34,6 +34,7 @@ Exit run_map(const Invocation& invocation) {
     if (invocation.cluster.leads()) check_map_path(output);
   }
   const MapFileOptions file_options = file_options_from(invocation);
+  warn_of_unused_slice(invocation, outputs);
 
   const MapOutcome outcome =
       run_map_job(invocation, arguments.operands()[0], outputs, file_options);

@@ -126,6 +126,13 @@ MapOutcome run_map_job(const Invocation& invocation, const std::string& input,
         possible_times(invocation.console, outcome.solve_times, solving.seconds());
   }
 
+  const auto is_charged = [](const Atom& atom) { return atom.charge != 0; };
+  if (outcome.range.low == 0 && outcome.range.high == 0 && std::ranges::any_of(atoms, is_charged)) {
+    invocation.console.warn(
+        "the map is zero everywhere, as when each point is too near an atom or too far from all; "
+        "check --origin, or use a larger --padding");
+  }
+
   if (verifier) outcome.verification = verifier->result();
   if (!verifier || outcome.verification->passed()) files.commit();
   outcome.reading_seconds = reading_seconds;

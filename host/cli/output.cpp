@@ -1,7 +1,9 @@
 #include "cli/output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <set>
 
 #include "formats/output_file.hpp"
@@ -21,6 +23,18 @@ Slice slice_from(const Arguments& arguments) {
                     arguments.text("slice")));
   }
   return {static_cast<int>(axis), position};
+}
+
+// The options that shape the values, and that a header has no other place for.
+std::string remark_from(const Arguments& arguments) {
+  std::string text = arguments.has("periodic") ? " --periodic" : "";
+  for (const char* name : {"model", "first", "last", "step", "every"}) {
+    if (arguments.has(name)) text += fmt::format(" --{} {}", name, arguments.text(name));
+  }
+  if (arguments.has("skip-residues")) {
+    text += fmt::format(" --skip-residues {}", fmt::join(arguments.texts("skip-residues"), ","));
+  }
+  return text.empty() ? text : "with" + text;
 }
 
 // The same for every way to spell a path.
@@ -56,7 +70,16 @@ MapFileOptions file_options_from(const Invocation& invocation) {
   if (arguments.has("temperature") && units.unit != Unit::kt_per_e) {
     invocation.console.warn("--temperature has no effect without --units kT/e");
   }
-  return {.units = units, .slice = slice_from(arguments)};
+  return {.units = units, .remark = remark_from(arguments), .slice = slice_from(arguments)};
+}
+
+void warn_of_unused_slice(const Invocation& invocation, std::span<const std::string> outputs) {
+  const auto is_picture = [](const std::string& path) {
+    return lower_case(path).ends_with(".png");
+  };
+  if (invocation.arguments.has("slice") && std::ranges::none_of(outputs, is_picture)) {
+    invocation.console.warn("--slice has no effect without a .png output");
+  }
 }
 
 void check_outputs(std::span<const std::string> outputs, std::span<const std::string> inputs) {

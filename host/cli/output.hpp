@@ -17,8 +17,9 @@ inline constexpr const char* output_help =
     ".png for a picture of one slice.";
 
 OptionGroup output_options();
-/// The units and the slice.
+/// The units, the slice and the remark.
 MapFileOptions file_options_from(const Invocation& invocation);
+void warn_of_unused_slice(const Invocation& invocation, std::span<const std::string> outputs);
 
 /// Throws InputError if an output cannot be written, is given twice, or would replace an input.
 void check_outputs(std::span<const std::string> outputs, std::span<const std::string> inputs);

@@ -17,6 +17,7 @@ std::string in_bohr(const Vec3& vector) {
 std::string cube_header(const MapInfo& info, std::size_t atom_count) {
   std::string text;
   for (const std::string& line : info.description()) text += (text.empty() ? "" : "; ") + line;
+  text = text.substr(0, 250);  // Readers in C take the title into a buffer of fixed size.
   // Some readers take the order of the values from these words.
   text += "\nOUTER LOOP: X, MIDDLE LOOP: Y, INNER LOOP: Z\n";
   text += fmt::format("{:5}{}", atom_count, in_bohr(info.lattice.origin));

@@ -5,7 +5,6 @@
 #include "formats/text.hpp"
 
 namespace cutcp {
-namespace {
 
 std::string describe_units(const Units& units) {
   std::string text = units.unit == Unit::e_per_angstrom ? "e/Angstrom" : units.symbol();
@@ -13,8 +12,6 @@ std::string describe_units(const Units& units) {
   if (units.dielectric != 1) text += fmt::format(", dielectric {:g}", units.dielectric);
   return text;
 }
-
-}  // namespace
 
 std::vector<std::string> MapInfo::description() const {
   constexpr std::size_t width = 76;
@@ -29,6 +26,7 @@ std::vector<std::string> MapInfo::description() const {
                                 options.settings->cutoff, options.settings->exclusion,
                                 lattice.spacing));
   }
+  if (!options.remark.empty()) lines.push_back(options.remark);
   if (!options.source.empty()) {
     // The end of a long path says more than its start.
     const std::size_t excess = std::max(options.source.size(), width - 8) - (width - 8);

@@ -18,6 +18,9 @@ namespace cutcp {
 static_assert(std::endian::native == std::endian::little,
               "the binary formats are written as they lie in memory");
 
+/// In ASCII, such as "kT/e at 310 K, dielectric 4".
+std::string describe_units(const Units& units);
+
 /// All that is known of a map file before its values.
 struct MapInfo {
   Lattice lattice;
@@ -27,7 +30,7 @@ struct MapInfo {
 
   /// What values are multiplied by on their way out.
   double factor() const { return options.units ? options.units->factor() : 1; }
-  /// Quantity and unit, settings and source: a few lines of ASCII, none over 76 characters.
+  /// Quantity and unit, settings, remark and source: a few lines of ASCII, none over 76 characters.
   std::vector<std::string> description() const;
 };
 

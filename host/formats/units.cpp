@@ -1,9 +1,5 @@
-#include <fmt/core.h>
-
-#include <cmath>
-
-#include "cutcp/error.hpp"
 #include "cutcp/map_file.hpp"
+#include "model/checks.hpp"
 
 namespace cutcp {
 namespace {
@@ -13,17 +9,12 @@ constexpr double volts_per_e_per_angstrom = 14.399645478425668;
 constexpr double boltzmann_ev_per_kelvin = 8.617333262145179e-5;
 constexpr double kcal_per_mol_per_ev = 23.060547830619026;
 
-void require_positive(std::string_view name, double value) {
-  if (!(std::isfinite(value) && value > 0)) {
-    throw InputError(fmt::format("{} must be finite and above 0, not {}", name, value));
-  }
-}
-
 }  // namespace
 
+// Within these bounds, no potential overflows a float32.
 void Units::validate() const {
-  require_positive("--temperature", temperature);
-  require_positive("--dielectric", dielectric);
+  require_range("--temperature", temperature, 0.001, 1e6);
+  require_range("--dielectric", dielectric, 0.001, 1e6);
 }
 
 double Units::factor() const {

@@ -20,7 +20,7 @@ struct Units {
   double temperature = 298.15;  ///< in K, for kT/e
   double dielectric = 1;
 
-  /// Throws InputError unless temperature and dielectric are finite and positive.
+  /// Throws InputError unless temperature and dielectric are from 0.001 to 1,000,000.
   void validate() const;
   /// What one e/Å becomes.
   double factor() const;
@@ -37,10 +37,11 @@ struct Slice {
 struct MapFileOptions {
   /// Absent for pure numbers, such as counts and fractions.
   std::optional<Units> units = Units{};
-  /// These three go into the header of formats that have room for them.
+  /// These four go into the header of formats that have room for them.
   std::string quantity = "potential";
   std::string source;
   std::optional<Settings> settings;
+  std::string remark;
   Slice slice;
   /// The molecule that a .cube file lists. It must outlive the writer.
   const Frame* molecule = nullptr;

@@ -127,6 +127,15 @@ class Statistics(FramesTest):
         self.assertIn("verified", done.stdout)
         self.assertEqual(done.stderr, "")
 
+    def test_headers_record_what_shaped_the_values(self):
+        self.write("in.pqr", cryst1((7, 6, 8, 90, 90, 90)) + models_text(make_frames(3)))
+        self.cutcp("frames", "in.pqr", "--periodic", "--first", 2, "--skip-residues", "HOH",
+                   "--units", "kT/e", "--temperature", 310, "--dielectric", 4, "--threshold", 1,
+                   "--fraction-above", "a.dx", "--kernel", "reference")
+        header = self.read("a.dx").decode()
+        self.assertIn("above 1 kT/e at 310 K, dielectric 4\n", header)
+        self.assertIn("# with --periodic --first 2 --skip-residues HOH\n", header)
+
     def test_on_the_host(self):
         frames = make_frames(3)
         self.frames("-", "--kernel", "reference", stdin=models_text(frames))
@@ -240,6 +249,16 @@ class Periodic(FramesTest):
         self.assertEqual(self.load("mean.npy").shape, (15, 13, 17))
         self.assertEqual(done.stderr, "")
 
+    def test_the_cell_of_the_pqr_does_not_replace_a_damaged_one(self):
+        frames, good = make_frames(2), self.CELLS[0]
+        self.write("in.pqr", cryst1(good) + pqr_text(frames[0]))
+        flat, impossible, zero = (7, 6, 0, 90, 90, 90), (8, 8, 8, 170, 170, 170), (0,) * 6
+        for cells, number in [([good, flat], 2), ([good, impossible], 2), ([good, zero], 2),
+                              ([flat, good], 1), ([impossible, good], 1)]:
+            done = self.cutcp("frames", "in.pqr", self.write_dcd("in.dcd", dcd_bytes(frames, cells)),
+                              "--periodic", "--mean", "mean.npy", status=2)
+            self.assertIn(f"frame {number}: --periodic needs a cell", done.stderr)
+
     def test_needs_a_cell(self):
         frames = make_frames(2)
         self.write("none.pqr", models_text(frames[:1]))
@@ -257,6 +276,13 @@ def drifting_text():
 
 
 class Trouble(FramesTest):
+    def test_a_lattice_that_misses_the_molecule_gets_a_warning(self):
+        self.write("in.pqr", models_text(make_frames(2)))
+        for words in (["frames", "--mean", "a.npy"], ["map", "--kernel", "reference"]):
+            for origin, warnings in (("50,0,0", 1), ("12,0,0", 0)):
+                done = self.cutcp(*words, "in.pqr", "--origin", origin, "--counts", "3,3,3")
+                self.assertEqual(done.stderr.count("--origin"), warnings, done.stderr)
+
     def test_drift_gets_one_warning(self):
         done = self.frames(self.write("in.pqr", drifting_text()), "--every", 2)
         self.assertRegex(done.stderr, r"\Acutcp: warning: frame 2: .* drifts off the lattice.*\n\Z")

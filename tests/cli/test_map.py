@@ -81,6 +81,13 @@ class Map(ProgramTest):
         self.assertIn("warning", self.cutcp("map", "bare.pqr", "--verify", "-o", "a.npy").stderr)
         self.assertFalse(np.load(self.folder / "a.npy").any())
 
+    def test_a_map_of_excluded_points_and_an_unused_slice_get_warnings(self):
+        self.write("ion.pqr", pqr_text([(0, 0, 0, 1)]))
+        self.assertIn("--padding", self.cutcp("map", "ion.pqr").stderr)
+        words = ["map", "ion.pqr", "--padding", 3, "--slice", "z=1", "-o"]
+        self.assertIn("--slice has no effect", self.cutcp(*words, "a.dx").stderr)
+        self.assertEqual(self.cutcp(*words, "a.PNG").stderr, "")
+
     def test_odd_file_names(self):
         self.write("-a,b.pqr", pqr_text([(0, 0, 0, 1)]))
         self.cutcp("map", "-o", "x,y z.npy", "--", "-a,b.pqr")

@@ -62,6 +62,7 @@ class Refusals(ProgramTest):
             ("--precision takes", "--precision half"),
             ("--units takes", "--units furlong"),
             ("--dielectric must be", "--dielectric 0"),
+            ("--dielectric must be", "--dielectric 1e-40"),
             ("--slice takes", "--slice w=1"),
             ("--slice", "--slice z=500 -o a.png"),
             ("--work-group takes a whole number", "--work-group 0"),
