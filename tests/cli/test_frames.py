@@ -255,8 +255,9 @@ class Periodic(FramesTest):
         flat, impossible, zero = (7, 6, 0, 90, 90, 90), (8, 8, 8, 170, 170, 170), (0,) * 6
         for cells, number in [([good, flat], 2), ([good, impossible], 2), ([good, zero], 2),
                               ([flat, good], 1), ([impossible, good], 1)]:
-            done = self.cutcp("frames", "in.pqr", self.write_dcd("in.dcd", dcd_bytes(frames, cells)),
-                              "--periodic", "--mean", "mean.npy", status=2)
+            self.write_dcd("in.dcd", dcd_bytes(frames, cells))
+            done = self.cutcp("frames", "in.pqr", "in.dcd", "--periodic", "--mean", "mean.npy",
+                              status=2)
             self.assertIn(f"frame {number}: --periodic needs a cell", done.stderr)
 
     def test_needs_a_cell(self):
