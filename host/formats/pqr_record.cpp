@@ -132,11 +132,6 @@ std::string explain_missing_number(std::string_view field, std::size_t numbers_f
       numbers_found, field.empty() ? "" : fmt::format(" after '{}'", shown));
 }
 
-bool is_whole_number(std::string_view text) {
-  if (text.starts_with('-')) text.remove_prefix(1);
-  return !text.empty() && std::all_of(text.begin(), text.end(), is_digit);
-}
-
 // After serial, name and residue, these are a chain and a residue number, or that number and x.
 bool ends_in_two_whole_numbers(const Fields& labels) {
   return labels.size() >= 5 && is_whole_number(labels.back()) &&

@@ -1,7 +1,5 @@
 #include "formats/shift_guard.hpp"
 
-#include <algorithm>
-
 #include "formats/text.hpp"
 
 namespace cutcp {
@@ -21,8 +19,7 @@ constexpr std::string_view too_many =
 bool is_residue_number(std::string_view label) {
   if (!label.empty() && is_letter(label.front())) label.remove_prefix(1);
   if (!label.empty() && is_letter(label.back())) label.remove_suffix(1);
-  if (label.starts_with('-')) label.remove_prefix(1);
-  return !label.empty() && std::all_of(label.begin(), label.end(), is_digit);
+  return is_whole_number(label);
 }
 
 }  // namespace

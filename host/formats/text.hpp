@@ -29,6 +29,12 @@ constexpr bool contains(std::string_view text, char c) {
   return text.find(c) != std::string_view::npos;
 }
 
+/// Digits, perhaps after a minus sign.
+constexpr bool is_whole_number(std::string_view text) {
+  if (text.starts_with('-')) text.remove_prefix(1);
+  return !text.empty() && std::all_of(text.begin(), text.end(), is_digit);
+}
+
 /// Equal in all but case.
 constexpr bool same_word(std::string_view a, std::string_view b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(),
