@@ -6,110 +6,12 @@
 #include <cmath>
 #include <cstdlib>
 #include <map>
-#include <memory>
-#include <ostream>
 
-#include "cutcp/error.hpp"
 #include "cutcp/workload.hpp"
-#include "opencl/discovery.hpp"
-#include "solver/pipeline.hpp"
-#include "support/maps.hpp"
+#include "solver/variants.hpp"
 
 namespace cutcp::test {
 namespace {
-
-struct Variant {
-  std::vector<Device> devices;  // one, or none for the reference
-  SolverOptions options;
-
-  std::string name() const {
-    return fmt::format("{}_{}{}_{}", to_string(options.kernel),
-                       options.precision == Precision::float32 ? "single" : "double",
-                       options.portable ? "_portable" : "",
-                       devices.empty() ? "host" : fmt::format("device{}", devices[0].index));
-  }
-};
-
-std::ostream& operator<<(std::ostream& out, const Variant& variant) {
-  return out << variant.name() << (variant.devices.empty() ? "" : ": " + variant.devices[0].name);
-}
-
-// Tests are listed before any runs, when an exception would end the program.
-std::vector<Device> devices_if_any() {
-  try {
-    return devices();
-  } catch (const SystemError&) {
-    return {};
-  }
-}
-
-std::vector<Variant> all_variants() {
-  std::vector<Variant> variants;
-  for (const Precision precision : {Precision::float32, Precision::float64}) {
-    variants.push_back({{}, {Kernel::reference, precision}});
-    for (const Device& device : devices_if_any()) {
-      if (precision == Precision::float64 && !device.has_float64) continue;
-      variants.push_back({{device}, {Kernel::classic, precision}});
-      for (const Kernel kernel : {Kernel::tiled, Kernel::vector}) {
-        for (const bool portable : {false, true}) {
-          variants.push_back({{device}, {kernel, precision, portable}});
-        }
-      }
-    }
-  }
-  return variants;
-}
-
-// Run i takes the i-th value of every parameter, so a few builds meet all values.
-std::vector<Variant> tuned_variants() {
-  std::vector<Variant> variants;
-  for (const Device& device : devices_if_any()) {
-    for (const Kernel kernel : {Kernel::tiled, Kernel::vector}) {
-      std::size_t runs = 0;
-      for (const Tunable& tunable : tunables(kernel)) runs = std::max(runs, tunable.values.size());
-      for (std::size_t run = 0; run < runs; ++run) {
-        SolverOptions options{kernel};
-        for (const auto& [name, values] : tunables(kernel)) {
-          options.parameters[name] = values[run % values.size()];
-        }
-        variants.push_back({{device}, options});
-      }
-    }
-  }
-  return variants;
-}
-
-// GTEST_SKIP alone leaves only the function that it stands in.
-[[noreturn]] void skip_the_test(const char* reason) {
-  [&] { GTEST_SKIP() << reason; }();
-  throw testing::AssertionException({testing::TestPartResult::kSkip, __FILE__, __LINE__, reason});
-}
-
-Map solve_poisoned(Pipeline& pipeline, const Atoms& atoms, const Lattice& lattice,
-                   const Settings& settings) {
-  pipeline.set_instruments({.poison = true});
-  Map map = pipeline.make_map(lattice);
-  poison(map, lattice.planes());
-  try {
-    pipeline.solve_into(atoms, map, settings);
-  } catch (const SystemError& error) {
-    // Such a device may refuse a heavy case, but may never get it wrong.
-    if (!opencl::cuts_long_loops(pipeline.engines().at(0).device()) ||
-        std::string_view(error.what()).find("cuts long loops") == std::string_view::npos) {
-      throw;
-    }
-    skip_the_test(error.what());
-  }
-  return map;
-}
-
-Atoms atoms_around(const Lattice& lattice, double margin, int count, std::uint64_t seed,
-                   double least_charge = -1) {
-  return random_atoms(count, grown(lattice.extent(), margin), seed, least_charge);
-}
-
-// No count is a multiple of 8, and no coordinate is a round number in binary.
-constexpr Lattice odd_lattice{{-3.1, 0.7, 11.3}, {19, 13, 21}};
 
 class Kernels : public testing::TestWithParam<Variant> {
  protected:
@@ -391,19 +293,6 @@ TEST_P(Kernels, Water) {
 
 // ---- The same bits ----
 
-// Regions and cells do not line up, some regions are idle, and some need several batches.
-struct Uneven {
-  Lattice lattice{odd_lattice.origin, {13, 11, 75}, 0.7};
-  Settings settings{.cutoff = 7};
-  Atoms atoms = random_atoms(2500, {{-3, 0, 10}, {0, 3, 19}}, 16);
-
-  Uneven() {
-    for (const Atom& atom : random_atoms(60, {{-8, -4, 52}, {9, 12, 70}}, 17)) {
-      atoms.push_back(atom);
-    }
-  }
-};
-
 TEST_P(Kernels, SameBitsOnRepeat) {
   const auto [lattice, settings, atoms] = Uneven();
   const Map first = solve(atoms, lattice, settings);
@@ -463,46 +352,6 @@ TEST_P(Kernels, WorkGroupFitsTheDevice) {
 
 INSTANTIATE_TEST_SUITE_P(Every, Kernels, testing::ValuesIn(all_variants()),
                          [](const auto& test) { return test.param.name(); });
-
-// ---- Tuning ----
-
-class Tuned : public testing::TestWithParam<Variant> {};
-
-// The device, or the kernel once it is built, may rule a work-group out. The other values are
-// then tried without it.
-Pipeline build_tuned(const std::vector<Device>& devices, SolverOptions& options) {
-  try {
-    return {devices, options};
-  } catch (const InputError& refusal) {
-    EXPECT_THAT(refusal.what(), testing::HasSubstr("these can:"));
-    fmt::print("Not tried: {}\n", refusal.what());
-    options.parameters.erase("work_group");
-    return {devices, options};
-  }
-}
-
-TEST_P(Tuned, GivesARightMap) {
-  auto [devices, options] = GetParam();
-  Pipeline pipeline = build_tuned(devices, options);
-  SCOPED_TRACE(pipeline.engines()[0].shape().defines());
-  for (const auto& [name, value] : options.parameters) {
-    const int used = pipeline.engines()[0].shape().parameters.at(name);
-    // A capacity shrinks to fit local memory.
-    EXPECT_TRUE(name == "capacity" ? used <= value : used == value) << name;
-  }
-  const auto [lattice, settings, atoms] = Uneven();
-  const Map map = solve_poisoned(pipeline, atoms, lattice, settings);
-  EXPECT_TRUE(is_right(map, atoms, settings));
-  const std::vector<PlaneRange> ranges{{0, 3}, {3, 10}, {13, 62}};
-  SlabChecker checker{map};
-  pipeline.stream(atoms, lattice, settings, ranges, std::ref(checker));
-  EXPECT_TRUE(checker.got_all_in_order());
-}
-
-INSTANTIATE_TEST_SUITE_P(Every, Tuned, testing::ValuesIn(tuned_variants()), [](const auto& test) {
-  return fmt::format("{}_{}", test.param.name(), test.index);
-});
-GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Tuned);
 
 // ---- Small enough for a simulator ----
 
