@@ -5,6 +5,8 @@ project(cutcp VERSION 1.0.0 LANGUAGES C CXX
 include(CMakeDependentOption)
 option(CUTCP_PROGRAMS "Build the programs as well as the library" ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(CUTCP_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL} CUTCP_PROGRAMS OFF)
+cmake_dependent_option(CUTCP_BENCH "Build cutcp::bench, which the programs need" OFF
+  "NOT CUTCP_PROGRAMS" ON)
 option(CUTCP_INSTALL "Add the rules that install and package cutcp" ${PROJECT_IS_TOP_LEVEL})
 option(CUTCP_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -18,15 +20,18 @@ include(cmake/Modules.cmake)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
-add_subdirectory(host/model)
-add_subdirectory(host/formats)
-add_subdirectory(host/binning)
-add_subdirectory(host/opencl)
-add_subdirectory(host/solver)
+# Each module may use only those before it.
+foreach(module support model opencl binning formats solver frames jobs)
+  add_subdirectory(host/${module})
+endforeach()
+if(CUTCP_BENCH)
+  find_package(nlohmann_json 3.10 REQUIRED)
+  add_subdirectory(host/support/display)
+  add_subdirectory(host/bench)
+endif()
 include(cmake/Library.cmake)
 
 if(CUTCP_PROGRAMS)
-  add_subdirectory(host/bench)
   add_subdirectory(host/cli)
 endif()
 

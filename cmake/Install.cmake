@@ -11,7 +11,12 @@ endforeach()
 
 install(TARGETS ${programs})
 install(TARGETS cutcp EXPORT cutcp INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+if(CUTCP_BENCH)
+  install(TARGETS cutcp_bench EXPORT cutcp)
+endif()
 install(DIRECTORY include/cutcp TYPE INCLUDE)
+file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_property(TARGET ${programs} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${to_libraries}")
 install(DIRECTORY docs TYPE DOC)
 install(FILES LICENSE README.md TYPE DOC)
 

@@ -1,15 +1,28 @@
-# cutcp::cutcp, the shared library behind include/cutcp. It reuses the modules' object files, so
-# nothing is compiled twice, and it keeps their dependencies to itself.
+# The shared library behind include/cutcp, made of all the modules so far. It reuses their object
+# files, so nothing is compiled twice, and it keeps their dependencies to itself.
 add_library(cutcp SHARED)
 add_library(cutcp::cutcp ALIAS cutcp)
 
-foreach(module model formats binning opencl solver)
-  target_sources(cutcp PRIVATE $<TARGET_OBJECTS:cutcp_${module}>)
-  target_link_libraries(cutcp PRIVATE cutcp_${module})
+get_property(modules GLOBAL PROPERTY CUTCP_MODULES)
+foreach(module IN LISTS modules)
+  target_sources(cutcp PRIVATE $<TARGET_OBJECTS:${module}>)
+  target_link_libraries(cutcp PRIVATE ${module})
 endforeach()
 
 target_compile_features(cutcp PUBLIC cxx_std_20)
 target_include_directories(cutcp PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+if(NOT WIN32 AND NOT APPLE)
+  target_link_options(cutcp PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
+endif()
 # The public structs are passed by value, and a minor release may add fields to them.
 set_target_properties(cutcp PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+# The benchmark drives the solver's private parts, so its code lies in the same file. Its target
+# exists only in a build that has it.
+if(CUTCP_BENCH)
+  add_library(cutcp_bench INTERFACE)
+  add_library(cutcp::bench ALIAS cutcp_bench)
+  target_link_libraries(cutcp_bench INTERFACE cutcp)
+  set_target_properties(cutcp_bench PROPERTIES EXPORT_NAME bench)
+endif()

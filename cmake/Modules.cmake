@@ -14,14 +14,40 @@ function(cutcp_compile_settings target)
     target_compile_definitions(${target} PRIVATE FMT_DEPRECATED_HEAVY_CORE)
   endif()
   set_target_properties(${target} PROPERTIES
-    CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF POSITION_INDEPENDENT_CODE ON)
+    CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 
-# cutcp_module(NAME SOURCES ... [USES module...] [LIBRARIES target...])
+# cutcp_module(NAME SOURCES ... [HEADERS header...] [USES module...] [LIBRARIES target...])
+#
+# HEADERS are those of include/cutcp that it implements, without their extension. The build fails if
+# a file of its folder includes a header that is neither its own nor that of a module it uses.
 function(cutcp_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;USES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;HEADERS;USES;LIBRARIES")
   list(TRANSFORM ARG_USES PREPEND cutcp_)
-  add_library(cutcp_${name} STATIC ${ARG_SOURCES})
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/host ${CMAKE_CURRENT_SOURCE_DIR})
+  list(TRANSFORM ARG_HEADERS REPLACE ".+" "cutcp/\\0.hpp")
+  set(allowed "${folder}/[a-z0-9_]+.hpp" ${ARG_HEADERS})
+  foreach(module IN LISTS ARG_USES)
+    get_target_property(theirs ${module} CUTCP_MAY_INCLUDE)
+    list(APPEND allowed ${theirs})
+  endforeach()
+  list(REMOVE_DUPLICATES allowed)
+  list(JOIN allowed "," patterns)
+
+  file(GLOB files CONFIGURE_DEPENDS *.cpp *.hpp)
+  set(check ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake)
+  add_custom_command(OUTPUT includes.checked
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} -DALLOWED=${patterns} -P ${check}
+    COMMAND ${CMAKE_COMMAND} -E touch includes.checked
+    DEPENDS ${files} ${check}
+    COMMENT "Checking the includes of ${folder}"
+    VERBATIM)
+
+  add_library(cutcp_${name} STATIC ${ARG_SOURCES} includes.checked)
   cutcp_compile_settings(cutcp_${name})
+  target_compile_definitions(cutcp_${name} PRIVATE CUTCP_BUILDING)
   target_link_libraries(cutcp_${name} PUBLIC ${ARG_USES} ${ARG_LIBRARIES})
+  set_target_properties(cutcp_${name} PROPERTIES CUTCP_MAY_INCLUDE "${allowed}")
+  set_property(GLOBAL APPEND PROPERTY CUTCP_MODULES cutcp_${name})
 endfunction()

@@ -8,8 +8,9 @@
 #include <utility>
 
 #include "cutcp/error.hpp"
-#include "model/checks.hpp"
-#include "model/parallel.hpp"
+#include "model/valid_atom.hpp"
+#include "support/checks.hpp"
+#include "support/parallel.hpp"
 
 namespace cutcp {
 namespace {

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "cutcp/error.hpp"
-#include "model/checks.hpp"
+#include "support/checks.hpp"
 
 namespace cutcp {
 namespace {
@@ -43,7 +43,7 @@ CellGrid::CellGrid(const Lattice& lattice, const Settings& settings) : lattice_(
   }
   if (total >= std::numeric_limits<std::int32_t>::max()) {
     throw InputError(
-        "the lattice spans more than 2^31 bins; choose a part with --origin and --counts");
+        "the lattice spans more than 2^31 bins; choose a part with `origin` and `counts`");
   }
   require_host_memory(2 * total * sizeof(std::uint32_t), "the table of bins");
 }

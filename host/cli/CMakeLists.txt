@@ -13,7 +13,7 @@ cutcp_module(cli
     map_job.cpp shared_solve.cpp
     frame_drift.cpp frame_feed.cpp frame_outputs.cpp frame_windows.cpp
     bench.cpp compare.cpp devices.cpp frames.cpp generate.cpp map.cpp parboil.cpp tune.cpp
-  USES bench formats
+  USES measure report
   LIBRARIES cxxopts::cxxopts)
 target_compile_definitions(cutcp_cli PRIVATE CUTCP_WITH_MPI=$<BOOL:${MPI_CXX_FOUND}>)
 

@@ -11,7 +11,7 @@
 #include <numeric>
 
 #include "cutcp/error.hpp"
-#include "model/text.hpp"
+#include "support/text.hpp"
 
 namespace cutcp::cli {
 namespace {

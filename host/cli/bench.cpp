@@ -2,17 +2,18 @@
 
 #include <algorithm>
 
-#include "bench/provenance.hpp"
-#include "bench/results/result_file.hpp"
-#include "bench/results/result_table.hpp"
-#include "bench/results/wording.hpp"
-#include "bench/suite.hpp"
+#include "bench/measure/provenance.hpp"
+#include "bench/measure/suite.hpp"
+#include "bench/records/result_file.hpp"
+#include "bench/records/wording.hpp"
+#include "bench/report/result_table.hpp"
 #include "cli/input.hpp"
 #include "cli/lattice_options.hpp"
 #include "cli/output.hpp"
 #include "cli/solver_options.hpp"
-#include "model/checks.hpp"
-#include "model/text.hpp"
+#include "support/checks.hpp"
+#include "support/host.hpp"
+#include "support/text.hpp"
 
 namespace cutcp::cli {
 namespace {
@@ -131,7 +132,7 @@ Exit run_bench(const Invocation& invocation) {
     refused = suite.refused_options();
   }
   for (bench::Result& result : report.results) {
-    if (arguments.has("host-name")) result.host_name = bench::host_name();
+    if (arguments.has("host-name")) result.host_name = host_name();
   }
   gather(invocation.cluster, report);
   if (!invocation.cluster.leads()) return Exit::done;

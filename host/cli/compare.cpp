@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "bench/results/comparison.hpp"
-#include "bench/results/result_file.hpp"
+#include "bench/compare/comparison.hpp"
+#include "bench/records/result_file.hpp"
 #include "cli/output.hpp"
-#include "model/checks.hpp"
-#include "model/text.hpp"
+#include "support/checks.hpp"
+#include "support/text.hpp"
 
 namespace cutcp::cli {
 namespace {

@@ -1,15 +1,14 @@
 #include "cli/console.hpp"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <sstream>
 
-#include "bench/results/quantities.hpp"
-#include "bench/results/text.hpp"
+#include "support/display/printable.hpp"
+#include "support/figures.hpp"
+#include "support/terminal.hpp"
 
 namespace cutcp::cli {
 namespace {
@@ -18,15 +17,13 @@ constexpr int bar_width = 24;
 constexpr double redraw_seconds = 0.1;
 
 bool errors_reach_terminal() {
-  return isatty(STDERR_FILENO) == 1;
+  return error_terminal_width().has_value();
 }
 
 // A line that wrapped could not be redrawn.
 void redraw(const std::string& text) {
-  winsize window{};
-  ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-  const std::size_t width = window.ws_col > 1 ? window.ws_col - 1 : 79;
-  std::fputs(("\r\033[K" + bench::printable(text.substr(0, width))).c_str(), stderr);
+  const std::size_t width = error_terminal_width().value_or(80) - 1;
+  std::fputs(("\r\033[K" + printable(text.substr(0, width))).c_str(), stderr);
 }
 
 }  // namespace
@@ -36,7 +33,7 @@ void complain(std::string_view kind, const std::string& message) {
   std::string text = fmt::format("cutcp: {}: ", kind);
   // A compiler's log has several lines.
   std::istringstream lines(message);
-  for (std::string line; std::getline(lines, line);) text += bench::printable(line) + '\n';
+  for (std::string line; std::getline(lines, line);) text += printable(line) + '\n';
   std::fputs(text.c_str(), stderr);
 }
 
@@ -48,7 +45,7 @@ void Console::print(std::string_view text) const {
 }
 
 void Console::summarize(std::string_view title, const std::string& text) const {
-  if (!quiet) print(fmt::format("{:<10}{}\n", title, bench::printable(text)));
+  if (!quiet) print(fmt::format("{:<10}{}\n", title, printable(text)));
 }
 
 void Console::warn(const std::string& message) const {
@@ -74,7 +71,7 @@ void Progress::advance(double done, std::optional<double> total, std::string_vie
   const double now = stopwatch_.seconds();
   if (now - last_drawn_ < redraw_seconds || done <= 0) return;
   last_drawn_ = now;
-  const std::string rate = bench::format_figure(done / now);
+  const std::string rate = format_figure(done / now);
   if (!total) return show(fmt::format("{:.0f} {}, {} a second", done, things, rate));
   const double share = std::min(done / *total, 1.0);
   show(fmt::format("[{:<{}}] {:.0f} of {:.0f} {}, {} a second, {:.0f} s left",

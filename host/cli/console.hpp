@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "cutcp/error.hpp"
-#include "model/stopwatch.hpp"
+#include "support/stopwatch.hpp"
 
 namespace cutcp::cli {
 

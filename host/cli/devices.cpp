@@ -2,24 +2,23 @@
 
 #include <nlohmann/json.hpp>
 
-#include "bench/results/text_table.hpp"
 #include "cli/output.hpp"
 #include "cutcp/device.hpp"
-#include "model/checks.hpp"
+#include "support/display/text_table.hpp"
+#include "support/figures.hpp"
 
 namespace cutcp::cli {
 namespace {
 
 std::string as_table(int default_index) {
-  using bench::Align;
-  bench::TextTable table({{"index", Align::right},
-                          {"name"},
-                          {"type"},
-                          {"units", Align::right},
-                          {"MHz", Align::right},
-                          {"memory", Align::right},
-                          {"float64"},
-                          {"runtime"}});
+  TextTable table({{"index", Align::right},
+                   {"name"},
+                   {"type"},
+                   {"units", Align::right},
+                   {"MHz", Align::right},
+                   {"memory", Align::right},
+                   {"float64"},
+                   {"runtime"}});
   for (const Device& device : devices()) {
     table.add_row({fmt::format("{}{}", device.index == default_index ? "* " : "", device.index),
                    device.name, std::string(to_string(device.type)),

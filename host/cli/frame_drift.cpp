@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/random.hpp"
+#include "support/random.hpp"
 
 namespace cutcp::cli {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "cli/output.hpp"
 #include "formats/map_encoder.hpp"
-#include "model/text.hpp"
+#include "support/text.hpp"
 
 namespace cutcp::cli {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "cli/commands.hpp"
 #include "cutcp/map_file.hpp"
-#include "solver/statistics/tally.hpp"
+#include "frames/tally.hpp"
 
 namespace cutcp::cli {
 

@@ -9,7 +9,7 @@
 #include "cli/frame_feed.hpp"
 #include "cli/frame_outputs.hpp"
 #include "cli/solver_options.hpp"
-#include "solver/statistics/accumulator.hpp"
+#include "frames/accumulator.hpp"
 
 namespace cutcp::cli {
 

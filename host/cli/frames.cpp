@@ -2,12 +2,12 @@
 
 #include <limits>
 
-#include "bench/results/quantities.hpp"
 #include "cli/frame_prefetcher.hpp"
 #include "cli/frame_windows.hpp"
 #include "cli/input.hpp"
 #include "cli/output.hpp"
 #include "solver/pipeline.hpp"
+#include "support/figures.hpp"
 
 namespace cutcp::cli {
 namespace {
@@ -56,15 +56,13 @@ void add_frames(const Console& console, FrameFeed& feed, Windows& windows) {
 
 void summarize_work(const Invocation& invocation, const FrameFeed& feed, const SolverChoice& solver,
                     const Windows& windows, const Times& times) {
-  using bench::format_seconds;
   const Console& console = invocation.console;
   console.summarize("atoms", describe(feed.first_frame().atoms));
   console.summarize("lattice", describe(feed.lattice()));
   solver.summarize(invocation);
   const double rate = static_cast<double>(windows.frames()) / times.frames;
-  console.summarize("frames",
-                    fmt::format("{}, at {} a second", bench::format_count(windows.frames()),
-                                bench::format_figure(rate)));
+  console.summarize("frames", fmt::format("{}, at {} a second", format_count(windows.frames()),
+                                          format_figure(rate)));
   console.summarize("time", fmt::format("{} (starting {}, summing {}, writing {})",
                                         format_seconds(times.total), format_seconds(times.start),
                                         format_seconds(times.frames - windows.writing_seconds()),

@@ -3,8 +3,8 @@
 #include "cli/commands.hpp"
 #include "cli/lattice_options.hpp"
 #include "cutcp/workload.hpp"
-#include "formats/output_file.hpp"
 #include "formats/pqr_writer.hpp"
+#include "support/output_file.hpp"
 
 namespace cutcp::cli {
 namespace {

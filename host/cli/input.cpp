@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "cutcp/workload.hpp"
-#include "model/text.hpp"
+#include "support/text.hpp"
 
 namespace cutcp::cli {
 namespace {

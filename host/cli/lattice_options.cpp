@@ -4,10 +4,10 @@
 
 #include <cmath>
 
-#include "bench/results/quantities.hpp"
 #include "cutcp/error.hpp"
-#include "model/checks.hpp"
-#include "model/text.hpp"
+#include "support/checks.hpp"
+#include "support/figures.hpp"
+#include "support/text.hpp"
 
 namespace cutcp::cli {
 namespace {
@@ -88,7 +88,7 @@ std::string describe(std::span<const Atom> atoms) {
   for (const Atom& atom : atoms) charge += atom.charge;
   // Rounding must not make a neutral molecule "-0.000".
   if (std::abs(charge) < 0.0005) charge = 0;
-  return fmt::format("{}, net charge {:.3f} e", bench::format_count(std::ssize(atoms)), charge);
+  return fmt::format("{}, net charge {:.3f} e", format_count(std::ssize(atoms)), charge);
 }
 
 }  // namespace cutcp::cli

@@ -1,16 +1,15 @@
 #include <fmt/core.h>
 
-#include "bench/results/quantities.hpp"
 #include "cli/input.hpp"
 #include "cli/map_job.hpp"
 #include "cli/output.hpp"
+#include "support/figures.hpp"
 
 namespace cutcp::cli {
 namespace {
 
 void summarize(const Invocation& invocation, const MapOutcome& outcome, const Units& units,
                double seconds) {
-  using bench::format_seconds;
   const Console& console = invocation.console;
   console.summarize("atoms", describe(outcome.frame.atoms));
   console.summarize("lattice", describe(outcome.lattice));

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <set>
 
-#include "formats/output_file.hpp"
-#include "model/text.hpp"
+#include "support/output_file.hpp"
+#include "support/text.hpp"
 
 namespace cutcp::cli {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "bench/results/text.hpp"
 #include "cli/input.hpp"
 #include "cli/map_job.hpp"
+#include "support/display/printable.hpp"
 
 namespace cutcp::cli {
 namespace {
@@ -37,7 +37,7 @@ Exit run_parboil(const Invocation& invocation) {
   const Console& console = invocation.console;
   if (!console.quiet) {
     console.print(fmt::format("read {} atoms from file '{}'\n", outcome.frame.atoms.size(),
-                              bench::printable(input)));
+                              printable(input)));
   }
   outcome.solver.summarize(invocation);
   if (outcome.verification && !report(console, *outcome.verification)) return Exit::wrong_result;

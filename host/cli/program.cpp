@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <csignal>
 #include <new>
 
 #include "cutcp/trajectory.hpp"
 #include "cutcp/version.hpp"
+#include "support/terminal.hpp"
 
 namespace cutcp::cli {
 namespace {
@@ -92,8 +92,7 @@ Exit dispatch(const std::string& program, std::vector<std::string> words, Cluste
 }  // namespace
 
 Outcome run(const std::string& program, int argc, char** argv, Cluster& cluster) {
-  // A file that outgrows the user's limit is then a failed write like any other.
-  std::signal(SIGXFSZ, SIG_IGN);
+  prepare_output();
   try {
     return {dispatch(program, {argv + 1, argv + argc}, cluster)};
   } catch (const InputError& error) {

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "bench/results/quantities.hpp"
-#include "bench/results/text.hpp"
-#include "bench/tuning_cache.hpp"
-#include "model/text.hpp"
+#include "bench/measure/tuning_cache.hpp"
 #include "opencl/selection.hpp"
 #include "solver/kernel_shape.hpp"
+#include "support/display/printable.hpp"
+#include "support/figures.hpp"
+#include "support/text.hpp"
 
 namespace cutcp::cli {
 namespace {
@@ -102,9 +102,9 @@ void SolverChoice::summarize(const Invocation& invocation) const {
   const auto line = [&](const std::string& device, Kernel kernel) {
     invocation.console.summarize("device", device);
     invocation.console.summarize(
-        "kernel", bench::join({std::string(to_string(kernel)), options.portable ? "portable" : "",
-                               options.precision == Precision::float64 ? "double precision" : "",
-                               tuned ? "tuned" : ""}));
+        "kernel", join({std::string(to_string(kernel)), options.portable ? "portable" : "",
+                        options.precision == Precision::float64 ? "double precision" : "",
+                        tuned ? "tuned" : ""}));
   };
   if (devices.empty()) line("none: the sum ran on the host", options.kernel);
   for (const Device& device : devices) {
@@ -130,16 +130,16 @@ bool report(const Console& console, const Verification& verification) {
   const std::string worst = fmt::format(
       "the worst, ({}, {}, {}), is {:.9g} for {:.9g} e/Å: {:.3g} of the bound", i, j, k,
       verification.worst_value, verification.worst_reference, verification.worst_share_of_bound);
-  const std::string checked = bench::format_count(verification.points_checked);
+  const std::string checked = format_count(verification.points_checked);
   if (!verification.passed()) {
     complain("error",
              fmt::format("the map is wrong at {} of {} points checked, and is not written; {}",
-                         bench::format_count(verification.points_wrong), checked, worst));
+                         format_count(verification.points_wrong), checked, worst));
     return false;
   }
-  console.summarize("verified", fmt::format("{} of {} points, relative L2 error {:.2g}", checked,
-                                            bench::format_count(verification.points),
-                                            verification.relative_l2_error));
+  console.summarize("verified",
+                    fmt::format("{} of {} points, relative L2 error {:.2g}", checked,
+                                format_count(verification.points), verification.relative_l2_error));
   if (verification.worst_share_of_bound > 0) console.summarize("", worst);
   return true;
 }

@@ -1,26 +1,26 @@
 #include <fmt/core.h>
 
-#include "bench/results/quantities.hpp"
-#include "bench/results/statistics.hpp"
-#include "bench/results/text.hpp"
-#include "bench/results/wording.hpp"
-#include "bench/tuner.hpp"
-#include "bench/tuning_cache.hpp"
+#include "bench/measure/tuner.hpp"
+#include "bench/measure/tuning_cache.hpp"
+#include "bench/records/statistics.hpp"
+#include "bench/records/wording.hpp"
 #include "cli/input.hpp"
 #include "cli/lattice_options.hpp"
 #include "cli/output.hpp"
 #include "cli/solver_options.hpp"
-#include "model/checks.hpp"
 #include "solver/kernel_shape.hpp"
+#include "support/checks.hpp"
+#include "support/display/printable.hpp"
+#include "support/figures.hpp"
 
 namespace cutcp::cli {
 namespace {
 
 std::string describe(const bench::Result& result) {
   const std::string outcome = result.has_score()
-                                  ? bench::format_seconds(bench::median(result.kernel_samples))
+                                  ? format_seconds(bench::median(result.kernel_samples))
                                   : "skipped: " + bench::fault(result);
-  return bench::join({bench::parameter_list(result.kernel), outcome}, ": ");
+  return join({bench::parameter_list(result.kernel), outcome}, ": ");
 }
 
 // The search was the work, and its result has been printed, so a failure here is only a warning.

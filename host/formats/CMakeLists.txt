@@ -4,12 +4,13 @@ find_package(ZLIB REQUIRED)
 
 cutcp_module(formats
   SOURCES
-    output_file.cpp text_output.cpp
+    text_output.cpp
     elements.cpp line_reader.cpp pqr.cpp pqr_reader.cpp pqr_record.cpp pqr_writer.cpp
     plain_atom.cpp shift_guard.cpp trajectory.cpp
     map_encoder.cpp map_file.cpp text_map_encoder.cpp units.cpp
     cube_encoder.cpp dat_encoder.cpp dx_encoder.cpp mrc_encoder.cpp npy_encoder.cpp png_encoder.cpp
     canvas.cpp font.cpp slice_picture.cpp
+  HEADERS map_file pqr trajectory
   USES model
   LIBRARIES PNG::PNG ZLIB::ZLIB)
 target_link_libraries(cutcp_formats PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float>)

@@ -13,7 +13,7 @@
 
 #include "formats/frame_source.hpp"
 #include "formats/frame_walker.hpp"
-#include "model/checks.hpp"
+#include "model/valid_atom.hpp"
 
 namespace cutcp {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "formats/lane_sum.hpp"
 #include "formats/map_encoder.hpp"
-#include "model/checks.hpp"
-#include "model/parallel.hpp"
+#include "support/checks.hpp"
+#include "support/parallel.hpp"
 
 namespace cutcp {
 namespace {

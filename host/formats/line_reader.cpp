@@ -1,7 +1,6 @@
 #include "formats/line_reader.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include <system_error>
 
 #include "cutcp/error.hpp"
+#include "support/input_file.hpp"
 
 namespace cutcp {
 namespace {
@@ -30,7 +30,7 @@ LineReader::LineReader(const std::filesystem::path& path)
     : name_(path == "-" ? "standard input" : path.string()),
       file_(nullptr, gzclose),
       buffer_(2 * max_line_length) {
-  file_.reset(path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rbe"));
+  file_.reset(gzdopen(open_input(path), "rb"));
   if (!file_) {
     throw InputError(
         fmt::format("cannot read '{}': {}", name_, std::generic_category().message(errno)));

@@ -32,7 +32,7 @@ std::vector<std::string> MapInfo::description() const {
     const std::size_t excess = std::max(options.source.size(), width - 8) - (width - 8);
     lines.push_back((excess > 0 ? "from ..." : "from ") + options.source.substr(excess));
   }
-  for (std::string& line : lines) line = printable(line, width);
+  for (std::string& line : lines) line = safe_ascii(line, width);
   return lines;
 }
 

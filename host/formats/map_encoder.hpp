@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "cutcp/map_file.hpp"
-#include "formats/output_file.hpp"
 #include "formats/text_output.hpp"
+#include "support/output_file.hpp"
 
 namespace cutcp {
 

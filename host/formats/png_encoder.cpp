@@ -6,7 +6,7 @@
 #include "cutcp/error.hpp"
 #include "formats/map_encoder.hpp"
 #include "formats/slice_picture.hpp"
-#include "model/checks.hpp"
+#include "support/checks.hpp"
 
 namespace cutcp {
 namespace {
@@ -22,7 +22,7 @@ int nearest_plane(const Lattice& lattice, const Slice& slice) {
   const double plane = std::round((*slice.position - lattice.origin[slice.axis]) / lattice.spacing);
   if (plane >= 0 && plane < count) return static_cast<int>(plane);
   throw InputError(
-      fmt::format("--slice {0}={1} misses the lattice, where {0} runs from {2:.9g} to {3:.9g}",
+      fmt::format("`slice` {0}={1} misses the lattice, where {0} runs from {2:.9g} to {3:.9g}",
                   axis_names[slice.axis], *slice.position, lattice.origin[slice.axis],
                   lattice.extent().high[slice.axis]));
 }

@@ -1,8 +1,6 @@
 #include "formats/pqr_reader.hpp"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <memory>
@@ -23,16 +21,6 @@ constexpr std::int64_t max_stray_line_warnings = 5;
 std::size_t likely_atoms(std::uintmax_t file_size) {
   constexpr std::uintmax_t short_line = 50;
   return std::min<std::uintmax_t>(file_size / short_line, 1 << 22);
-}
-
-// Filling fresh memory costs a page fault every 128 atoms, or with huge pages every 65,536.
-void ask_for_huge_pages([[maybe_unused]] Atoms& atoms) {
-#ifdef MADV_HUGEPAGE
-  const std::size_t page = sysconf(_SC_PAGESIZE);
-  void* start = atoms.data();
-  std::size_t bytes = atoms.capacity() * sizeof(Atom);
-  if (std::align(page, page, start, bytes)) madvise(start, bytes / page * page, MADV_HUGEPAGE);
-#endif
 }
 
 // pdb2pqr ends a file with END and no newline, so joining files gives ENDATOM or ENDREMARK.
@@ -156,7 +144,7 @@ void PqrReader::report_stray_line(std::string_view line) {
       lines_.number(),
       fmt::format(
           "'{}' is not ATOM or HETATM, so the line is ignored though it looks like an atom{}",
-          printable(line.substr(0, line.find_first_of(" \t")), 12),
+          safe_ascii(line.substr(0, line.find_first_of(" \t")), 12),
           stray_lines_ == max_stray_line_warnings ? "; no more of these are listed" : "")));
 }
 
@@ -199,20 +187,20 @@ void PqrReader::check_model(const Frame& frame) {
   if (all_like_pdb_ && any_occupancy_ && !options_.assume_pqr) {
     throw InputError(fmt::format(
         "{}: this looks like a PDB file, with occupancy and B-factor where a PQR file has charge "
-        "and radius; add charges with pdb2pqr, or pass --input-format pqr if these are charges",
+        "and radius; add charges with pdb2pqr, or set `assume_pqr` if these are charges",
         lines_.name()));
   }
   if (const std::optional<ShiftGuard::Doubt> doubt = shift_guard_.first_doubt()) {
     throw InputError(lines_.at_line(doubt->line, doubt->cause));
   }
   if (frame.atoms.empty()) {
-    throw InputError(fmt::format("{}: --skip-residues leaves no atoms", lines_.name()));
+    throw InputError(fmt::format("{}: `skip_residues` leaves no atoms", lines_.name()));
   }
 
   if (!std::exchange(first_read_, false)) return;
   for (std::size_t i = 0; i < residue_found_.size(); ++i) {
     if (residue_found_[i]) continue;
-    warn(fmt::format("{}: --skip-residues names '{}', but no residue is called that", lines_.name(),
+    warn(fmt::format("{}: `skip_residues` names '{}', but no residue is called that", lines_.name(),
                      options_.skip_residues[i]));
   }
   if (std::all_of(frame.atoms.begin(), frame.atoms.end(),
@@ -222,7 +210,7 @@ void PqrReader::check_model(const Frame& frame) {
   if (!options_.assume_pqr && charges_resemble_occupancies(frame)) {
     warn(fmt::format(
         "{}: the charges look like a PDB file's occupancies; add charges with pdb2pqr, or pass "
-        "--input-format pqr if these are charges",
+        "`assume_pqr` if these are charges",
         lines_.name()));
   }
 }

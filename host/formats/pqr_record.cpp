@@ -110,7 +110,7 @@ std::string_view after_record_name(std::string_view line) {
 }
 
 std::string explain_missing_number(std::string_view field, std::size_t numbers_found) {
-  const std::string shown = printable(field, 40);
+  const std::string shown = safe_ascii(field, 40);
   if (std::any_of(field.begin(), field.end(), [](char c) { return (c & 0x80) != 0; })) {
     return fmt::format(
         "'{}' has a character that is not ASCII, such as a no-break space or a typeset minus sign",
@@ -161,7 +161,7 @@ std::optional<std::string> read_by_fields(std::string_view line, AtomRecord& rec
   if (contains(record.last_label, '.') && record.last_label != ".") {
     return fmt::format(
         "'{}' stands before the last five numbers; an atom has only x, y, z, charge and radius",
-        printable(record.last_label, 40));
+        safe_ascii(record.last_label, 40));
   }
   return std::nullopt;
 }

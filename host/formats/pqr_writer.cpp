@@ -35,7 +35,7 @@ void write_pqr(const std::filesystem::path& path, const Frame& frame,
                std::string_view remark) {
   OutputFile file(path);
   TextOutput output(file, has_extension(path, ".gz") ? Compression::gzip : Compression::none);
-  if (!remark.empty()) output.write(fmt::format("REMARK {}\n", printable(remark, 200)));
+  if (!remark.empty()) output.write(fmt::format("REMARK {}\n", safe_ascii(remark, 200)));
   if (frame.cell) output.write(cell_line(*frame.cell));
   output.write_items(
       std::ssize(frame.atoms), [&](std::int64_t first, std::int64_t end, std::string& text) {

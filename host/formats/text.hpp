@@ -65,7 +65,7 @@ constexpr std::string_view columns(std::string_view line, std::size_t offset,
 
 /// At most `width` characters that can break neither a header nor a message: quotes and all that
 /// is not printable ASCII become question marks.
-inline std::string printable(std::string_view text, std::size_t width) {
+inline std::string safe_ascii(std::string_view text, std::size_t width) {
   std::string safe(text.substr(0, width));
   std::replace_if(
       safe.begin(), safe.end(), [](char c) { return c < ' ' || c > '~' || c == '"'; }, '?');

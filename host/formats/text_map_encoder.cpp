@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "model/checks.hpp"
-#include "model/parallel.hpp"
+#include "support/checks.hpp"
+#include "support/parallel.hpp"
 
 namespace cutcp {
 

@@ -12,7 +12,7 @@
 #include <new>
 #include <vector>
 
-#include "model/parallel.hpp"
+#include "support/parallel.hpp"
 
 namespace cutcp {
 namespace {

@@ -1,7 +1,6 @@
 #include "cutcp/trajectory.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -12,6 +11,7 @@
 #include "formats/frame_source.hpp"
 #include "formats/pqr_reader.hpp"
 #include "formats/text.hpp"
+#include "support/input_file.hpp"
 
 namespace cutcp {
 namespace {
@@ -50,7 +50,7 @@ void check_files(const std::vector<fs::path>& files) {
           "chemfiles-lib 0.10) and build again with -Dchemfiles_ROOT=ITS_PREFIX",
           file.string()));
     }
-    if (file != "-" && access(file.c_str(), R_OK) != 0) {
+    if (file != "-" && !can_read(file)) {
       throw InputError(fmt::format("cannot read '{}': {}", file.string(),
                                    std::generic_category().message(errno)));
     }

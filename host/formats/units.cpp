@@ -1,5 +1,5 @@
 #include "cutcp/map_file.hpp"
-#include "model/checks.hpp"
+#include "support/checks.hpp"
 
 namespace cutcp {
 namespace {
@@ -13,8 +13,8 @@ constexpr double kcal_per_mol_per_ev = 23.060547830619026;
 
 // Within these bounds, no potential overflows a float32.
 void Units::validate() const {
-  require_range("--temperature", temperature, 0.001, 1e6);
-  require_range("--dielectric", dielectric, 0.001, 1e6);
+  require_range("`temperature`", temperature, 0.001, 1e6);
+  require_range("`dielectric`", dielectric, 0.001, 1e6);
 }
 
 double Units::factor() const {

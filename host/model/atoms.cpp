@@ -1,8 +1,11 @@
 #include "cutcp/atoms.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "cutcp/error.hpp"
+#include "model/valid_atom.hpp"
 
 namespace cutcp {
 
@@ -16,6 +19,13 @@ Extent extent_of(std::span<const Atom> atoms) {
     }
   }
   return extent;
+}
+
+void reject_atom(const Atom& atom, std::size_t index) {
+  throw InputError(
+      fmt::format("atom {} has position ({}, {}, {}) and charge {}; the limits are ±{} Å and ±{} e",
+                  index + 1, atom.position[0], atom.position[1], atom.position[2], atom.charge,
+                  max_coordinate, max_charge));
 }
 
 }  // namespace cutcp

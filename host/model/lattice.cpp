@@ -6,13 +6,14 @@
 #include <cmath>
 
 #include "cutcp/error.hpp"
-#include "model/checks.hpp"
+#include "model/valid_atom.hpp"
+#include "support/checks.hpp"
 
 namespace cutcp {
 namespace {
 
 void require_spacing(double spacing) {
-  require_range("--spacing", spacing, 0.05, 10);
+  require_range("`spacing`", spacing, 0.05, 10);
 }
 
 // The counts are doubles because those of a refused lattice may not fit an integer.
@@ -29,7 +30,7 @@ void require_size(const Vec3& counts) {
   }
   throw InputError(fmt::format(
       "a lattice of {} × {} × {} points is past the limit of {}; look for stray atoms, use a "
-      "larger --spacing or less --padding, or choose a part with --origin and --counts",
+      "larger `spacing` or less `padding`, or choose a part with `origin` and `counts`",
       counts[0], counts[1], counts[2], limit));
 }
 
@@ -42,7 +43,7 @@ Lattice Lattice::around(std::span<const Atom> atoms, double spacing, double padd
 
 Lattice Lattice::around(const Extent& extent, double spacing, double padding) {
   require_spacing(spacing);
-  require_range("--padding", padding, 0, max_coordinate);
+  require_range("`padding`", padding, 0, max_coordinate);
   Lattice lattice{.spacing = spacing};
   Vec3 counts{};
   for (int axis = 0; axis < 3; ++axis) {
@@ -61,15 +62,15 @@ Lattice Lattice::around(const Extent& extent, double spacing, double padding) {
 void Lattice::validate() const {
   require_spacing(spacing);
   for (int axis = 0; axis < 3; ++axis) {
-    require_range("each of --origin", origin[axis], -2 * max_coordinate, 2 * max_coordinate);
-    require_range("each of --counts", counts[axis], 1, max_points_per_axis);
+    require_range("each of `origin`", origin[axis], -2 * max_coordinate, 2 * max_coordinate);
+    require_range("each of `counts`", counts[axis], 1, max_points_per_axis);
   }
   require_size({1.0 * counts[0], 1.0 * counts[1], 1.0 * counts[2]});
 }
 
 void Settings::validate() const {
-  require_range("--cutoff", cutoff, 1, 100);
-  require_range("--exclusion", exclusion, 0, cutoff);
+  require_range("`cutoff`", cutoff, 1, 100);
+  require_range("`exclusion`", exclusion, 0, cutoff);
 }
 
 }  // namespace cutcp

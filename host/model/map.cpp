@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "cutcp/error.hpp"
-#include "model/checks.hpp"
+#include "support/checks.hpp"
 
 namespace cutcp {
 namespace {

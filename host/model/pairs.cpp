@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cmath>
 
-#include "model/parallel.hpp"
+#include "support/parallel.hpp"
 
 namespace cutcp {
 namespace {

@@ -7,8 +7,9 @@
 
 #include "cutcp/error.hpp"
 #include "cutcp/lattice.hpp"
-#include "model/checks.hpp"
+#include "model/valid_atom.hpp"
 #include "model/vec3.hpp"
+#include "support/checks.hpp"
 
 namespace cutcp {
 namespace {
@@ -90,7 +91,7 @@ Atoms periodic_images(std::span<const Atom> atoms, const Cell& cell, const Latti
   if (expected > static_cast<double>(max_atoms)) {
     throw InputError(fmt::format(
         "the periodic cell is so small that about {:.2g} images reach the lattice, past the limit "
-        "of {} atoms; check the cell, or use a smaller --cutoff or --counts",
+        "of {} atoms; check the cell, or use a smaller `cutoff` or `counts`",
         expected, max_atoms));
   }
   require_host_memory(2 * expected * sizeof(Atom), "the periodic images");

@@ -5,8 +5,8 @@
 #include <limits>
 #include <numeric>
 
-#include "model/checks.hpp"
-#include "model/parallel.hpp"
+#include "model/valid_atom.hpp"
+#include "support/parallel.hpp"
 
 namespace cutcp {
 

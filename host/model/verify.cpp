@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "cutcp/error.hpp"
-#include "model/parallel.hpp"
-#include "model/random.hpp"
 #include "model/reference.hpp"
+#include "support/parallel.hpp"
+#include "support/random.hpp"
 
 namespace cutcp {
 namespace {

@@ -8,9 +8,9 @@
 #include <initializer_list>
 
 #include "cutcp/error.hpp"
-#include "model/checks.hpp"
-#include "model/random.hpp"
-#include "model/text.hpp"
+#include "support/checks.hpp"
+#include "support/random.hpp"
+#include "support/text.hpp"
 
 namespace cutcp {
 namespace {

@@ -2,5 +2,6 @@ find_package(OpenCL REQUIRED)
 
 cutcp_module(opencl
   SOURCES api.cpp context.cpp discovery.cpp launch.cpp selection.cpp
-  USES model
+  HEADERS device
+  USES support
   LIBRARIES OpenCL::OpenCL)

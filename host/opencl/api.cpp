@@ -72,7 +72,7 @@ void check_status(cl_int status, std::string_view call, std::string_view file, i
   const bool out_of_memory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE;
   throw SystemError(fmt::format("{} failed with {} ({}:{}){}", call, status_name(status),
                                 file.substr(file.rfind('/') + 1), line,
-                                out_of_memory ? "; --device-memory caps what is used" : ""));
+                                out_of_memory ? "; `device_memory` caps what is used" : ""));
 }
 
 }  // namespace cutcp::opencl

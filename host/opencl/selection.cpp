@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "cutcp/error.hpp"
-#include "model/text.hpp"
+#include "support/text.hpp"
 
 namespace cutcp {
 namespace {

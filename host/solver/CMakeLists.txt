@@ -12,6 +12,5 @@ add_custom_command(OUTPUT embedded_sources.cpp
 cutcp_module(solver
   SOURCES calibration.cpp canary.cpp engine.cpp kernel_shape.cpp lane.cpp ordered_sink.cpp pipeline.cpp
     slab_plan.cpp solver.cpp sources.cpp ${CMAKE_CURRENT_BINARY_DIR}/embedded_sources.cpp
-    statistics/accumulator.cpp statistics/block.cpp statistics/device_accumulator.cpp
-    statistics/frame_statistics.cpp statistics/host_accumulator.cpp statistics/tally.cpp
+  HEADERS solver
   USES binning opencl model)

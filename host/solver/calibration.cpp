@@ -8,8 +8,8 @@
 
 #include "cutcp/error.hpp"
 #include "layout.h"
-#include "model/random.hpp"
 #include "opencl/launch.hpp"
+#include "support/random.hpp"
 
 namespace cutcp {
 namespace {

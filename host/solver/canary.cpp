@@ -21,8 +21,8 @@ void Canary::check(const cl::CommandQueue& queue) {
               queue.enqueueReadBuffer(buffer_, CL_TRUE, 0, sizeof words_, words_.data()));
   if (words_[1] == 0) return;
   throw SystemError(fmt::format(
-      "{} cuts long loops short, and cannot sum this many atoms for a region; use --kernel "
-      "tiled, a smaller --cutoff or another --device",
+      "{} cuts long loops short, and cannot sum this many atoms for a region; use `kernel` "
+      "tiled, a smaller `cutoff` or another `device`",
       device_.name));
 }
 

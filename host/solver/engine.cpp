@@ -20,7 +20,7 @@ Engine::Engine(const Device& device, const SolverOptions& options)
       memory_budget_(device.memory_bytes / 10 * 9) {
   if (precision_ == Precision::float64 && !device.has_float64) {
     throw InputError(fmt::format(
-        "{} has no float64; use --precision single, another --device, or --kernel reference",
+        "{} has no float64; use `precision` single, another `device`, or `kernel` reference",
         device.name));
   }
   if (options.device_memory > 0) memory_budget_ = std::min(memory_budget_, options.device_memory);
@@ -76,10 +76,10 @@ KernelShape Engine::choose_shape(Kernel kernel, const SolverOptions& options) {
   std::sort(sizes.begin(), sizes.end());
   if (sizes.empty()) {
     throw InputError(fmt::format(
-        "kernel {} does not fit the work-groups or local memory of {}; try --kernel classic",
+        "kernel {} does not fit the work-groups or local memory of {}; try `kernel` classic",
         to_string(kernel), device().name));
   }
-  throw InputError(fmt::format("--work-group {} cannot work for kernel {} on {}; these can: {}",
+  throw InputError(fmt::format("`work_group` {} cannot work for kernel {} on {}; these can: {}",
                                wanted, to_string(kernel), device().name, fmt::join(sizes, ", ")));
 }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/stopwatch.hpp"
 #include "solver/canary.hpp"
+#include "support/stopwatch.hpp"
 
 namespace cutcp {
 namespace {

@@ -6,10 +6,10 @@
 #include <limits>
 
 #include "cutcp/error.hpp"
-#include "model/checks.hpp"
 #include "model/reference.hpp"
-#include "model/stopwatch.hpp"
 #include "solver/ordered_sink.hpp"
+#include "support/checks.hpp"
+#include "support/stopwatch.hpp"
 
 namespace cutcp {
 namespace {

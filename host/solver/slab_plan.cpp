@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "cutcp/error.hpp"
-#include "model/checks.hpp"
+#include "support/figures.hpp"
 
 namespace cutcp {
 namespace {
@@ -79,7 +79,7 @@ std::vector<PlaneRange> plan_slabs(const CellGrid& grid, const Bins& bins, Preci
     if (thickness == 1) {
       throw InputError(fmt::format(
           "one z-plane with its atoms needs {} of device memory, and {} in one buffer, but a slab "
-          "may use {}, and {} in one buffer; raise --device-memory or use a larger --spacing",
+          "may use {}, and {} in one buffer; raise `device_memory` or use a larger `spacing`",
           format_bytes(static_cast<double>(sizes.total())),
           format_bytes(static_cast<double>(sizes.largest())),
           format_bytes(static_cast<double>(limits.total)),

@@ -27,7 +27,7 @@ SourceFiles load_sources(const std::filesystem::path& folder) {
   }
   if (!replaced_any) {
     throw InputError(fmt::format(
-        "'{}' holds no kernel file, such as tiled.cl; `cutcp bench --dump FOLDER` writes them",
+        "'{}' holds no kernel file, such as tiled.cl; `dump` in a benchmark writes them",
         folder.string()));
   }
   return files;

@@ -8,6 +8,8 @@
 #include <span>
 #include <vector>
 
+#include "cutcp/export.hpp"
+
 namespace cutcp {
 
 using Vec3 = std::array<double, 3>;
@@ -32,10 +34,10 @@ struct Extent {
 };
 
 /// The smallest box that holds all atoms, charged or not. Throws InputError if there are none.
-Extent extent_of(std::span<const Atom> atoms);
+CUTCP_API Extent extent_of(std::span<const Atom> atoms);
 
 /// A periodic cell, spanned from the origin by three edge vectors.
-struct Cell {
+struct CUTCP_API Cell {
   std::array<Vec3, 3> edges{};
 
   /// From lengths and angles (alpha, beta, gamma in degrees), with the first edge along x and the

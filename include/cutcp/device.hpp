@@ -6,12 +6,14 @@
 #include <string_view>
 #include <vector>
 
+#include "cutcp/export.hpp"
+
 namespace cutcp {
 
 enum class DeviceType { gpu, cpu, accelerator, other };
 
 /// "gpu", "cpu", "accelerator" or "other".
-std::string_view to_string(DeviceType type);
+CUTCP_API std::string_view to_string(DeviceType type);
 
 /// What a device reports of itself. Get one from the functions below.
 struct Device {
@@ -33,14 +35,14 @@ struct Device {
 };
 
 /// The devices of all platforms. Throws SystemError, saying what to install, if there are none.
-const std::vector<Device>& devices();
+CUTCP_API const std::vector<Device>& devices();
 
 /// The best device: discrete GPUs, other GPUs, then CPUs, each by compute units times clock.
-Device default_device();
+CUTCP_API Device default_device();
 
 /// The devices that a comma-separated list names. An entry is an index, "gpu" or "cpu" (the best
 /// of that type), part of a name, or "all". Throws InputError, listing the devices, if an entry
 /// matches none, or different models.
-std::vector<Device> find_devices(std::string_view selection);
+CUTCP_API std::vector<Device> find_devices(std::string_view selection);
 
 }  // namespace cutcp

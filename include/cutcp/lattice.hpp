@@ -26,7 +26,7 @@ struct PlaneRange {
 };
 
 /// Point (i, j, k) lies at origin + spacing * (i, j, k). In memory, i runs fastest.
-struct Lattice {
+struct CUTCP_API Lattice {
   Vec3 origin{};
   std::array<int, 3> counts{};
   double spacing = default_spacing;  ///< 0.05 to 10 Å
@@ -53,7 +53,7 @@ struct Lattice {
 };
 
 /// V(p) is the sum of q (1 - r²/cutoff²)² / r over the atoms with r < cutoff, in e/Å.
-struct Settings {
+struct CUTCP_API Settings {
   double cutoff = 12;    ///< 1 to 100 Å
   double exclusion = 1;  ///< 0 to the cutoff: points nearer than this to a charged atom are 0
 
@@ -68,7 +68,7 @@ struct Settings {
 
 /// The atoms' periodic images that lie within the cutoff of the lattice's box. Solving for these
 /// gives the periodic map. Atoms may lie outside the cell, and the cutoff may exceed it.
-Atoms periodic_images(std::span<const Atom> atoms, const Cell& cell, const Lattice& lattice,
-                      const Settings& settings = {});
+CUTCP_API Atoms periodic_images(std::span<const Atom> atoms, const Cell& cell,
+                                const Lattice& lattice, const Settings& settings = {});
 
 }  // namespace cutcp

@@ -20,7 +20,7 @@ constexpr std::size_t value_size(Precision precision) {
 using Values = std::variant<std::span<const float>, std::span<const double>>;
 
 /// A view of whole z-planes of a map: x runs fastest, then y.
-struct Slab {
+struct CUTCP_API Slab {
   PlaneRange planes;
   Values values;
 
@@ -30,7 +30,7 @@ struct Slab {
 };
 
 /// Owns one value for each point of a lattice. It can be moved, not copied.
-class Map {
+class CUTCP_API Map {
  public:
   /// A map of zeros.
   explicit Map(const Lattice& lattice, Precision precision = Precision::float32);

@@ -15,7 +15,7 @@ namespace cutcp {
 enum class Unit { e_per_angstrom, kt_per_e, volt, kcal_per_mol_per_e };
 
 /// How a potential in e/Å is converted on its way out.
-struct Units {
+struct CUTCP_API Units {
   Unit unit = Unit::e_per_angstrom;
   double temperature = 298.15;  ///< in K, for kT/e
   double dielectric = 1;
@@ -50,10 +50,10 @@ struct MapFileOptions {
 };
 
 /// Throws InputError unless the extension names a format and the file can be created.
-void check_map_path(const std::filesystem::path& path);
+CUTCP_API void check_map_path(const std::filesystem::path& path);
 
 /// Writes a map slab by slab. Only .dx and .cube, where z runs fastest, hold all of it in memory.
-class MapWriter {
+class CUTCP_API MapWriter {
  public:
   /// Checks the path, the options, and that disk and memory have room.
   MapWriter(const std::filesystem::path& path, const Lattice& lattice, Precision precision,
@@ -70,11 +70,11 @@ class MapWriter {
   void commit();
 
  private:
-  class Impl;
+  class CUTCP_HIDDEN Impl;
   std::unique_ptr<Impl> impl_;
 };
 
-void write_map(const std::filesystem::path& path, const Map& map,
-               const MapFileOptions& options = {});
+CUTCP_API void write_map(const std::filesystem::path& path, const Map& map,
+                         const MapFileOptions& options = {});
 
 }  // namespace cutcp

@@ -19,9 +19,10 @@ struct PqrOptions {
 };
 
 /// Reads one model, counted from 1, and warns if there are others. "-" is standard input.
-Frame read_pqr_model(const std::filesystem::path& path, int model, const PqrOptions& options = {});
+CUTCP_API Frame read_pqr_model(const std::filesystem::path& path, int model,
+                               const PqrOptions& options = {});
 
 /// Reads the atoms of the first model.
-Atoms read_pqr(const std::filesystem::path& path, const PqrOptions& options = {});
+CUTCP_API Atoms read_pqr(const std::filesystem::path& path, const PqrOptions& options = {});
 
 }  // namespace cutcp

@@ -25,7 +25,7 @@ enum class Kernel {
 };
 
 /// "auto", "classic", "tiled", "vector" or "reference".
-std::string_view to_string(Kernel kernel);
+CUTCP_API std::string_view to_string(Kernel kernel);
 
 /// A kernel's tunable values by name, as `cutcp tune` reports them.
 using KernelParameters = std::map<std::string, int>;
@@ -46,7 +46,7 @@ struct SolverOptions {
 using SlabSink = std::function<void(const Slab&)>;
 
 /// Keeps compiled programs and buffers between solves. Use each from one thread at a time.
-class Solver {
+class CUTCP_API Solver {
  public:
   explicit Solver(const Device& device, const SolverOptions& options = {});
   /// The devices share each map's slabs. For Kernel::reference the list may be empty.
@@ -69,7 +69,7 @@ class Solver {
               const SlabSink& sink);
 
  private:
-  class Impl;
+  class CUTCP_HIDDEN Impl;
   std::unique_ptr<Impl> impl_;
 };
 

@@ -29,7 +29,7 @@ struct StatisticsOptions {
 
 /// Sums each frame's map and folds it into accumulators that stay on the devices. Memory does not
 /// grow with the number of frames. Use each from one thread at a time.
-class FrameStatistics {
+class CUTCP_API FrameStatistics {
  public:
   /// The devices share the lattice's slabs; for Kernel::reference the list may be empty.
   /// Throws InputError if the accumulators cannot fit.
@@ -57,7 +57,7 @@ class FrameStatistics {
   void reset();
 
  private:
-  class Impl;
+  class CUTCP_HIDDEN Impl;
   std::unique_ptr<Impl> impl_;
 };
 

@@ -13,14 +13,14 @@
 namespace cutcp {
 
 /// Whether this build reads DCD, XTC, TRR and Amber NetCDF files, which takes chemfiles.
-bool reads_trajectories();
+CUTCP_API bool reads_trajectories();
 
 /// Reads frames one at a time, in memory that does not grow with their number.
 ///
 /// The first file is a PQR. If only PQR files follow, each model of each file is a frame, with its
 /// own charges. If trajectories follow, they hold the frames, and the PQR gives only the charges.
 /// A damaged frame, or one with another atom count, is an InputError that names it.
-class FrameReader {
+class CUTCP_API FrameReader {
  public:
   explicit FrameReader(std::vector<std::filesystem::path> files, PqrOptions options = {});
   ~FrameReader();
@@ -35,7 +35,7 @@ class FrameReader {
   std::optional<std::int64_t> expected_frames() const;
 
  private:
-  class Impl;
+  class CUTCP_HIDDEN Impl;
   std::unique_ptr<Impl> impl_;
 };
 

@@ -33,7 +33,7 @@ struct Verification {
 };
 
 /// Checks a map slab by slab. The points that it samples do not depend on how slabs are cut.
-class Verifier {
+class CUTCP_API Verifier {
  public:
   Verifier(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings = {},
            Coverage coverage = Coverage::automatic);
@@ -46,11 +46,12 @@ class Verifier {
   Verification result() const;
 
  private:
-  class Impl;
+  class CUTCP_HIDDEN Impl;
   std::unique_ptr<Impl> impl_;
 };
 
-Verification verify(std::span<const Atom> atoms, const Map& map, const Settings& settings = {},
-                    Coverage coverage = Coverage::automatic);
+CUTCP_API Verification verify(std::span<const Atom> atoms, const Map& map,
+                              const Settings& settings = {},
+                              Coverage coverage = Coverage::automatic);
 
 }  // namespace cutcp

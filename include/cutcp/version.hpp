@@ -3,9 +3,11 @@
 
 #include <string_view>
 
+#include "cutcp/export.hpp"
+
 namespace cutcp {
 
 /// MAJOR.MINOR.PATCH of the library that the program is running with.
-std::string_view version();
+CUTCP_API std::string_view version();
 
 }  // namespace cutcp

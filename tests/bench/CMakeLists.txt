@@ -1,3 +1,3 @@
 add_subdirectory(results)
 
-cutcp_test(bench LABEL host SOURCES bench_test.cpp USES bench)
+cutcp_test(bench LABEL host SOURCES bench_test.cpp USES measure)

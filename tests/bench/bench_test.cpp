@@ -3,9 +3,9 @@
 
 #include <cmath>
 
-#include "bench/measure.hpp"
-#include "bench/tuner.hpp"
-#include "support/files.hpp"
+#include "bench/measure/measure.hpp"
+#include "bench/measure/tuner.hpp"
+#include "common/files.hpp"
 
 namespace cutcp::bench {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "binning/bins.hpp"
 #include "binning/region_list.hpp"
-#include "support/files.hpp"
-#include "support/maps.hpp"
+#include "common/files.hpp"
+#include "common/maps.hpp"
 
 namespace cutcp::test {
 namespace {

@@ -1,5 +1,5 @@
 cutcp_test(formats LABEL host
-  SOURCES frames_test.cpp map_file_test.cpp output_file_test.cpp pqr_test.cpp
+  SOURCES frames_test.cpp map_file_test.cpp pqr_test.cpp
   USES formats)
 
 option(CUTCP_FUZZ "Build the PQR reader's fuzzer, which takes clang++" OFF)

@@ -7,8 +7,8 @@
 #include <chemfiles.hpp>
 #endif
 
+#include "common/files.hpp"
 #include "cutcp/trajectory.hpp"
-#include "support/files.hpp"
 
 namespace cutcp {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "formats/plain_atom.hpp"
 #include "formats/pqr_reader.hpp"
-#include "model/checks.hpp"
+#include "model/valid_atom.hpp"
 
 namespace cutcp {
 namespace {

@@ -12,9 +12,9 @@
 #include <cstring>
 #include <random>
 
+#include "common/files.hpp"
 #include "formats/canvas.hpp"
 #include "formats/text_output.hpp"
-#include "support/files.hpp"
 
 namespace cutcp {
 namespace {
@@ -55,8 +55,8 @@ TEST(Units, ConvertByTheKnownConstants) {
   EXPECT_NEAR(Units{Unit::kcal_per_mol_per_e}.factor(), 332.0637, 1e-4);
   // The Bjerrum length of water, in Å.
   EXPECT_NEAR((Units{Unit::kt_per_e, 298.15, 78.4}.factor()), 7.149, 1e-3);
-  EXPECT_THAT([] { Units{.temperature = 0}.validate(); }, fails_with("--temperature"));
-  EXPECT_THAT([] { Units{.dielectric = NAN}.validate(); }, fails_with("--dielectric"));
+  EXPECT_THAT([] { Units{.temperature = 0}.validate(); }, fails_with("`temperature`"));
+  EXPECT_THAT([] { Units{.dielectric = NAN}.validate(); }, fails_with("`dielectric`"));
 }
 
 // Neither a cube nor at the origin. Each value spells out its own place.
@@ -244,7 +244,7 @@ TEST_F(MapFile, PngShowsTheChosenSliceDespiteAnExtremePoint) {
     EXPECT_EQ(colour_at(png, 0.3, 0.7), (Colour{255, 255, 255}));
   }
   options.slice = {0, 5};
-  EXPECT_THAT(opening("other.png"), fails_with("--slice x=5 misses the lattice"));
+  EXPECT_THAT(opening("other.png"), fails_with("`slice` x=5 misses the lattice"));
 }
 
 TEST_F(MapFile, PngOfOnePointOrOfAVeryLongLattice) {

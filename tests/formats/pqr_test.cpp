@@ -9,9 +9,9 @@
 #include <cmath>
 #include <random>
 
+#include "common/files.hpp"
 #include "formats/line_reader.hpp"
 #include "formats/pqr_writer.hpp"
-#include "support/files.hpp"
 
 namespace cutcp {
 namespace {
@@ -247,9 +247,9 @@ TEST_F(Pqr, NeverSumsModels) {
     EXPECT_THAT(read(text).atoms, ElementsAre(good_atom));
     EXPECT_THAT(warnings, ElementsAre(HasSubstr("model 1 of 2")));
     EXPECT_THAT(read(text, 2).atoms, ElementsAre(other_atom));
-    EXPECT_THAT(reading(text, 3), fails_with("no --model 3"));
+    EXPECT_THAT(reading(text, 3), fails_with("no `model` 3"));
   }
-  EXPECT_THAT(reading(good_line, 0), fails_with("--model must be 1 or more"));
+  EXPECT_THAT(reading(good_line, 0), fails_with("`model` must be 1 or more"));
   EXPECT_EQ(read(good_line + "TER\n" + other_line + "END\n").atoms.size(), 2U);
   EXPECT_THAT(warnings, IsEmpty());
 }

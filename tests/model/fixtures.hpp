@@ -4,9 +4,9 @@
 #include <array>
 #include <limits>
 
+#include "common/files.hpp"
+#include "common/maps.hpp"
 #include "model/reference.hpp"
-#include "support/files.hpp"
-#include "support/maps.hpp"
 
 namespace cutcp::test {
 

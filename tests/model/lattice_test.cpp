@@ -3,7 +3,6 @@
 
 #include <stdexcept>
 
-#include "model/checks.hpp"
 #include "model/fixtures.hpp"
 
 namespace cutcp::test {
@@ -31,17 +30,17 @@ TEST(Lattice, RefusesValuesOutOfRange) {
   const Atoms atoms{{{0, 0, 0}, 1}};
   EXPECT_THAT([] { Lattice::around(Atoms{}); }, fails_with("no atoms"));
   for (const double spacing : {0.049, 10.1, -1.0, not_a_number}) {
-    EXPECT_THAT([&] { Lattice::around(atoms, spacing); }, fails_with("--spacing"));
-    EXPECT_THAT([&] { (Lattice{{}, {1, 1, 1}, spacing}.validate()); }, fails_with("--spacing"));
+    EXPECT_THAT([&] { Lattice::around(atoms, spacing); }, fails_with("`spacing`"));
+    EXPECT_THAT([&] { (Lattice{{}, {1, 1, 1}, spacing}.validate()); }, fails_with("`spacing`"));
   }
   for (const double padding : {-0.1, infinity, not_a_number}) {
-    EXPECT_THAT([&] { Lattice::around(atoms, 0.5, padding); }, fails_with("--padding"));
+    EXPECT_THAT([&] { Lattice::around(atoms, 0.5, padding); }, fails_with("`padding`"));
   }
   for (const Atom& atom : Atoms{{{0, not_a_number, 0}, 1}, {{0, 0, -2e6}, 1}, {{}, infinity}}) {
     EXPECT_THAT([&] { Lattice::around(Atoms{atoms[0], atom}); }, fails_with("atom 2"));
   }
-  EXPECT_THAT([] { (Lattice{{}, {4, 0, 4}}.validate()); }, fails_with("--counts"));
-  EXPECT_THAT([] { (Lattice{{0, 0, infinity}, {4, 4, 4}}.validate()); }, fails_with("--origin"));
+  EXPECT_THAT([] { (Lattice{{}, {4, 0, 4}}.validate()); }, fails_with("`counts`"));
+  EXPECT_THAT([] { (Lattice{{0, 0, infinity}, {4, 4, 4}}.validate()); }, fails_with("`origin`"));
 }
 
 TEST(Lattice, RefusesSizesPastItsLimits) {
@@ -62,10 +61,10 @@ TEST(Settings, AcceptTheirRangesAndNoMore) {
     EXPECT_NO_THROW(settings.validate());
   }
   for (const double cutoff : {0.99, 100.1, not_a_number}) {
-    EXPECT_THAT([&] { (Settings{cutoff, 0}.validate()); }, fails_with("--cutoff"));
+    EXPECT_THAT([&] { (Settings{cutoff, 0}.validate()); }, fails_with("`cutoff`"));
   }
   for (const double exclusion : {-0.1, 12.1, not_a_number}) {
-    EXPECT_THAT([&] { (Settings{12, exclusion}.validate()); }, fails_with("--exclusion"));
+    EXPECT_THAT([&] { (Settings{12, exclusion}.validate()); }, fails_with("`exclusion`"));
   }
 }
 

@@ -4,7 +4,6 @@
 #include <numbers>
 #include <set>
 
-#include "model/checks.hpp"
 #include "model/fixtures.hpp"
 
 namespace cutcp::test {

@@ -6,7 +6,7 @@
 
 #include "cutcp/workload.hpp"
 #include "model/fixtures.hpp"
-#include "model/text.hpp"
+#include "support/text.hpp"
 
 namespace cutcp::test {
 namespace {

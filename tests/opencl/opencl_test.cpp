@@ -1,9 +1,9 @@
 // Choosing devices, on made-up lists; errors; launch sizes.
 #include <gmock/gmock.h>
 
+#include "common/files.hpp"
 #include "opencl/launch.hpp"
 #include "opencl/selection.hpp"
-#include "support/files.hpp"
 
 namespace cutcp::test {
 namespace {
@@ -122,7 +122,7 @@ TEST(CheckError, NamesTheCallTheStatusAndThePlace) {
   EXPECT_THAT(fail, fails_with<SystemError>("clFinish failed with CL_OUT_OF_RESOURCES " + place));
   EXPECT_THAT([] { CHECK_ERROR("clFinish", -9999); }, fails_with<SystemError>("status -9999"));
   EXPECT_THAT([] { CHECK_ERROR("clCreateBuffer", CL_MEM_OBJECT_ALLOCATION_FAILURE); },
-              fails_with<SystemError>("--device-memory"));
+              fails_with<SystemError>("`device_memory`"));
 }
 
 TEST(CheckError, MakesItsCallOnce) {

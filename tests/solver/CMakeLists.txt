@@ -16,5 +16,3 @@ add_test(NAME kernels_oclgrind
     -P ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.cmake)
 set_tests_properties(kernels_oclgrind PROPERTIES
   LABELS device TIMEOUT 1200 SKIP_REGULAR_EXPRESSION "Skipped: oclgrind")
-
-add_subdirectory(statistics)

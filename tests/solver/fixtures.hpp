@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "support/files.hpp"
-#include "support/maps.hpp"
+#include "common/files.hpp"
+#include "common/maps.hpp"
 
 namespace cutcp::test {
 

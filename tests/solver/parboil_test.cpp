@@ -5,10 +5,10 @@
 #include <cstring>
 #include <limits>
 
+#include "common/files.hpp"
+#include "common/maps.hpp"
 #include "cutcp/pqr.hpp"
 #include "cutcp/solver.hpp"
-#include "support/files.hpp"
-#include "support/maps.hpp"
 
 namespace cutcp::test {
 namespace {

@@ -76,10 +76,10 @@ TEST(Solver, RefusesBadInputAndCarriesOn) {
     const SlabSink no_sink = [](const Slab&) { ADD_FAILURE() << "a slab came"; };
     Map doubles(small, Precision::float64);
     EXPECT_THAT([&] { solver.solve_into(atoms, doubles); }, fails_with("precision"));
-    EXPECT_THAT([&] { solver.solve(atoms, small, {.cutoff = 0}); }, fails_with("--cutoff"));
-    EXPECT_THAT([&] { solver.solve(atoms, {}); }, fails_with("--counts"));
-    EXPECT_THAT([&] { solver.stream(atoms, {}, {}, no_sink); }, fails_with("--counts"));
-    EXPECT_THAT([&] { solver.stream(atoms, small, {2, 3}, no_sink); }, fails_with("--exclusion"));
+    EXPECT_THAT([&] { solver.solve(atoms, small, {.cutoff = 0}); }, fails_with("`cutoff`"));
+    EXPECT_THAT([&] { solver.solve(atoms, {}); }, fails_with("`counts`"));
+    EXPECT_THAT([&] { solver.stream(atoms, {}, {}, no_sink); }, fails_with("`counts`"));
+    EXPECT_THAT([&] { solver.stream(atoms, small, {2, 3}, no_sink); }, fails_with("`exclusion`"));
     const Lattice vast{{}, {16'000, 16'000, 1000}};
     EXPECT_THAT([&] { solver.solve(atoms, vast); }, fails_with("the map needs 1.0 TB"));
     const Atoms broken{atoms[0], {small.origin, std::nan("")}};
@@ -150,7 +150,7 @@ TEST(Solver, KeepsToTheLargestBuffer) {
 
 TEST(Solver, RefusesTooLittleDeviceMemory) {
   Solver solver(default_device(), {.device_memory = 100'000});
-  EXPECT_THAT([&] { solver.solve(atoms_in(large), large); }, fails_with("raise --device-memory"));
+  EXPECT_THAT([&] { solver.solve(atoms_in(large), large); }, fails_with("raise `device_memory`"));
   EXPECT_TRUE(is_right(solver.solve(atoms_in(small), small), atoms_in(small)));
 }
 
@@ -193,7 +193,7 @@ TEST(Solver, WrongWorkGroupListsThoseThatWork) {
   device.max_work_group = 32;
   for (const int size : {48, 64, -1}) {
     EXPECT_THAT([&] { Solver(device, {.kernel = Kernel::tiled, .work_group = size}); },
-                ThrowsMessage<InputError>(AllOf(HasSubstr("--work-group " + std::to_string(size)),
+                ThrowsMessage<InputError>(AllOf(HasSubstr("`work_group` " + std::to_string(size)),
                                                 testing::EndsWith("these can: 16, 32"))));
   }
   Pipeline pipeline({device}, {.kernel = Kernel::classic, .work_group = 2});
@@ -209,7 +209,7 @@ TEST(Solver, RefusesWhatTheDeviceLacks) {
   device.max_work_group = 8;
   EXPECT_THAT([&] { Solver(device, {.precision = Precision::float64}); },
               fails_with("has no float64"));
-  EXPECT_THAT([&] { Solver(device, {Kernel::tiled}); }, fails_with("try --kernel classic"));
+  EXPECT_THAT([&] { Solver(device, {Kernel::tiled}); }, fails_with("try `kernel` classic"));
   device.index = 99;
   EXPECT_THAT([&] { Solver{device}; }, fails_with("no device 99"));
 }

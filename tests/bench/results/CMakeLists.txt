@@ -1,3 +1,3 @@
 cutcp_test(results LABEL host
   SOURCES comparison_test.cpp report_test.cpp statistics_test.cpp
-  USES results)
+  USES report)

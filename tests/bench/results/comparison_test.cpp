@@ -1,4 +1,4 @@
-#include "bench/results/comparison.hpp"
+#include "bench/compare/comparison.hpp"
 
 #include <gmock/gmock.h>
 

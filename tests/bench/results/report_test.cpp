@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <limits>
 
-#include "bench/results/quantities.hpp"
-#include "bench/results/result_file.hpp"
-#include "bench/results/result_table.hpp"
+#include "bench/records/result_file.hpp"
+#include "bench/report/result_table.hpp"
 #include "bench/results/samples.hpp"
-#include "bench/results/text.hpp"
-#include "bench/results/text_table.hpp"
-#include "support/files.hpp"
+#include "common/files.hpp"
+#include "support/display/printable.hpp"
+#include "support/display/text_table.hpp"
+#include "support/figures.hpp"
 
 namespace cutcp::bench {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/results/result.hpp"
+#include "bench/records/result.hpp"
 
 namespace cutcp::test {
 

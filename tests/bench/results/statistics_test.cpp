@@ -1,4 +1,4 @@
-#include "bench/results/statistics.hpp"
+#include "bench/records/statistics.hpp"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 #include <numeric>
 #include <random>
 
-#include "bench/results/estimate.hpp"
+#include "bench/compare/estimate.hpp"
 #include "bench/results/samples.hpp"
 
 namespace cutcp::bench {

@@ -1,0 +1,15 @@
+# Run as a script: fails if a file of FOLDER includes a header of the project that matches none of the
+# patterns ALLOWED (separated by commas), or, outside support/, a header of the operating system.
+string(REPLACE "," "|" ALLOWED "${ALLOWED}")
+set(system "sys/.*|mach.*|(unistd|fcntl|dlfcn|sched|signal|spawn|poll|pthread|windows|io)\\.h|csignal")
+file(GLOB files ${FOLDER}/*.cpp ${FOLDER}/*.hpp)
+foreach(file IN LISTS files)
+  file(STRINGS ${file} lines REGEX "^ *# *include")
+  foreach(line IN LISTS lines)
+    if(line MATCHES "\"(.*/.*)\"|<(cutcp/.*)>" AND NOT line MATCHES "[<\"](${ALLOWED})[>\"]")
+      message(SEND_ERROR "${file}: ${line} is not from a module that this one uses")
+    elseif(line MATCHES "<(${system})>" AND NOT FOLDER MATCHES "/host/support")
+      message(SEND_ERROR "${file}: ${line} is the operating system's, which only support/ may call")
+    endif()
+  endforeach()
+endforeach()

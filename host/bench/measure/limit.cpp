@@ -1,0 +1,92 @@
+#include "bench/measure/limit.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "layout.h"
+#include "opencl/context.hpp"
+#include "opencl/launch.hpp"
+#include "solver/sources.hpp"
+#include "support/stopwatch.hpp"
+
+namespace cutcp::bench {
+namespace {
+
+// Long enough for the host's clock, which is used because some devices' own is wrong.
+constexpr double launch_seconds = 0.02;
+constexpr int timed_launches = 5;
+// Mesa's CPU driver ends any loop after 65,535 trips.
+constexpr int most_trips = 1 << 15;
+
+struct Probe {
+  int lanes;
+  int chains;
+  int unroll;
+  int work_group;
+  int groups_per_unit;
+};
+
+// Chains must be enough to hide the latency, and few enough to stay in registers. A vector of 16
+// takes one register with AVX-512, two with AVX2 and four with NEON, and twice that in float64.
+std::vector<Probe> probes_for(const Device& device) {
+  if (device.type != DeviceType::cpu) return {{1, 8, 64, 256, 16}};
+  return {{VECTOR_LANES, 12, 8, 1, 64},
+          {VECTOR_LANES, 6, 8, 1, 64},
+          {VECTOR_LANES, 3, 8, 1, 64},
+          {1, 8, 8, 64, 4}};
+}
+
+double peak_rate(opencl::Context& context, Precision precision, const Probe& probe,
+                 const char* name) {
+  const opencl::ProgramSource source{
+      "peaks", program_text(embedded_sources(), "peaks"),
+      arithmetic_options(context.device(), precision, Instructions::vendor, 0) +
+          fmt::format(" -DWIDE={:d} -DCHAINS={} -DUNROLL={}", probe.lanes > 1, probe.chains,
+                      probe.unroll)};
+  cl::Kernel kernel = context.kernel(source, name);
+  const opencl::WorkGroup group{std::min(probe.work_group, context.max_work_group(kernel))};
+  const opencl::WorkItems items{static_cast<std::size_t>(group.size) * probe.groups_per_unit *
+                                context.device().compute_units};
+  const cl::Buffer out = context.buffer(items.count * probe.lanes * value_size(precision));
+  const cl::CommandQueue queue = context.queue();
+
+  const auto seconds_for = [&](cl_int trips) {
+    if (precision == Precision::float32) {
+      opencl::set_arguments(kernel, 0, out, trips, 0.999F, 0.001F);
+    } else {
+      opencl::set_arguments(kernel, 0, out, trips, 0.999, 0.001);
+    }
+    const Stopwatch stopwatch;
+    CHECK_ERROR("clWaitForEvents", opencl::launch(queue, kernel, items, group).wait());
+    return stopwatch.seconds();
+  };
+  int trips = 1;
+  seconds_for(trips);  // Some drivers compile at the first launch.
+  // The lesser of two, since one may have been interrupted.
+  const auto long_enough = [&] {
+    const double first = seconds_for(trips);
+    return std::min(first, seconds_for(trips)) >= launch_seconds;
+  };
+  while (trips < most_trips && !long_enough()) trips *= 2;
+  double fastest = seconds_for(trips);
+  for (int i = 1; i < timed_launches; ++i) fastest = std::min(fastest, seconds_for(trips));
+  return static_cast<double>(items.count) * probe.lanes * probe.chains * probe.unroll * trips /
+         fastest;
+}
+
+}  // namespace
+
+LimitRecord measure_limit(const Device& device, Precision precision) {
+  opencl::Context context(device);
+  LimitRecord limit;
+  for (const Probe& probe : probes_for(device)) {
+    limit.rsqrt_per_second =
+        std::max(limit.rsqrt_per_second, peak_rate(context, precision, probe, "peak_rsqrt"));
+    limit.fma_per_second =
+        std::max(limit.fma_per_second, peak_rate(context, precision, probe, "peak_fma"));
+  }
+  return limit;
+}
+
+}  // namespace cutcp::bench

@@ -1,0 +1,3 @@
+cutcp_module(records
+  SOURCES result.cpp result_csv.cpp result_json.cpp statistics.cpp wording.cpp
+  USES display model)

@@ -1,0 +1,102 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <utility>
+
+#include "bench/records/result_file.hpp"
+#include "bench/records/statistics.hpp"
+#include "bench/records/wording.hpp"
+#include "support/display/printable.hpp"
+
+namespace cutcp::bench {
+namespace {
+
+// A spreadsheet runs a cell that starts like a formula, quoted or not. An apostrophe stops it.
+std::string text(const std::string& value) {
+  const std::string line = printable(value);
+  const std::size_t start = line.find_first_not_of(' ');
+  const bool formula = start != std::string::npos && line.find_first_of("=+-@") == start;
+  std::string cell = formula ? "\"'" : "\"";
+  for (const char c : line) cell.append(c == '"' ? 2 : 1, c);
+  return cell + '"';
+}
+
+std::string number(std::optional<double> value) {
+  return value && std::isfinite(*value) ? fmt::format("{}", *value) : "";
+}
+
+std::string flag(bool value) {
+  return value ? "true" : "false";
+}
+
+using Cell = std::pair<const char*, std::string>;  // the column's title, and the value
+
+std::vector<Cell> cells(const Report& report, const Result& result) {
+  const auto score = [&](double value) { return result.has_score() ? number(value) : ""; };
+  const std::optional<LimitRecord>& limit = result.limit;
+  return {
+      {"label", text(report.label)},
+      {"date", text(report.date)},
+      {"version", text(report.version)},
+      {"workload", text(result.workload.name)},
+      {"workload_hash", text(result.workload.hash)},
+      {"atoms", std::to_string(result.workload.atoms)},
+      {"nx", std::to_string(result.workload.counts[0])},
+      {"ny", std::to_string(result.workload.counts[1])},
+      {"nz", std::to_string(result.workload.counts[2])},
+      {"pairs", std::to_string(result.workload.pairs)},
+      {"cutoff", number(result.settings.cutoff)},
+      {"spacing", number(result.settings.spacing)},
+      {"exclusion", number(result.settings.exclusion)},
+      {"precision", text(result.settings.precision)},
+      {"device", text(result.device.name)},
+      {"device_type", text(result.device.type)},
+      {"device_index", std::to_string(result.device.index)},
+      {"platform", text(result.device.platform)},
+      {"driver", text(result.device.driver)},
+      {"rank", result.rank ? std::to_string(*result.rank) : ""},
+      {"host_name", text(result.host_name)},
+      {"kernel", text(result.kernel.name)},
+      {"vendor_instructions", flag(result.kernel.vendor_instructions)},
+      {"tuned", flag(result.kernel.tuned)},
+      {"parameters", text(parameter_list(result.kernel))},
+      {"source_hash", text(result.kernel.source_hash)},
+      {"source_folder", text(result.kernel.source_folder)},
+      {"build_options", text(result.kernel.build_options)},
+      {"verified", flag(result.verified)},
+      {"points_checked", std::to_string(result.verification.points_checked)},
+      {"samples", std::to_string(result.kernel_samples.size())},
+      {"kernel_seconds", score(median(result.kernel_samples))},
+      {"kernel_spread", score(spread(result.kernel_samples))},
+      {"solve_seconds", score(median(result.solve_samples))},
+      {"solve_spread", score(spread(result.solve_samples))},
+      {"pairs_per_second", number(result.pairs_per_second())},
+      {"share_of_limit", number(result.share_of_limit())},
+      {"rsqrt_per_second", limit ? number(limit->rsqrt_per_second) : ""},
+      {"fma_per_second", limit ? number(limit->fma_per_second) : ""},
+      {"binning_seconds", score(result.phases.binning)},
+      {"upload_seconds", score(result.phases.upload)},
+      {"download_seconds", score(result.phases.download)},
+      {"compile_seconds", number(result.compile_seconds)},
+      {"warmup_seconds", number(result.warmup_seconds)},
+      {"clock", text(result.clock)},
+      {"noisy", flag(result.noisy)},
+      {"error", text(result.error)},
+      {"notes", text(join(result.notes, "; "))},
+  };
+}
+
+}  // namespace
+
+std::string to_csv(const Report& report) {
+  std::string csv;
+  for (const Cell& cell : cells({}, {})) csv.append(cell.first) += ',';
+  csv.back() = '\n';
+  for (const Result& result : report.results) {
+    for (const Cell& cell : cells(report, result)) csv.append(cell.second) += ',';
+    csv.back() = '\n';
+  }
+  return csv;
+}
+
+}  // namespace cutcp::bench

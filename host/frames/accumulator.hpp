@@ -1,0 +1,45 @@
+// Running statistics for a whole lattice, wherever they are kept. FrameStatistics is this class
+// without access to the tallies, which processes that share a trajectory need for merging.
+#pragma once
+
+#include <limits>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "frames/tally.hpp"
+
+namespace cutcp {
+
+/// What a frame's map holds at an excluded point. statistics.cl and Tally pass over it.
+inline constexpr double excluded_mark = std::numeric_limits<double>::infinity();
+
+/// What is accumulated.
+struct StatisticsTask {
+  Lattice lattice;
+  Settings settings;
+  Fields fields;
+  double threshold = 0;
+};
+
+class Accumulator {
+ public:
+  virtual ~Accumulator() = default;
+
+  virtual void add(std::span<const Atom> atoms) = 0;
+  /// Waits for all frames, and overwrites `tally` with that of these planes. `fields` must be kept.
+  virtual void read(PlaneRange planes, Fields fields, Tally& tally) = 0;
+  virtual void reset() = 0;
+};
+
+/// On the host for Kernel::reference, else on the devices.
+std::unique_ptr<Accumulator> make_accumulator(const std::vector<Device>& devices,
+                                              const Lattice& lattice, const Settings& settings,
+                                              const StatisticsOptions& statistics,
+                                              const SolverOptions& options);
+
+/// The lattice in pieces whose tallies take little memory. They depend on nothing else, so all
+/// processes agree on them.
+std::vector<PlaneRange> tally_pieces(const Lattice& lattice);
+
+}  // namespace cutcp

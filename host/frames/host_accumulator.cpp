@@ -1,0 +1,58 @@
+#include "frames/host_accumulator.hpp"
+
+#include <algorithm>
+
+#include "model/reference.hpp"
+#include "support/checks.hpp"
+
+namespace cutcp {
+namespace {
+
+double bytes_per_point(Fields fields) {
+  Tally one;
+  one.clear(1, fields);
+  std::size_t bytes = 0;
+  one.for_each_array([&](const auto& array) { bytes += std::span(array).size_bytes(); });
+  return static_cast<double>(bytes);
+}
+
+}  // namespace
+
+HostAccumulator::HostAccumulator(const StatisticsTask& task, Precision precision)
+    : task_(task), precision_(precision) {
+  require_host_memory(bytes_per_point(task.fields) * static_cast<double>(task.lattice.points()),
+                      "keeping the statistics");
+  whole_.clear(task.lattice.points(), task.fields);
+}
+
+void HostAccumulator::add(std::span<const Atom> atoms) {
+  const Lattice& lattice = task_.lattice;
+  const Reference reference(atoms, lattice, task_.settings);
+  for (const PlaneRange& planes : tally_pieces(lattice)) {
+    potential_.resize(value_size(precision_) * lattice.plane_points() * planes.count);
+    reference.fill(planes, precision_, excluded_mark, potential_);
+    whole_.add(Slab::view(lattice, planes, precision_, potential_.data()).values,
+               lattice.plane_points() * planes.first, task_.threshold);
+  }
+}
+
+void HostAccumulator::read(PlaneRange planes, Fields fields, Tally& tally) {
+  const std::size_t first = task_.lattice.plane_points() * planes.first;
+  tally.clear(task_.lattice.plane_points() * planes.count, fields);
+  const auto copy = [&](auto array) {
+    auto& part = tally.*array;
+    if (!part.empty()) std::copy_n(&(whole_.*array)[first], part.size(), part.begin());
+  };
+  copy(&Tally::count);
+  copy(&Tally::mean);
+  copy(&Tally::squares);
+  copy(&Tally::minimum);
+  copy(&Tally::maximum);
+  copy(&Tally::above);
+}
+
+void HostAccumulator::reset() {
+  whole_.clear(task_.lattice.points(), task_.fields);
+}
+
+}  // namespace cutcp

@@ -1,0 +1,24 @@
+// Statistics of the reference sum. It uses no device.
+#pragma once
+
+#include "frames/accumulator.hpp"
+
+namespace cutcp {
+
+class HostAccumulator : public Accumulator {
+ public:
+  /// Each frame's map is rounded to `precision`, as a solver would deliver it.
+  HostAccumulator(const StatisticsTask& task, Precision precision);
+
+  void add(std::span<const Atom> atoms) override;
+  void read(PlaneRange planes, Fields fields, Tally& tally) override;
+  void reset() override;
+
+ private:
+  StatisticsTask task_;
+  Precision precision_;
+  Tally whole_;
+  std::vector<std::byte> potential_;  // of one piece
+};
+
+}  // namespace cutcp

@@ -1,0 +1,110 @@
+#include "frames/tally.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cutcp {
+namespace {
+
+// Welford's recurrence.
+void add_value(Tally& tally, std::size_t i, double value, double threshold) {
+  const double n = ++tally.count[i];
+  if (!tally.mean.empty()) {
+    const double deviation = value - tally.mean[i];
+    const double step = deviation / n;
+    tally.mean[i] += step;
+    if (!tally.squares.empty()) tally.squares[i] += deviation * step * (n - 1);
+  }
+  if (!tally.minimum.empty() && (n == 1 || value < tally.minimum[i])) tally.minimum[i] = value;
+  if (!tally.maximum.empty() && (n == 1 || value > tally.maximum[i])) tally.maximum[i] = value;
+  if (!tally.above.empty() && value > threshold) ++tally.above[i];
+}
+
+// The formula of Chan, Golub and LeVeque.
+void merge_point(Tally& tally, const Tally& other, std::size_t i) {
+  const double n = tally.count[i];
+  const double m = other.count[i];
+  tally.count[i] += other.count[i];
+  if (!tally.mean.empty()) {
+    const double deviation = other.mean[i] - tally.mean[i];
+    const double step = deviation * (m / (n + m));
+    tally.mean[i] += step;
+    if (!tally.squares.empty()) tally.squares[i] += other.squares[i] + deviation * step * n;
+  }
+  if (!tally.minimum.empty() && (n == 0 || other.minimum[i] < tally.minimum[i])) {
+    tally.minimum[i] = other.minimum[i];
+  }
+  if (!tally.maximum.empty() && (n == 0 || other.maximum[i] > tally.maximum[i])) {
+    tally.maximum[i] = other.maximum[i];
+  }
+  if (!tally.above.empty()) tally.above[i] += other.above[i];
+}
+
+// The accumulators of a point without frames are all still 0.
+template <class Real>
+void evaluate_as(const Tally& tally, Statistic statistic, Real* out) {
+  const auto fill = [&](const auto& value_at) {
+    for (std::size_t i = 0; i < tally.count.size(); ++i) out[i] = static_cast<Real>(value_at(i));
+  };
+  const auto divisor = [&](std::size_t i) -> double { return std::max(tally.count[i], 1U); };
+  switch (statistic) {
+    case Statistic::mean:
+      return fill([&](std::size_t i) { return tally.mean[i]; });
+    case Statistic::standard_deviation:
+      return fill([&](std::size_t i) { return std::sqrt(tally.squares[i] / divisor(i)); });
+    case Statistic::minimum:
+      return fill([&](std::size_t i) { return tally.minimum[i]; });
+    case Statistic::maximum:
+      return fill([&](std::size_t i) { return tally.maximum[i]; });
+    case Statistic::fraction_above:
+      return fill([&](std::size_t i) { return tally.above[i] / divisor(i); });
+    case Statistic::count:
+      return fill([&](std::size_t i) { return tally.count[i]; });
+  }
+}
+
+}  // namespace
+
+Fields Fields::needed_for(const std::set<Statistic>& statistics) {
+  const bool spread = statistics.contains(Statistic::standard_deviation);
+  return {.mean = spread || statistics.contains(Statistic::mean),
+          .squares = spread,
+          .minimum = statistics.contains(Statistic::minimum),
+          .maximum = statistics.contains(Statistic::maximum),
+          .above = statistics.contains(Statistic::fraction_above)};
+}
+
+void Tally::clear(std::size_t points, Fields fields) {
+  count.assign(points, 0);
+  mean.assign(fields.mean ? points : 0, 0);
+  squares.assign(fields.squares ? points : 0, 0);
+  minimum.assign(fields.minimum ? points : 0, 0);
+  maximum.assign(fields.maximum ? points : 0, 0);
+  above.assign(fields.above ? points : 0, 0);
+}
+
+void Tally::add(const Values& values, std::size_t first, double threshold) {
+  std::visit(
+      [&](auto potential) {
+        for (std::size_t i = 0; i < potential.size(); ++i) {
+          if (!std::isinf(potential[i])) add_value(*this, first + i, potential[i], threshold);
+        }
+      },
+      values);
+}
+
+void Tally::merge(const Tally& other) {
+  for (std::size_t i = 0; i < count.size(); ++i) {
+    if (other.count[i] > 0) merge_point(*this, other, i);
+  }
+}
+
+void Tally::evaluate(Statistic statistic, Precision precision, std::span<std::byte> out) const {
+  if (precision == Precision::float32) {
+    evaluate_as(*this, statistic, reinterpret_cast<float*>(out.data()));
+  } else {
+    evaluate_as(*this, statistic, reinterpret_cast<double*>(out.data()));
+  }
+}
+
+}  // namespace cutcp

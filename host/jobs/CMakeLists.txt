@@ -1,0 +1,4 @@
+cutcp_module(jobs
+  SOURCES setup.cpp
+  HEADERS job
+  USES formats frames)

@@ -1,0 +1,113 @@
+#include "jobs/setup.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "cutcp/workload.hpp"
+#include "jobs/messages.hpp"
+#include "opencl/selection.hpp"
+#include "support/output_file.hpp"
+#include "support/text.hpp"
+
+namespace cutcp {
+namespace {
+
+bool wants_all(const std::string& selection) {
+  return lower_case(selection) == "all";
+}
+
+// The devices that a node's ranks take in turn.
+std::vector<Device> pool_for_ranks(const std::string& selection) {
+  if (selection.empty() || wants_all(selection)) return opencl::cooperating(devices());
+  std::vector<Device> pool = find_devices(selection);
+  const Device named = pool.front();
+  if (pool.size() > 1 || selection == std::to_string(named.index)) return pool;
+  pool = devices();
+  std::erase_if(pool, [&](const Device& device) {
+    return device.name != named.name || device.platform_index != named.platform_index;
+  });
+  return pool;
+}
+
+// The same for every way to spell a path.
+std::filesystem::path identity(const std::string& path) {
+  std::error_code error;
+  const auto resolved = std::filesystem::weakly_canonical(std::filesystem::absolute(path), error);
+  return error ? std::filesystem::path(path) : resolved;
+}
+
+}  // namespace
+
+Frame load_input(const Input& input) {
+  if (!is_workload(input.name)) return read_pqr_model(input.name, input.model, input.pqr);
+  if (input.model != 1 || !input.pqr.skip_residues.empty()) {
+    throw InputError(
+        fmt::format("`model` and `skip_residues` need a PQR file, not {}", input.name));
+  }
+  return make_workload(input.name);
+}
+
+Frame load_on_cluster(Input input, const Callbacks& callbacks, const Cluster& cluster) {
+  input.pqr.warn = callbacks.warn;
+  Frame frame = cluster.leads() ? load_input(input) : Frame{};
+  std::vector<Cell> cells;
+  if (frame.cell) cells.push_back(*frame.cell);
+  broadcast(cluster, frame.atoms);
+  broadcast(cluster, cells);
+  if (!cells.empty()) frame.cell = cells.front();
+  return frame;
+}
+
+Lattice LatticeOptions::around(const Extent& extent) const {
+  if (!fixed) return Lattice::around(extent, spacing, padding);
+  fixed->validate();
+  return *fixed;
+}
+
+std::vector<Device> select_devices(const std::string& selection, const Cluster& cluster) {
+  if (cluster.size > 1) {
+    const std::vector<Device> pool = pool_for_ranks(selection);
+    return {pool[cluster.rank_on_node % pool.size()]};
+  }
+  return selection.empty() ? std::vector{default_device()} : find_devices(selection);
+}
+
+bool apply_tuning(const TuningSource& tuning, std::span<const Device> devices,
+                  SolverOptions& solver) {
+  if (!tuning || solver.work_group != 0 || !solver.parameters.empty()) return false;
+  std::optional<KernelParameters> shared;
+  for (const Device& device : devices) {
+    const std::optional<KernelParameters> own = tuning(device, solver);
+    if (!own || (shared && *shared != *own)) return false;
+    shared = own;
+  }
+  if (shared) solver.parameters = *shared;
+  return shared.has_value();
+}
+
+DeviceChoice choose_devices(const DeviceOptions& options, const Cluster& cluster) {
+  DeviceChoice choice{.solver = options.solver};
+  if (options.solver.kernel == Kernel::reference) return choice;
+  choice.devices = select_devices(options.selection, cluster);
+  if (wants_all(options.selection)) choice.devices = opencl::cooperating(choice.devices);
+  choice.tuned = apply_tuning(options.tuning, choice.devices, choice.solver);
+  return choice;
+}
+
+void check_outputs(std::span<const std::string> outputs, std::span<const std::string> inputs) {
+  std::set<std::filesystem::path> written;
+  for (const std::string& output : outputs) {
+    OutputFile::check(output);
+    if (!written.insert(identity(output)).second) {
+      throw InputError(fmt::format("'{}' is given as an output twice", output));
+    }
+  }
+  for (const std::string& input : inputs) {
+    if (!input.empty() && written.contains(identity(input))) {
+      throw InputError(fmt::format("an output would replace the input '{}'", input));
+    }
+  }
+}
+
+}  // namespace cutcp

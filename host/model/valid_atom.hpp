@@ -1,0 +1,21 @@
+// The check that every atom passes before it is used.
+#pragma once
+
+#include <cmath>
+
+#include "cutcp/atoms.hpp"
+
+namespace cutcp {
+
+[[noreturn]] void reject_atom(const Atom& atom, std::size_t index);
+
+/// Throws InputError unless the atom is finite and within the limits. Cheap enough for hot loops.
+inline void require_valid(const Atom& atom, std::size_t index) {
+  if (!(std::abs(atom.position[0]) <= max_coordinate &&
+        std::abs(atom.position[1]) <= max_coordinate &&
+        std::abs(atom.position[2]) <= max_coordinate && std::abs(atom.charge) <= max_charge)) {
+    reject_atom(atom, index);
+  }
+}
+
+}  // namespace cutcp

@@ -1,0 +1,74 @@
+// What all jobs are told alike: their atoms, lattice and devices, and the processes that share
+// them.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cutcp/callbacks.hpp"
+#include "cutcp/pqr.hpp"
+#include "cutcp/solver.hpp"
+
+namespace cutcp {
+
+/// The processes that run a job together: by default, this one alone. All of them make the same
+/// call. Rank 0 leads: it alone writes files and returns the whole result.
+struct Cluster {
+  int rank = 0;
+  int size = 1;
+  int rank_on_node = 0;  ///< its place among the ranks of the same machine
+  /// Messages have any size, and those between two ranks arrive in order. Both calls may wait.
+  std::function<void(int to, std::span<const std::byte> bytes)> send;
+  /// `bytes` is as long as the message.
+  std::function<void(int from, std::span<std::byte> bytes)> receive;
+
+  bool leads() const { return rank == 0; }
+};
+
+struct Input {
+  std::string name;  ///< a PQR file, "-" for standard input, or a workload such as "water:40"
+  int model = 1;
+  PqrOptions pqr;  ///< inside a job, the job's callback takes the place of its `warn`
+};
+
+/// Makes the workload or reads the file.
+CUTCP_API Frame load_input(const Input& input);
+
+struct CUTCP_API LatticeOptions {
+  double spacing = default_spacing;
+  double padding = default_padding;
+  std::optional<Lattice> fixed;  ///< in place of the lattice around the atoms
+
+  /// Throws InputError if a value is out of range.
+  Lattice around(const Extent& extent) const;
+};
+
+/// The parameters that a kernel should have on a device, or nothing for its defaults.
+using TuningSource =
+    std::function<std::optional<KernelParameters>(const Device&, const SolverOptions&)>;
+
+struct DeviceOptions {
+  /// As for find_devices, or empty for the default device. In a cluster, the ranks of a machine
+  /// take the selected devices in turn, and a name or a type stands for all devices of that model.
+  std::string selection;
+  SolverOptions solver;
+  /// May be empty. It is not asked if `solver` has a work-group size or parameters.
+  TuningSource tuning;
+};
+
+/// What DeviceOptions came to.
+struct DeviceChoice {
+  std::vector<Device> devices;  ///< none for the reference kernel
+  SolverOptions solver;
+  bool tuned = false;
+};
+
+/// Throws InputError if an output cannot be written, is given twice, or would replace an input.
+CUTCP_API void check_outputs(std::span<const std::string> outputs,
+                             std::span<const std::string> inputs);
+
+}  // namespace cutcp

@@ -1,0 +1,3 @@
+cutcp_test(support LABEL host
+  SOURCES host_test.cpp output_file_test.cpp tools_test.cpp
+  USES support)
