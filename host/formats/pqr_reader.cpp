@@ -53,7 +53,6 @@ bool PqrReader::read(Frame& frame) {
   frame.atoms.clear();
   frame.elements.clear();
   frame.atoms.reserve(first_read_ ? likely_atoms(lines_.file_size()) : kept_.size());
-  if (first_read_) ask_for_huge_pages(frame.atoms);
   kept_.clear();
   for (; !line.empty(); line = next_atom_line()) add_atom(line, frame);
   frame.cell = model_cell_;
