@@ -1,5 +1,12 @@
+# A file NAME_posix.cpp or NAME_windows.cpp is built only for that kind of system.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+if(WIN32)
+  list(FILTER sources EXCLUDE REGEX "_posix.cpp$")
+else()
+  list(FILTER sources EXCLUDE REGEX "_windows.cpp$")
+endif()
+
 cutcp_module(support
-  SOURCES checks.cpp figures.cpp host.cpp input_file.cpp output_file.cpp parallel.cpp terminal.cpp
-    text.cpp
+  SOURCES ${sources}
   HEADERS callbacks error export
-  LIBRARIES fmt::fmt Threads::Threads)
+  LIBRARIES fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})

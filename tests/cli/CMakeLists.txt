@@ -8,7 +8,9 @@ find_package(OpenCL REQUIRED)
 target_link_libraries(opencl_faults PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 set_target_properties(opencl_faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-foreach(topic bench failures frames map mpi readers tune usage)
+file(GLOB files CONFIGURE_DEPENDS test_*.py)
+foreach(file IN LISTS files)
+  string(REGEX REPLACE ".*/test_(.*).py" "\\1" topic ${file})
   add_test(NAME cli_${topic} COMMAND ${CUTCP_PYTHON} -B -m unittest -v test_${topic}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(cli_${topic} PROPERTIES

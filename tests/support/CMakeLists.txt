@@ -1,3 +1,2 @@
-cutcp_test(support LABEL host
-  SOURCES host_test.cpp output_file_test.cpp tools_test.cpp
-  USES support)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+cutcp_test(support LABEL host SOURCES ${sources} USES support)
