@@ -1,4 +1,4 @@
-#include "bench/records/result.hpp"
+#include "cutcp/bench/result.hpp"
 
 #include "bench/records/statistics.hpp"
 

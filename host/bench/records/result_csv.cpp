@@ -3,9 +3,9 @@
 #include <cmath>
 #include <utility>
 
-#include "bench/records/result_file.hpp"
 #include "bench/records/statistics.hpp"
 #include "bench/records/wording.hpp"
+#include "cutcp/bench/result.hpp"
 #include "support/display/printable.hpp"
 
 namespace cutcp::bench {

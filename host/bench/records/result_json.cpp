@@ -10,8 +10,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "bench/records/result_file.hpp"
 #include "bench/records/statistics.hpp"
+#include "cutcp/bench/result.hpp"
 #include "cutcp/error.hpp"
 #include "support/display/printable.hpp"
 

@@ -1,0 +1,161 @@
+// What a benchmark measured, and its files. docs/result-files.md describes each field.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cutcp/export.hpp"
+
+namespace cutcp::bench {
+
+struct WorkloadRecord {
+  std::string name;
+  std::string hash;  ///< of the atoms' positions and charges
+  std::int64_t atoms = 0;
+  std::array<int, 3> counts{};
+  std::array<double, 3> origin{};
+  std::int64_t pairs = 0;  ///< (charged atom, point) pairs within the cutoff
+
+  bool operator==(const WorkloadRecord&) const = default;
+};
+
+struct SettingsRecord {
+  double cutoff = 0;
+  double spacing = 0;
+  double exclusion = 0;
+  std::string precision;  ///< "single" or "double"
+
+  bool operator==(const SettingsRecord&) const = default;
+};
+
+struct DeviceRecord {
+  std::string name;
+  std::string type;  ///< "cpu", "gpu", "accelerator" or "other"
+  std::string vendor;
+  std::string platform;
+  std::string driver;
+  int index = 0;  ///< as in `cutcp devices`
+  int compute_units = 0;
+  int clock_mhz = 0;
+  std::uint64_t memory_bytes = 0;
+
+  bool operator==(const DeviceRecord&) const = default;
+};
+
+struct KernelRecord {
+  std::string name;                       ///< "classic", "tiled", "vector" or "reference"
+  bool vendor_instructions = false;       ///< whether any were in effect
+  bool portable = false;                  ///< whether they were turned off by request
+  std::map<std::string, int> parameters;  ///< the work-group size among them
+  bool tuned = false;
+  std::string source_hash;
+  std::string build_options;  ///< the user's --build-options
+  std::string source_folder;  ///< the user's --kernel-dir
+  std::string dump_folder;    ///< the user's --dump
+
+  bool operator==(const KernelRecord&) const = default;
+};
+
+/// Medians of the parts of a solve, in seconds. On a GPU they overlap, with the kernel too.
+struct PhaseRecord {
+  double binning = 0;
+  double upload = 0;
+  double download = 0;
+
+  bool operator==(const PhaseRecord&) const = default;
+};
+
+struct LimitRecord {
+  double rsqrt_per_second = 0;
+  double fma_per_second = 0;
+
+  double pairs_per_second() const {
+    return rsqrt_per_second < fma_per_second / 5 ? rsqrt_per_second : fma_per_second / 5;
+  }
+
+  bool operator==(const LimitRecord&) const = default;
+};
+
+struct VerificationRecord {
+  std::int64_t points_checked = 0;
+  std::int64_t points_wrong = 0;
+  double worst_share_of_bound = 0;  ///< may be infinite
+  double relative_l2_error = 0;
+
+  bool operator==(const VerificationRecord&) const = default;
+};
+
+/// One workload on one device with one kernel.
+struct CUTCP_API Result {
+  WorkloadRecord workload;
+  SettingsRecord settings;
+  DeviceRecord device;
+  KernelRecord kernel;
+
+  std::vector<double> kernel_samples;  ///< seconds; empty if the run failed
+  std::vector<double> solve_samples;
+  std::string clock = "events";  ///< what timed the kernel: "events" or "host"
+  bool noisy = false;
+  PhaseRecord phases;
+  double compile_seconds = 0;
+  int warmup_solves = 0;
+  double warmup_seconds = 0;
+  std::optional<LimitRecord> limit;
+
+  bool verified = false;
+  VerificationRecord verification;
+  std::string error;  ///< why the run failed; empty if it ran
+  std::vector<std::string> notes;
+
+  std::optional<int> rank;  ///< under cutcp-mpi
+  std::string host_name;    ///< empty unless the user asked for it
+
+  /// Whether it ran, was timed and was right.
+  bool has_score() const;
+
+  /// A result that failed or is wrong has no score: these are then absent.
+  std::optional<double> pairs_per_second() const;
+  std::optional<double> share_of_limit() const;
+
+  bool operator==(const Result&) const = default;
+};
+
+struct HostRecord {
+  std::string system;  ///< such as "Linux 6.1.0 x86_64"
+  std::string processor;
+  int threads = 0;
+  std::string compiler;
+
+  bool operator==(const HostRecord&) const = default;
+};
+
+/// One run of `cutcp bench`: one result file.
+struct Report {
+  std::string version;
+  std::string date;  ///< UTC, ISO 8601
+  std::string label;
+  HostRecord host;
+  std::vector<Result> results;
+
+  bool operator==(const Report&) const = default;
+};
+
+/// Bytes that are not UTF-8 become U+FFFD: an odd label must not cost a finished run.
+CUTCP_API std::string to_json(const Report& report);
+
+/// Throws InputError, with `name` in its message, unless `text` is a result file that this
+/// release can read. Medians and scores are not read: they follow from the samples.
+CUTCP_API Report parse_report(std::string_view text, const std::string& name);
+
+CUTCP_API Report read_report(const std::filesystem::path& path);
+
+/// A row of titles, then a row a result.
+CUTCP_API std::string to_csv(const Report& report);
+
+}  // namespace cutcp::bench
