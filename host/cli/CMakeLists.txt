@@ -8,11 +8,8 @@ endif()
 
 cutcp_module(cli
   SOURCES
-    arguments.cpp console.cpp program.cpp
-    input.cpp lattice_options.cpp output.cpp solver_options.cpp
-    map_job.cpp shared_solve.cpp
-    frame_drift.cpp frame_feed.cpp frame_outputs.cpp frame_windows.cpp
-    bench.cpp compare.cpp devices.cpp frames.cpp generate.cpp map.cpp parboil.cpp tune.cpp
+    arguments.cpp console.cpp options.cpp program.cpp summary.cpp
+    bench.cpp compare.cpp devices.cpp frames.cpp generate.cpp map.cpp tune.cpp
   USES measure report
   LIBRARIES cxxopts::cxxopts)
 target_compile_definitions(cutcp_cli PRIVATE CUTCP_WITH_MPI=$<BOOL:${MPI_CXX_FOUND}>)

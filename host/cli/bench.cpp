@@ -7,12 +7,12 @@
 #include "bench/records/result_file.hpp"
 #include "bench/records/wording.hpp"
 #include "bench/report/result_table.hpp"
-#include "cli/input.hpp"
-#include "cli/lattice_options.hpp"
-#include "cli/output.hpp"
-#include "cli/solver_options.hpp"
+#include "cli/options.hpp"
+#include "jobs/messages.hpp"
+#include "jobs/setup.hpp"
 #include "support/checks.hpp"
 #include "support/host.hpp"
+#include "support/output_file.hpp"
 #include "support/text.hpp"
 
 namespace cutcp::cli {
@@ -27,7 +27,7 @@ std::vector<Kernel> kernels_from(const Arguments& arguments) {
     if (lower_case(word) == "all") {
       kernels.insert(kernels.end(), {Kernel::classic, Kernel::tiled, Kernel::vector});
     } else {
-      kernels.push_back(parse_kernel(word));
+      kernels.push_back(kernel_from(word));
     }
   }
   return kernels;
@@ -50,7 +50,7 @@ bench::Schedule schedule_from(const Arguments& arguments) {
 // Each device and kernel gets a folder inside the user's.
 bench::BuildSink dumper(const Invocation& invocation) {
   std::filesystem::path root = invocation.arguments.text("dump");
-  if (invocation.cluster.size() > 1) root /= fmt::format("rank{}", invocation.cluster.rank());
+  if (invocation.cluster.size > 1) root /= fmt::format("rank{}", invocation.cluster.rank);
   const auto make_folder = [](const std::filesystem::path& folder) {
     std::error_code error;
     std::filesystem::create_directories(folder, error);
@@ -68,26 +68,27 @@ bench::BuildSink dumper(const Invocation& invocation) {
 bench::Plan plan_from(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   bench::Plan plan{.kernels = kernels_from(arguments),
-                   .options = solver_options_from(arguments),
+                   .options = devices_from(invocation).solver,
                    .schedule = schedule_from(arguments),
                    .with_limit = !arguments.has("no-limit") && !arguments.has("smoke")};
   load_sources(plan.options.kernel_folder);  // A bad folder is no device's failure.
-  if (plan.kernels != std::vector{Kernel::reference}) plan.devices = devices_from(invocation);
+  if (plan.kernels != std::vector{Kernel::reference})
+    plan.devices = select_devices(arguments.text("device"), invocation.cluster);
   plan.apply_tuning = [&](const Device& device, SolverOptions& options) {
-    return apply_tuning(invocation, {device}, options);
+    return apply_tuning(devices_from(invocation).tuning, {&device, 1}, options);
   };
   if (arguments.has("dump")) plan.dump = dumper(invocation);
   return plan;
 }
 
 // The other ranks' results reach the leader as result files.
-void gather(Cluster& cluster, bench::Report& report) {
-  if (cluster.size() == 1) return;
-  for (bench::Result& result : report.results) result.rank = cluster.rank();
-  if (!cluster.leads()) return cluster.send_all(0, bench::to_json(report));
-  for (int rank = 1; rank < cluster.size(); ++rank) {
+void gather(const Cluster& cluster, bench::Report& report) {
+  if (cluster.size == 1) return;
+  for (bench::Result& result : report.results) result.rank = cluster.rank;
+  if (!cluster.leads()) return send_all(cluster, 0, bench::to_json(report));
+  for (int rank = 1; rank < cluster.size; ++rank) {
     const bench::Report theirs =
-        bench::parse_report(cluster.receive_all<std::string>(rank), fmt::format("rank {}", rank));
+        bench::parse_report(receive_all<std::string>(cluster, rank), fmt::format("rank {}", rank));
     report.results.insert(report.results.end(), theirs.results.begin(), theirs.results.end());
   }
 }
@@ -110,21 +111,22 @@ Exit run_bench(const Invocation& invocation) {
   if (names.empty()) names = {arguments.has("smoke") ? "water:6" : "water:100"};
   const std::vector<std::string> outputs = paths_from(arguments, {"json", "csv"});
   if (invocation.cluster.leads()) check_outputs(outputs, names);
-  const LatticeChoice choice(arguments);
+  const LatticeOptions choice = lattice_from(arguments);
   bench::Plan plan = plan_from(invocation);
 
   bench::Report report = bench::start_report(arguments.text("label"));
   bool refused = false;
   {
-    const Progress progress(invocation.console);
-    plan.announce = [&](const std::string& step) { progress.show(step); };
+    ProgressLine line(invocation.console);
+    plan.announce = [&](const std::string& step) { line.callbacks().progress({step}); };
     // All inputs are read first: a mistyped last one must not cost the results of the others.
     std::vector<bench::Workload> workloads;
     for (const std::string& name : names) {
-      progress.show("preparing " + name);
-      Atoms atoms = load_frame(invocation, name).atoms;
+      plan.announce("preparing " + name);
+      Atoms atoms =
+          load_on_cluster(input_from(arguments, name), line.callbacks(), invocation.cluster).atoms;
       const Lattice lattice = choice.around(extent_of(atoms));
-      workloads.emplace_back(name, std::move(atoms), lattice, choice.settings(),
+      workloads.emplace_back(name, std::move(atoms), lattice, settings_from(arguments),
                              plan.options.precision);
     }
     bench::Suite suite(plan);

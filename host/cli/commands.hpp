@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "cli/arguments.hpp"
-#include "cli/cluster.hpp"
 #include "cli/console.hpp"
+#include "cutcp/job.hpp"
 
 namespace cutcp::cli {
 
@@ -16,7 +16,7 @@ enum class Exit { done = 0, wrong_result = 1, bad_input = 2, system_failure = 3 
 struct Invocation {
   Arguments arguments;
   Console console;
-  Cluster& cluster;
+  const Cluster& cluster;
 };
 
 enum class Ranks { all, leader };
@@ -39,6 +39,8 @@ Command compare_command();
 Command tune_command();
 Command devices_command();
 Command generate_command();
+/// All of the above.
+std::vector<Command> named_commands();
 /// It has no name: the command line starts with its options.
 Command parboil_command();
 

@@ -4,8 +4,9 @@
 
 #include "bench/compare/comparison.hpp"
 #include "bench/records/result_file.hpp"
-#include "cli/output.hpp"
+#include "cli/options.hpp"
 #include "support/checks.hpp"
+#include "support/output_file.hpp"
 #include "support/text.hpp"
 
 namespace cutcp::cli {

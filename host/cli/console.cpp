@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <sstream>
 
+#include "cli/commands.hpp"
 #include "support/display/printable.hpp"
 #include "support/figures.hpp"
 #include "support/terminal.hpp"
@@ -28,11 +29,32 @@ void redraw(const std::string& text) {
 
 }  // namespace
 
+std::string with_flags(std::string message) {
+  const auto replace = [&](const std::string& setting, const std::string& flag) {
+    const std::string quoted = '`' + setting + '`';
+    for (std::size_t at = 0; (at = message.find(quoted, at)) != std::string::npos;) {
+      message.replace(at, quoted.size(), flag);
+    }
+  };
+  replace("assume_pqr", "--input-format pqr");
+  replace("kernel_folder", "--kernel-dir");
+  for (const Command& command : named_commands()) {
+    for (const OptionGroup& group : command.options) {
+      for (const Option& option : group.options) {
+        std::string setting = option.name;
+        std::ranges::replace(setting, '-', '_');
+        replace(setting, "--" + option.name);
+      }
+    }
+  }
+  return message;
+}
+
 void complain(std::string_view kind, const std::string& message) {
   if (errors_reach_terminal()) redraw("");
   std::string text = fmt::format("cutcp: {}: ", kind);
   // A compiler's log has several lines.
-  std::istringstream lines(message);
+  std::istringstream lines(with_flags(message));
   for (std::string line; std::getline(lines, line);) text += printable(line) + '\n';
   std::fputs(text.c_str(), stderr);
 }
@@ -56,27 +78,31 @@ WarningHandler Console::warnings() const {
   return [*this](const std::string& message) { warn(message); };
 }
 
-Progress::Progress(const Console& console)
-    : visible_(console.leads && !console.quiet && errors_reach_terminal()) {}
+ProgressLine::ProgressLine(const Console& console)
+    : console_(console), visible_(console.leads && !console.quiet && errors_reach_terminal()) {}
 
-Progress::~Progress() {
-  show("");
+ProgressLine::~ProgressLine() {
+  if (visible_) redraw("");
 }
 
-void Progress::show(const std::string& text) const {
-  if (visible_) redraw(text);
+Callbacks ProgressLine::callbacks() {
+  return {console_.warnings(), [this](const Progress& progress) { show(progress); }};
 }
 
-void Progress::advance(double done, std::optional<double> total, std::string_view things) {
+// A bar with the rate and the time left, or a plain count where the total is unknown.
+void ProgressLine::show(const Progress& progress) {
+  if (!visible_) return;
+  if (!progress.done) return redraw(progress.what);
   const double now = stopwatch_.seconds();
+  const double done = *progress.done;
   if (now - last_drawn_ < redraw_seconds || done <= 0) return;
   last_drawn_ = now;
-  const std::string rate = format_figure(done / now);
-  if (!total) return show(fmt::format("{:.0f} {}, {} a second", done, things, rate));
-  const double share = std::min(done / *total, 1.0);
-  show(fmt::format("[{:<{}}] {:.0f} of {:.0f} {}, {} a second, {:.0f} s left",
-                   std::string(static_cast<std::size_t>(share * bar_width), '#'), bar_width, done,
-                   *total, things, rate, now / share - now));
+  const std::string rate = fmt::format("{}, {} a second", progress.what, format_figure(done / now));
+  if (!progress.total) return redraw(fmt::format("{:.0f} {}", done, rate));
+  const double share = std::min(done / *progress.total, 1.0);
+  redraw(fmt::format("[{:<{}}] {:.0f} of {:.0f} {}, {:.0f} s left",
+                     std::string(static_cast<std::size_t>(share * bar_width), '#'), bar_width, done,
+                     *progress.total, rate, now / share - now));
 }
 
 }  // namespace cutcp::cli

@@ -5,10 +5,13 @@
 #include <string>
 #include <string_view>
 
-#include "cutcp/error.hpp"
+#include "cutcp/callbacks.hpp"
 #include "support/stopwatch.hpp"
 
 namespace cutcp::cli {
+
+/// Turns the names of settings in a message of the library, such as `device_memory`, into flags.
+std::string with_flags(std::string message);
 
 /// Writes "cutcp: KIND: MESSAGE" to standard error, with nothing that could steer a terminal.
 void complain(std::string_view kind, const std::string& message);
@@ -27,19 +30,20 @@ struct Console {
 };
 
 /// A line that is redrawn in place and removed at the end. Only a terminal gets it.
-class Progress {
+class ProgressLine {
  public:
-  explicit Progress(const Console& console);
-  ~Progress();
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
+  explicit ProgressLine(const Console& console);
+  ~ProgressLine();
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
 
-  void show(const std::string& text) const;
-  /// A bar with the rate and the time left, or a plain count where the total is unknown.
-  /// Call it as often as you like: it redraws ten times a second.
-  void advance(double done, std::optional<double> total, std::string_view things);
+  /// Shows a job's progress here, and its warnings on the console.
+  Callbacks callbacks();
 
  private:
+  void show(const Progress& progress);
+
+  Console console_;
   bool visible_;
   Stopwatch stopwatch_;
   double last_drawn_ = 0;

@@ -2,10 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/output.hpp"
+#include "cli/options.hpp"
 #include "cutcp/device.hpp"
 #include "support/display/text_table.hpp"
 #include "support/figures.hpp"
+#include "support/output_file.hpp"
 
 namespace cutcp::cli {
 namespace {

@@ -1,114 +1,96 @@
 #include <fmt/core.h>
 
-#include <limits>
-
-#include "cli/frame_prefetcher.hpp"
-#include "cli/frame_windows.hpp"
-#include "cli/input.hpp"
-#include "cli/output.hpp"
-#include "solver/pipeline.hpp"
+#include "cli/options.hpp"
+#include "cli/summary.hpp"
+#include "cutcp/frames_job.hpp"
 #include "support/figures.hpp"
 
 namespace cutcp::cli {
 namespace {
 
-struct Times {
-  double total = 0;
-  double start = 0;   // opening the devices, building the kernels and --verify
-  double frames = 0;  // from the first frame's binning to the last file's commit
+struct Kind {
+  Statistic statistic;
+  const char* option;
+  const char* help;
 };
 
-Verification verify_first_frame(const FrameFeed& feed, const SolverChoice& solver,
-                                Coverage coverage) {
-  const Atoms atoms = feed.first_atoms();
-  Verifier verifier(atoms, feed.lattice(), feed.settings(), coverage);
-  Pipeline pipeline(solver.devices, solver.options);
-  pipeline.set_instruments({.poison = true});
-  const PlaneRange all = feed.lattice().planes();
-  pipeline.stream(atoms, feed.lattice(), feed.settings(), {&all, 1},
-                  [&](const Slab& slab) { verifier.check(slab); });
-  return verifier.result();
+constexpr std::array kinds{
+    Kind{Statistic::mean, "mean", "write the mean"},
+    Kind{Statistic::standard_deviation, "std", "write the population standard deviation"},
+    Kind{Statistic::minimum, "min", "write the minimum"},
+    Kind{Statistic::maximum, "max", "write the maximum"},
+    Kind{Statistic::fraction_above, "fraction-above",
+         "write the share of frames above --threshold"},
+    Kind{Statistic::count, "count", "write in how many frames each point was not excluded"}};
+
+OptionGroup statistics_options() {
+  OptionGroup group{"Statistics", {}};
+  for (const Kind& kind : kinds) group.options.push_back({kind.option, "OUT", kind.help});
+  group.options.push_back({"threshold", "V", "for --fraction-above, in the unit of --units"});
+  group.options.push_back(
+      {"every", "N", "write numbered files, such as mean.0001.dx, for each N frames"});
+  return group;
 }
 
-// Each rank has checked its own device. All learn of the first failure, if there is one.
-Verification first_failure(Cluster& cluster, const Verification& own) {
-  std::vector<Verification> outcome{own};
-  if (!cluster.leads()) cluster.send_all(0, outcome);
-  for (int rank = 1; cluster.leads() && rank < cluster.size(); ++rank) {
-    const auto other = cluster.receive_all<std::vector<Verification>>(rank);
-    if (outcome.front().passed() && !other.front().passed()) outcome = other;
+FramesJob job_from(const Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments;
+  FramesJob job{.inputs = arguments.operands(),
+                .pqr = input_from(arguments, "").pqr,
+                .first = arguments.integer("first", 1, 1),
+                .step = arguments.integer("step", 1, 1),
+                .every = arguments.integer("every", 0, 1),
+                .settings = settings_from(arguments),
+                .lattice = lattice_from(arguments),
+                .periodic = arguments.has("periodic"),
+                .devices = devices_from(invocation),
+                .verify = coverage_from(arguments),
+                .threshold = arguments.number("threshold", 0)};
+  if (arguments.has("last")) job.last = arguments.integer("last", 1, 1);
+  job.devices.solver.kernel = kernel_from(arguments.text("kernel", "auto"));
+  if (arguments.has("fraction-above") != arguments.has("threshold")) {
+    throw InputError("--fraction-above and --threshold must be given together");
   }
-  cluster.broadcast(outcome);
-  return outcome.front();
-}
-
-// Three stages overlap: one thread reads a frame, this one bins the frame before it, and the
-// devices sum the frame before that.
-void add_frames(const Console& console, FrameFeed& feed, Windows& windows) {
-  Progress progress(console);
-  Prefetcher<FedFrame> prefetcher([&](FedFrame& frame) { return feed.next(frame); });
-  while (const FedFrame* frame = prefetcher.next()) {
-    windows.add(*frame);
-    progress.advance(static_cast<double>(windows.frames()), frame->expected_frames, "frames");
+  for (const Kind& kind : kinds) {
+    for (const std::string& path : arguments.texts(kind.option))
+      job.outputs.push_back({kind.statistic, path});
   }
-  windows.finish();
-}
-
-void summarize_work(const Invocation& invocation, const FrameFeed& feed, const SolverChoice& solver,
-                    const Windows& windows, const Times& times) {
-  const Console& console = invocation.console;
-  console.summarize("atoms", describe(feed.first_frame().atoms));
-  console.summarize("lattice", describe(feed.lattice()));
-  solver.summarize(invocation);
-  const double rate = static_cast<double>(windows.frames()) / times.frames;
-  console.summarize("frames", fmt::format("{}, at {} a second", format_count(windows.frames()),
-                                          format_figure(rate)));
-  console.summarize("time", fmt::format("{} (starting {}, summing {}, writing {})",
-                                        format_seconds(times.total), format_seconds(times.start),
-                                        format_seconds(times.frames - windows.writing_seconds()),
-                                        format_seconds(windows.writing_seconds())));
-}
-
-void summarize_files(const Console& console, const FrameOutputs& outputs, std::int64_t windows) {
-  const std::vector<std::string> first = outputs.paths(1);
-  const std::vector<std::string> last = outputs.paths(windows);
-  for (std::size_t i = 0; i < first.size(); ++i) {
-    console.summarize("wrote", windows > 1 ? first[i] + " to " + last[i] : first[i]);
+  if (job.outputs.empty()) {
+    throw InputError(
+        "there is nothing to write; give --mean, --std, --min, --max, --fraction-above or --count");
   }
+  job.file = file_options_from(invocation, window_paths(job, 1));
+  return job;
 }
 
 Exit run_frames(const Invocation& invocation) {
   const Stopwatch total;
-  const Arguments& arguments = invocation.arguments;
   const Console& console = invocation.console;
-  arguments.require_operands(1, std::numeric_limits<std::size_t>::max(), "at least one input");
-  const FrameSelection selection(arguments);
-  const LatticeChoice choice(arguments);
-  const std::optional<Coverage> coverage = coverage_from(arguments);
-  const FrameOutputs outputs(invocation);
-  FrameFeed feed(invocation, selection, choice);
-
-  const Stopwatch starting;
-  const SolverChoice solver(invocation);
-  std::optional<Verification> verification;
-  if (coverage) {
-    verification = first_failure(invocation.cluster, verify_first_frame(feed, solver, *coverage));
-    if (!verification->passed()) {
-      if (console.leads) report(console, *verification);
-      return Exit::wrong_result;
-    }
+  invocation.arguments.require_operands(1, SIZE_MAX, "at least one input");
+  const FramesJob job = job_from(invocation);
+  const FramesResult result =
+      cutcp::run_frames(job, ProgressLine(console).callbacks(), invocation.cluster);
+  if (result.verification && !result.verification->passed()) {
+    if (console.leads) summarize(console, *result.verification);
+    return Exit::wrong_result;
   }
-  Windows windows(invocation, outputs, feed, solver);
-  Times times{.start = starting.seconds()};
 
-  const Stopwatch adding;
-  add_frames(console, feed, windows);
-  times.frames = adding.seconds();
-  times.total = total.seconds();
-  if (!console.leads) return Exit::done;
-  summarize_work(invocation, feed, solver, windows, times);
-  if (verification) report(console, *verification);
-  summarize_files(console, outputs, windows.written());
+  summarize(console, result.first_frame.atoms);
+  summarize(console, result.lattice);
+  summarize(invocation, result.devices);
+  const FramesTimes& times = result.times;
+  const double rate = static_cast<double>(result.frames) / (times.summing + times.writing);
+  console.summarize("frames", fmt::format("{}, at {} a second", format_count(result.frames),
+                                          format_figure(rate)));
+  console.summarize("time",
+                    fmt::format("{} (starting {}, summing {}, writing {})",
+                                format_seconds(total.seconds()), format_seconds(times.starting),
+                                format_seconds(times.summing), format_seconds(times.writing)));
+  if (result.verification) summarize(console, *result.verification);
+  const std::vector<std::string> first = window_paths(job, 1);
+  const std::vector<std::string> last = window_paths(job, result.windows);
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    console.summarize("wrote", result.windows > 1 ? first[i] + " to " + last[i] : first[i]);
+  }
   return Exit::done;
 }
 

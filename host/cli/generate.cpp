@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
-#include "cli/commands.hpp"
-#include "cli/lattice_options.hpp"
+#include "cli/summary.hpp"
 #include "cutcp/workload.hpp"
 #include "formats/pqr_writer.hpp"
 #include "support/output_file.hpp"
@@ -25,7 +24,7 @@ Exit run_generate(const Invocation& invocation) {
   OutputFile::check(output);
   const Frame frame = make_workload(name);
   write_pqr(output, frame, water_label, fmt::format("cutcp generate {}", name));
-  invocation.console.summarize("atoms", describe(frame.atoms));
+  summarize(invocation.console, frame.atoms);
   invocation.console.summarize("wrote", output);
   return Exit::done;
 }

@@ -1,8 +1,7 @@
 #include "cli/program.hpp"
 
 int main(int argc, char** argv) {
-  cutcp::cli::Cluster alone;
-  const cutcp::cli::Outcome outcome = cutcp::cli::run("cutcp", argc, argv, alone);
+  const cutcp::cli::Outcome outcome = cutcp::cli::run("cutcp", argc, argv);
   if (!outcome.error.empty()) cutcp::cli::complain("error", outcome.error);
   return static_cast<int>(outcome.status);
 }

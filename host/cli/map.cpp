@@ -1,48 +1,91 @@
+// `cutcp map`, and the same job with the call, the output file and the printed lines of Parboil's
+// cutcp, for scripts written for that.
 #include <fmt/core.h>
 
-#include "cli/input.hpp"
-#include "cli/map_job.hpp"
-#include "cli/output.hpp"
+#include <algorithm>
+
+#include "cli/options.hpp"
+#include "cli/summary.hpp"
+#include "cutcp/map_job.hpp"
+#include "support/display/printable.hpp"
 #include "support/figures.hpp"
 
 namespace cutcp::cli {
 namespace {
 
-void summarize(const Invocation& invocation, const MapOutcome& outcome, const Units& units,
-               double seconds) {
-  const Console& console = invocation.console;
-  console.summarize("atoms", describe(outcome.frame.atoms));
-  console.summarize("lattice", describe(outcome.lattice));
-  outcome.solver.summarize(invocation);
-  console.summarize("range", fmt::format("{:.5g} to {:.5g} {}", outcome.range.low * units.factor(),
-                                         outcome.range.high * units.factor(), units.symbol()));
-  console.summarize(
-      "time",
-      fmt::format("{} (reading {}, starting the device {}, kernel {}, writing {})",
-                  format_seconds(seconds), format_seconds(outcome.reading_seconds),
-                  format_seconds(outcome.start_seconds), format_seconds(outcome.solve_times.kernel),
-                  format_seconds(outcome.writing_seconds)));
+MapResult compute(const Invocation& invocation, const std::string& input,
+                  const MapFileOptions& file) {
+  const Arguments& arguments = invocation.arguments;
+  MapJob job{.input = input_from(arguments, input),
+             .settings = settings_from(arguments),
+             .lattice = lattice_from(arguments),
+             .periodic = arguments.has("periodic"),
+             .devices = devices_from(invocation),
+             .verify = coverage_from(arguments),
+             .outputs = arguments.texts("output"),
+             .file = file};
+  job.devices.solver.kernel = kernel_from(arguments.text("kernel", "auto"));
+  return cutcp::run_map(job, ProgressLine(invocation.console).callbacks(), invocation.cluster);
 }
 
 Exit run_map(const Invocation& invocation) {
   const Stopwatch stopwatch;
   const Arguments& arguments = invocation.arguments;
+  const Console& console = invocation.console;
   arguments.require_operands(1, 1, "one input");
   const std::vector<std::string> outputs = arguments.texts("output");
-  for (const std::string& output : outputs) {
-    if (invocation.cluster.leads()) check_map_path(output);
-  }
-  const MapFileOptions file_options = file_options_from(invocation);
-  warn_of_unused_slice(invocation, outputs);
-
-  const MapOutcome outcome =
-      run_map_job(invocation, arguments.operands()[0], outputs, file_options);
+  const MapFileOptions file = file_options_from(invocation, outputs);
+  const MapResult result = compute(invocation, arguments.operands()[0], file);
   if (!invocation.cluster.leads()) return Exit::done;
-  summarize(invocation, outcome, *file_options.units, stopwatch.seconds());
-  if (outcome.verification && !report(invocation.console, *outcome.verification)) {
-    return Exit::wrong_result;
+
+  summarize(console, result.frame.atoms);
+  summarize(console, result.lattice);
+  summarize(invocation, result.devices);
+  const Units units = file.units.value_or(Units{});
+  console.summarize("range", fmt::format("{:.5g} to {:.5g} {}", result.least * units.factor(),
+                                         result.greatest * units.factor(), units.symbol()));
+  const MapTimes& times = result.times;
+  console.summarize("time",
+                    fmt::format("{} (reading {}, starting the device {}, kernel {}, writing {})",
+                                format_seconds(stopwatch.seconds()), format_seconds(times.reading),
+                                format_seconds(times.starting), format_seconds(times.kernel),
+                                format_seconds(times.writing)));
+  if (result.verification && !summarize(console, *result.verification)) return Exit::wrong_result;
+  for (const std::string& output : outputs) console.summarize("wrote", output);
+  return Exit::done;
+}
+
+std::string timer_lines(const MapTimes& times, double wall) {
+  const double io = times.reading + times.writing;
+  const double kernel = times.kernel;
+  const double copy = times.upload + times.download;
+  // The others overlap, so they can add up to more than the whole.
+  const double compute = std::max(wall - io - kernel - copy, times.binning);
+  return fmt::format(
+      "IO        : {:f}\nKernel    : {:f}\nCopy      : {:f}\nCompute   : {:f}\n"
+      "Timer Wall Time: {:f}\n",
+      io, kernel, copy, compute, wall);
+}
+
+Exit run_parboil(const Invocation& invocation) {
+  const Stopwatch stopwatch;
+  const Arguments& arguments = invocation.arguments;
+  if (!arguments.has("input")) {
+    throw InputError(
+        "the command line must start with a command, or have -i IN; see `cutcp --help`");
   }
-  for (const std::string& output : outputs) invocation.console.summarize("wrote", output);
+  arguments.require_operands(0, 0, "only options after -i");
+  const std::string input = arguments.text("input");
+  const MapResult result = compute(invocation, input, {.format = ".dat"});
+
+  const Console& console = invocation.console;
+  if (!console.quiet) {
+    console.print(
+        fmt::format("read {} atoms from file '{}'\n", result.frame.atoms.size(), printable(input)));
+  }
+  summarize(invocation, result.devices);
+  if (result.verification && !summarize(console, *result.verification)) return Exit::wrong_result;
+  console.print(timer_lines(result.times, stopwatch.seconds()));
   return Exit::done;
 }
 
@@ -66,6 +109,23 @@ Command map_command() {
                       device_options()},
           .ranks = Ranks::all,
           .run = run_map};
+}
+
+Command parboil_command() {
+  return {.operands = "-i IN [-o OUT]",
+          .summary = "Compute a map as Parboil's cutcp does, and print its timer lines",
+          .details = fmt::format("{} OUT is in Parboil's format, whatever its name.", input_help),
+          .examples = {"-i watbox.sl100.pqr -o lattice.dat --"},
+          .options = {{"General",
+                       {{"i,input", "IN", "the atoms"},
+                        {"o,output", "OUT", "write the map's summary"},
+                        verify_option("check the map against float64; =all checks every point"),
+                        untuned_option()}},
+                      input_options(Models::one),
+                      lattice_options(),
+                      device_options()},
+          .ranks = Ranks::all,
+          .run = run_parboil};
 }
 
 }  // namespace cutcp::cli

@@ -35,34 +35,23 @@ void transfer(Start start, int peer, std::span<Byte> bytes) {
   }
 }
 
-class MpiCluster : public Cluster {
- public:
-  MpiCluster() {
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
-    MPI_Comm_size(MPI_COMM_WORLD, &size_);
-    MPI_Comm node = MPI_COMM_NULL;
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node);
-    MPI_Comm_rank(node, &rank_on_node_);
-    MPI_Comm_free(&node);
-  }
-
-  int rank() const override { return rank_; }
-  int size() const override { return size_; }
-  int rank_on_node() const override { return rank_on_node_; }
-  void send(int to, std::span<const std::byte> bytes) override { transfer(MPI_Isend, to, bytes); }
-  void receive(int from, std::span<std::byte> bytes) override { transfer(MPI_Irecv, from, bytes); }
-
- private:
-  int rank_ = 0;
-  int size_ = 1;
-  int rank_on_node_ = 0;
-};
+Cluster mpi_cluster() {
+  Cluster cluster{.send = [](int to, auto bytes) { transfer(MPI_Isend, to, bytes); },
+                  .receive = [](int from, auto bytes) { transfer(MPI_Irecv, from, bytes); }};
+  MPI_Comm_rank(MPI_COMM_WORLD, &cluster.rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &cluster.size);
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, cluster.rank, MPI_INFO_NULL, &node);
+  MPI_Comm_rank(node, &cluster.rank_on_node);
+  MPI_Comm_free(&node);
+  return cluster;
+}
 
 // The other ranks may be waiting for this one, so it takes them down with it.
 void end_job(const Cluster& cluster, const Outcome& outcome) {
   // A mistake on the command line strikes all ranks at once. The leader then reports it alone.
   if (!cluster.leads()) std::this_thread::sleep_for(500ms);
-  complain("error", fmt::format("rank {}: {}", cluster.rank(), outcome.error));
+  complain("error", fmt::format("rank {}: {}", cluster.rank, outcome.error));
   MPI_Abort(MPI_COMM_WORLD, static_cast<int>(outcome.status));
 }
 
@@ -73,7 +62,7 @@ int main(int argc, char** argv) {
   // Slabs are sent from the thread that summed them, one at a time.
   int threading = MPI_THREAD_SINGLE;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &threading);
-  cutcp::cli::MpiCluster cluster;
+  const cutcp::Cluster cluster = cutcp::cli::mpi_cluster();
   const cutcp::cli::Outcome outcome =
       threading >= MPI_THREAD_SERIALIZED
           ? cutcp::cli::run("cutcp-mpi", argc, argv, cluster)

@@ -11,11 +11,6 @@
 namespace cutcp::cli {
 namespace {
 
-std::vector<Command> named_commands() {
-  return {map_command(),  frames_command(),  bench_command(),   compare_command(),
-          tune_command(), devices_command(), generate_command()};
-}
-
 std::string overview(const std::string& program) {
   std::string text = fmt::format(
       "Cutoff Coulomb potential maps, and a benchmark of OpenCL devices by that work.\n\n"
@@ -62,7 +57,7 @@ Command find_command(const std::string& program, const std::string& name) {
                                program));
 }
 
-Exit dispatch(const std::string& program, std::vector<std::string> words, Cluster& cluster) {
+Exit dispatch(const std::string& program, std::vector<std::string> words, const Cluster& cluster) {
   const Console console{.leads = cluster.leads()};
   if (words.empty()) throw InputError("a command is needed\n\n" + overview(program));
   if (words[0] == "help" && words.size() > 1) words = {words[1], "--help"};
@@ -91,7 +86,12 @@ Exit dispatch(const std::string& program, std::vector<std::string> words, Cluste
 
 }  // namespace
 
-Outcome run(const std::string& program, int argc, char** argv, Cluster& cluster) {
+std::vector<Command> named_commands() {
+  return {map_command(),  frames_command(),  bench_command(),   compare_command(),
+          tune_command(), devices_command(), generate_command()};
+}
+
+Outcome run(const std::string& program, int argc, char** argv, const Cluster& cluster) {
   prepare_output();
   try {
     return {dispatch(program, {argv + 1, argv + argc}, cluster)};

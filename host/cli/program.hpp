@@ -13,6 +13,6 @@ struct Outcome {
 };
 
 /// `program` is "cutcp" or "cutcp-mpi".
-Outcome run(const std::string& program, int argc, char** argv, Cluster& cluster);
+Outcome run(const std::string& program, int argc, char** argv, const Cluster& cluster = {});
 
 }  // namespace cutcp::cli

@@ -4,14 +4,13 @@
 #include "bench/measure/tuning_cache.hpp"
 #include "bench/records/statistics.hpp"
 #include "bench/records/wording.hpp"
-#include "cli/input.hpp"
-#include "cli/lattice_options.hpp"
-#include "cli/output.hpp"
-#include "cli/solver_options.hpp"
+#include "cli/options.hpp"
+#include "jobs/setup.hpp"
 #include "solver/kernel_shape.hpp"
 #include "support/checks.hpp"
 #include "support/display/printable.hpp"
 #include "support/figures.hpp"
+#include "support/output_file.hpp"
 
 namespace cutcp::cli {
 namespace {
@@ -39,14 +38,13 @@ Exit tune_device(const Invocation& invocation, const Device& device, SolverOptio
                  double seconds) {
   const Arguments& arguments = invocation.arguments;
   const Console& console = invocation.console;
-  const LatticeChoice choice(arguments);
+  const LatticeOptions choice = lattice_from(arguments);
   // Large enough to fill the device, and small enough to try many candidates.
   std::string name = device.type == DeviceType::cpu ? "water:50" : "water:100";
   if (!arguments.operands().empty()) name = arguments.operands()[0];
-  Cluster alone;
-  Atoms atoms = load_frame({arguments, console, alone}, name).atoms;
+  Atoms atoms = load_on_cluster(input_from(arguments, name), {console.warnings()}, {}).atoms;
   const Lattice lattice = choice.around(extent_of(atoms));
-  const bench::Workload workload(name, std::move(atoms), lattice, choice.settings(),
+  const bench::Workload workload(name, std::move(atoms), lattice, settings_from(arguments),
                                  options.precision);
 
   options.kernel = resolve(options.kernel, device);
@@ -77,13 +75,13 @@ Exit run_tune(const Invocation& invocation) {
   arguments.require_operands(0, 1, "at most one input");
   const double seconds = arguments.number("time", 60);
   require_range("--time", seconds, 0.001, 1e6);
-  SolverOptions options = solver_options_from(arguments);
+  SolverOptions options = devices_from(invocation).solver;
   options.kernel = Arguments::choose<Kernel>(
       "kernel", arguments.text("kernel", "auto"),
       {{"auto", Kernel::automatic}, {"tiled", Kernel::tiled}, {"vector", Kernel::vector}});
 
   Exit status = Exit::done;
-  for (const Device& device : devices_from(invocation)) {
+  for (const Device& device : select_devices(arguments.text("device"), invocation.cluster)) {
     const Exit own = tune_device(invocation, device, options, seconds);
     if (own != Exit::done) status = own;
   }

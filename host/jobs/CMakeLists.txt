@@ -1,4 +1,4 @@
 cutcp_module(jobs
-  SOURCES setup.cpp
-  HEADERS job
+  SOURCES frame_drift.cpp frame_feed.cpp frame_windows.cpp frames_job.cpp map_job.cpp setup.cpp
+  HEADERS frames_job job map_job
   USES formats frames)

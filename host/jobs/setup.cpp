@@ -59,6 +59,14 @@ Frame load_on_cluster(Input input, const Callbacks& callbacks, const Cluster& cl
   return frame;
 }
 
+const Cell& required_cell(const Frame& frame, const std::string& where) {
+  if (frame.cell) return *frame.cell;
+  throw InputError(fmt::format(
+      "{}: `periodic` needs a cell, and there is none, or it is all zero or damaged; a PQR file "
+      "gives one in a CRYST1 line",
+      where));
+}
+
 Lattice LatticeOptions::around(const Extent& extent) const {
   if (!fixed) return Lattice::around(extent, spacing, padding);
   fixed->validate();

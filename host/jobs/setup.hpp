@@ -8,6 +8,9 @@ namespace cutcp {
 /// The leader loads the input, and gives the atoms and the cell to the other ranks.
 Frame load_on_cluster(Input input, const Callbacks& callbacks, const Cluster& cluster);
 
+/// The frame's cell. Throws InputError if it has none; `where` names the file or the frame.
+const Cell& required_cell(const Frame& frame, const std::string& where);
+
 /// Each device that the selection names; in a cluster, this rank's own among them.
 std::vector<Device> select_devices(const std::string& selection, const Cluster& cluster);
 

@@ -36,7 +36,7 @@ double position_error(const Lattice& lattice, const Settings& settings) {
   return 0x1p-22 * (block * lattice.spacing + 4);
 }
 
-struct Tally {
+struct Findings {
   Verification outcome;
   double error_squares = 0;
   double reference_squares = 0;
@@ -49,7 +49,7 @@ struct Tally {
     outcome.worst_reference = reference;
   }
 
-  void add(const Tally& other) {
+  void add(const Findings& other) {
     const Verification& theirs = other.outcome;
     outcome.points += theirs.points;
     outcome.points_checked += theirs.points_checked;
@@ -66,11 +66,12 @@ struct Tally {
 class Verifier::Impl {
  public:
   Impl(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
-       Coverage coverage)
+       Coverage coverage, std::uint64_t seed)
       : reference_(atoms, lattice, settings),
         lattice_(lattice),
         exclusion_(settings.exclusion_radius()),
         position_error_(position_error(lattice, settings)),
+        seed_(seed),
         every_point_(
             coverage == Coverage::all ||
             (coverage == Coverage::automatic && is_little_work(atoms.size(), lattice, settings))) {}
@@ -83,18 +84,18 @@ class Verifier::Impl {
         std::ssize(values) != lattice_.plane_points() * planes.count) {
       throw InputError("the slab is no part of the lattice that is being verified");
     }
-    std::vector<Tally> rows(static_cast<std::size_t>(ny) * planes.count);
+    std::vector<Findings> rows(static_cast<std::size_t>(ny) * planes.count);
     parallel_for(std::ssize(rows), [&](std::int64_t row) {
       rows[row] = check_row(static_cast<int>(row % ny), planes.first + static_cast<int>(row / ny),
                             values.subspan(row * nx, nx));
     });
-    for (const Tally& row : rows) tally_.add(row);
+    for (const Findings& row : rows) findings_.add(row);
   }
 
   Verification result() const {
-    Verification outcome = tally_.outcome;
-    if (tally_.reference_squares > 0) {
-      outcome.relative_l2_error = std::sqrt(tally_.error_squares / tally_.reference_squares);
+    Verification outcome = findings_.outcome;
+    if (findings_.reference_squares > 0) {
+      outcome.relative_l2_error = std::sqrt(findings_.error_squares / findings_.reference_squares);
     }
     return outcome;
   }
@@ -104,7 +105,7 @@ class Verifier::Impl {
   std::array<int, 3> sample_near(std::array<int, 3> point) const {
     std::uint64_t seed = 0;
     for (const int index : point) seed = seed << 20 | index / block;
-    Random random(seed);
+    Random random(seed ^ seed_);
     for (int axis = 0; axis < 3; ++axis) {
       const int first = point[axis] / block * block;
       point[axis] = first + random.below(std::min(block, lattice_.counts[axis] - first));
@@ -113,23 +114,23 @@ class Verifier::Impl {
   }
 
   template <class Real>
-  Tally check_row(int j, int k, std::span<const Real> row) const {
+  Findings check_row(int j, int k, std::span<const Real> row) const {
     const auto [nx, ny, nz] = lattice_.counts;
     const bool whole_row = every_point_ || j == 0 || j == ny - 1 || k == 0 || k == nz - 1;
-    Tally tally{.outcome = {.points = nx}};
+    Findings findings{.outcome = {.points = nx}};
     std::array<int, 3> sample{};
     for (int i = 0; i < nx; ++i) {
       const std::array point{i, j, k};
       if (i % block == 0) sample = sample_near(point);
       if (whole_row || i == 0 || i == nx - 1 || point == sample || !std::isfinite(row[i])) {
-        check_point(point, row[i], tally);
+        check_point(point, row[i], findings);
       }
     }
-    return tally;
+    return findings;
   }
 
   template <class Real>
-  void check_point(std::array<int, 3> point, Real value, Tally& tally) const {
+  void check_point(std::array<int, 3> point, Real value, Findings& findings) const {
     const PointSum sum = reference_.sum_at(point[0], point[1], point[2]);
     const bool tie = std::abs(sum.nearest - exclusion_) <= tie_width;
     const bool excluded = tie ? value == 0 : sum.nearest < exclusion_;
@@ -142,24 +143,25 @@ class Verifier::Impl {
     const bool hopeless = !std::isfinite(value) || (excluded && value != 0);
     const double share = hopeless ? std::numeric_limits<double>::infinity() : error / bound;
 
-    ++tally.outcome.points_checked;
-    if (share > 1) ++tally.outcome.points_wrong;
-    tally.note_worst(share, point, value, expected);
-    if (std::isfinite(value)) tally.error_squares += error * error;
-    tally.reference_squares += expected * expected;
+    ++findings.outcome.points_checked;
+    if (share > 1) ++findings.outcome.points_wrong;
+    findings.note_worst(share, point, value, expected);
+    if (std::isfinite(value)) findings.error_squares += error * error;
+    findings.reference_squares += expected * expected;
   }
 
   Reference reference_;
   Lattice lattice_;
   double exclusion_;
   double position_error_;
+  std::uint64_t seed_;
   bool every_point_;
-  Tally tally_;
+  Findings findings_;
 };
 
 Verifier::Verifier(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
-                   Coverage coverage)
-    : impl_(std::make_unique<Impl>(atoms, lattice, settings, coverage)) {}
+                   Coverage coverage, std::uint64_t seed)
+    : impl_(std::make_unique<Impl>(atoms, lattice, settings, coverage, seed)) {}
 Verifier::~Verifier() = default;
 Verifier::Verifier(Verifier&&) noexcept = default;
 Verifier& Verifier::operator=(Verifier&&) noexcept = default;
@@ -173,8 +175,8 @@ Verification Verifier::result() const {
 }
 
 Verification verify(std::span<const Atom> atoms, const Map& map, const Settings& settings,
-                    Coverage coverage) {
-  Verifier verifier(atoms, map.lattice(), settings, coverage);
+                    Coverage coverage, std::uint64_t seed) {
+  Verifier verifier(atoms, map.lattice(), settings, coverage, seed);
   verifier.check(map.slab());
   return verifier.result();
 }

@@ -174,4 +174,10 @@ void OutputFile::commit() {
   hidden_.clear();
 }
 
+void write_file(const std::filesystem::path& path, std::string_view content) {
+  OutputFile file(path);
+  file.write(content);
+  file.commit();
+}
+
 }  // namespace cutcp

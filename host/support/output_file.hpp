@@ -52,4 +52,7 @@ class OutputFile {
   int descriptor_ = -1;
 };
 
+/// Writes a whole file.
+void write_file(const std::filesystem::path& path, std::string_view content);
+
 }  // namespace cutcp

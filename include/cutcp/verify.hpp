@@ -32,11 +32,12 @@ struct Verification {
   bool passed() const { return points_checked > 0 && points_wrong == 0; }
 };
 
-/// Checks a map slab by slab. The points that it samples do not depend on how slabs are cut.
+/// Checks a map slab by slab. The points that it samples follow from `seed`, and not from how the
+/// slabs are cut.
 class CUTCP_API Verifier {
  public:
   Verifier(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings = {},
-           Coverage coverage = Coverage::automatic);
+           Coverage coverage = Coverage::automatic, std::uint64_t seed = 0);
   ~Verifier();
   Verifier(Verifier&&) noexcept;
   Verifier& operator=(Verifier&&) noexcept;
@@ -52,6 +53,6 @@ class CUTCP_API Verifier {
 
 CUTCP_API Verification verify(std::span<const Atom> atoms, const Map& map,
                               const Settings& settings = {},
-                              Coverage coverage = Coverage::automatic);
+                              Coverage coverage = Coverage::automatic, std::uint64_t seed = 0);
 
 }  // namespace cutcp

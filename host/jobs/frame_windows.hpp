@@ -2,22 +2,16 @@
 // make the same calls; each sums its own frames, and the leader merges and writes.
 #pragma once
 
-#include <cstdint>
-#include <memory>
-#include <string>
-
-#include "cli/frame_feed.hpp"
-#include "cli/frame_outputs.hpp"
-#include "cli/solver_options.hpp"
 #include "frames/accumulator.hpp"
+#include "jobs/frame_feed.hpp"
 
-namespace cutcp::cli {
+namespace cutcp {
 
 class Windows {
  public:
   /// Opens the first window's files, so that a full disk shows before any work, then the devices.
-  Windows(const Invocation& invocation, const FrameOutputs& outputs, const FrameFeed& feed,
-          const SolverChoice& solver);
+  Windows(const FramesJob& job, const Callbacks& callbacks, const Cluster& cluster,
+          const FrameFeed& feed, const DeviceChoice& devices);
 
   void add(const FedFrame& frame);
   /// Writes the last window, if it has any frames.
@@ -34,12 +28,12 @@ class Windows {
   void merge_and_write_window();
   void close_window();
 
-  Console console_;
-  Cluster& cluster_;
-  const FrameOutputs& outputs_;
-  MapDescription map_;
+  const FramesJob& job_;
+  const Callbacks& callbacks_;
+  const Cluster& cluster_;
+  const FrameFeed& feed_;
   Fields fields_;
-  std::unique_ptr<WindowFiles> files_;  // the leader's, while a window is open
+  std::vector<MapWriter> files_;  // the leader's, while a window is open: one for each output
   std::unique_ptr<Accumulator> accumulator_;
   std::string drift_warning_;  // the first that this rank learnt of
   std::int64_t frames_ = 0;
@@ -48,4 +42,4 @@ class Windows {
   double writing_seconds_ = 0;
 };
 
-}  // namespace cutcp::cli
+}  // namespace cutcp

@@ -1,4 +1,4 @@
-#include "cli/frame_drift.hpp"
+#include "jobs/frame_drift.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 
 #include "support/random.hpp"
 
-namespace cutcp::cli {
+namespace cutcp {
 namespace {
 
 // Atoms at the lattice's faces vibrate across them, and a side chain may swing further out.
@@ -56,8 +56,8 @@ std::string DriftWatch::check(std::span<const Atom> atoms, std::int64_t frame_nu
   if (static_cast<double>(now) >= least_share * static_cast<double>(at_first_)) return {};
   return fmt::format(
       "frame {}: the molecule drifts off the lattice, which held {} atoms at first and now has {} "
-      "on or near it; align the frames first, or use a larger --padding",
+      "on or near it; align the frames first, or use a larger `padding`",
       frame_number, at_first_, now);
 }
 
-}  // namespace cutcp::cli
+}  // namespace cutcp

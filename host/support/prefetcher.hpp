@@ -10,7 +10,7 @@
 #include <thread>
 #include <utility>
 
-namespace cutcp::cli {
+namespace cutcp {
 
 /// The items form a ring, so their storage is used again and again.
 template <class Item>
@@ -73,4 +73,4 @@ class Prefetcher {
   std::thread thread_;  // last, since it starts at once
 };
 
-}  // namespace cutcp::cli
+}  // namespace cutcp

@@ -8,7 +8,7 @@
 
 #include "cutcp/lattice.hpp"
 
-namespace cutcp::cli {
+namespace cutcp {
 
 /// Whether any atom is within `distance` of the lattice along each axis.
 bool reaches(std::span<const Atom> atoms, const Lattice& lattice, double distance);
@@ -27,4 +27,4 @@ class DriftWatch {
   std::vector<std::uint32_t> sample_;  // of the atoms that the lattice held at first
 };
 
-}  // namespace cutcp::cli
+}  // namespace cutcp

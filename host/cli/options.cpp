@@ -1,0 +1,222 @@
+#include "cli/options.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "bench/measure/tuning_cache.hpp"
+#include "support/checks.hpp"
+#include "support/text.hpp"
+
+namespace cutcp::cli {
+namespace {
+
+Vec3 three_numbers(const Arguments& arguments, const std::string& name) {
+  const std::vector<std::string> words = split_list(arguments.text(name));
+  Vec3 numbers{};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const std::optional<double> number =
+        words.size() == 3 ? parse_number(words[axis]) : std::nullopt;
+    if (!number) {
+      throw InputError(fmt::format("--{} takes three numbers with commas between them, not '{}'",
+                                   name, arguments.text(name)));
+    }
+    numbers[axis] = *number;
+  }
+  return numbers;
+}
+
+Lattice explicit_lattice(const Arguments& arguments, double spacing) {
+  if (!arguments.has("origin") || !arguments.has("counts")) {
+    throw InputError("--origin and --counts must be given together");
+  }
+  if (arguments.has("padding")) {
+    throw InputError("--padding has no meaning with --origin and --counts");
+  }
+  Lattice lattice{.origin = three_numbers(arguments, "origin"), .spacing = spacing};
+  const Vec3 counts = three_numbers(arguments, "counts");
+  for (int axis = 0; axis < 3; ++axis) {
+    require_range("each of --counts", counts[axis], 1, max_points_per_axis);
+    lattice.counts[axis] = static_cast<int>(counts[axis]);
+    if (lattice.counts[axis] != counts[axis]) throw InputError("--counts takes whole numbers");
+  }
+  return lattice;
+}
+
+Slice slice_from(const Arguments& arguments) {
+  const std::string word = lower_case(arguments.text("slice", "z"));
+  const std::size_t axis = word.empty() ? std::string::npos : std::string("xyz").find(word[0]);
+  std::optional<double> position;
+  if (word.size() > 2 && word[1] == '=') position = parse_number(word.substr(2));
+  if (axis == std::string::npos || (word.size() > 1 && !position)) {
+    throw InputError(
+        fmt::format("--slice takes an axis and a position in Å, such as z=12.5, not '{}'",
+                    arguments.text("slice")));
+  }
+  return {static_cast<int>(axis), position};
+}
+
+// The options that shape the values, and that a header has no other place for.
+std::string remark_from(const Arguments& arguments) {
+  std::string text = arguments.has("periodic") ? " --periodic" : "";
+  for (const char* name : {"model", "first", "last", "step", "every"}) {
+    if (arguments.has(name)) text += fmt::format(" --{} {}", name, arguments.text(name));
+  }
+  if (arguments.has("skip-residues")) {
+    text += fmt::format(" --skip-residues {}", fmt::join(arguments.texts("skip-residues"), ","));
+  }
+  return text.empty() ? text : "with" + text;
+}
+
+}  // namespace
+
+OptionGroup input_options(Models models) {
+  OptionGroup group{"Input",
+                    {{"skip-residues", "NAMES", "leave these out, such as HOH,NA,CL"},
+                     {"input-format", "pqr", "read a file that looks like PDB as PQR"}}};
+  if (models == Models::one) group.options.push_back({"model", "N", "which MODEL (default 1)"});
+  return group;
+}
+
+Input input_from(const Arguments& arguments, const std::string& name) {
+  Input input{name, arguments.integer("model", 1, 1)};
+  input.pqr.assume_pqr = arguments.choice<bool>("input-format", {{"auto", false}, {"pqr", true}});
+  for (const std::string& list : arguments.texts("skip-residues")) {
+    for (const std::string& residue : split_list(list)) {
+      if (!residue.empty()) input.pqr.skip_residues.push_back(residue);
+    }
+  }
+  return input;
+}
+
+OptionGroup lattice_options() {
+  return {"Lattice",
+          {{"cutoff", "A", "reach of each atom, 1 to 100 Å (default 12)"},
+           {"spacing", "H", "between points, 0.05 to 10 Å (default 0.5)"},
+           {"padding", "P", "margin around the atoms, in Å (default 0.5)"},
+           {"exclusion", "R", "points nearer to a charged atom are 0 (default 1 Å)"},
+           {"origin", "X,Y,Z", "the first point of your own lattice, in Å"},
+           {"counts", "NX,NY,NZ", "the points along its axes"}}};
+}
+
+Option periodic_option() {
+  return {"periodic", "", "add the atoms' periodic images; the lattice then covers the cell"};
+}
+
+Settings settings_from(const Arguments& arguments) {
+  const Settings settings{.cutoff = arguments.number("cutoff", Settings{}.cutoff),
+                          .exclusion = arguments.number("exclusion", Settings{}.exclusion)};
+  settings.validate();
+  return settings;
+}
+
+LatticeOptions lattice_from(const Arguments& arguments) {
+  LatticeOptions options{.spacing = arguments.number("spacing", default_spacing),
+                         .padding = arguments.number("padding", default_padding)};
+  if (arguments.has("origin") || arguments.has("counts")) {
+    options.fixed = explicit_lattice(arguments, options.spacing);
+  }
+  options.around({});  // A wrong value shows before any file is read.
+  return options;
+}
+
+OptionGroup device_options(const std::string& kernel_help) {
+  return {"Device",
+          {{"device", "WHICH", "an index, gpu, cpu, part of a name, a list of those, or all"},
+           {"kernel", "NAME", kernel_help},
+           {"portable", "", "use no vendor instructions"},
+           {"precision", "KIND", "single (the default) or double"},
+           {"work-group", "N", "the work-group size, in place of the automatic one"},
+           {"device-memory", "SIZE", "the most to use on a device, such as 512M or 2G"}}};
+}
+
+Option untuned_option() {
+  return {"untuned", "", "ignore what `cutcp tune` stored"};
+}
+
+Kernel kernel_from(const std::string& word) {
+  std::vector<std::pair<std::string, Kernel>> choices;
+  for (const Kernel kernel :
+       {Kernel::automatic, Kernel::classic, Kernel::tiled, Kernel::vector, Kernel::reference}) {
+    choices.emplace_back(to_string(kernel), kernel);
+  }
+  return Arguments::choose("kernel", word, choices);
+}
+
+DeviceOptions devices_from(const Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments;
+  DeviceOptions options{.selection = arguments.text("device")};
+  options.solver = {
+      .precision = arguments.choice<Precision>("precision", {{"single", Precision::float32},
+                                                             {"double", Precision::float64},
+                                                             {"float32", Precision::float32},
+                                                             {"float64", Precision::float64}}),
+      .portable = arguments.has("portable"),
+      .work_group = arguments.integer("work-group", 0, 1),
+      .device_memory = arguments.bytes("device-memory", 0),
+      .build_options = arguments.text("build-options"),
+      .kernel_folder = arguments.text("kernel-dir")};
+  if (!arguments.has("untuned")) {
+    options.tuning = [warn = invocation.console.warnings()](const Device& device,
+                                                            const SolverOptions& solver) {
+      return bench::load_tuning(device, solver, warn);
+    };
+  }
+  return options;
+}
+
+Option verify_option(const std::string& help) {
+  return {"verify", "all", help, "auto"};
+}
+
+std::optional<Coverage> coverage_from(const Arguments& arguments) {
+  if (!arguments.has("verify")) return {};
+  return arguments.choice<Coverage>("verify",
+                                    {{"auto", Coverage::automatic}, {"all", Coverage::all}});
+}
+
+OptionGroup output_options() {
+  return {
+      "Output",
+      {{"units", "UNIT", "e/A (the default), kT/e, V or kcal/mol/e"},
+       {"temperature", "K", "for kT/e (default 298.15)"},
+       {"dielectric", "D", "divide the potential by this (default 1)"},
+       {"slice", "AXIS=AT", "the plane that a .png shows, such as z=12.5 (default the middle)"}}};
+}
+
+MapFileOptions file_options_from(const Invocation& invocation,
+                                 std::span<const std::string> outputs) {
+  const Arguments& arguments = invocation.arguments;
+  const Units units{
+      .unit = arguments.choice<Unit>("units", {{"e/A", Unit::e_per_angstrom},
+                                               {"e/Å", Unit::e_per_angstrom},
+                                               {"kT/e", Unit::kt_per_e},
+                                               {"V", Unit::volt},
+                                               {"volts", Unit::volt},
+                                               {"kcal/mol/e", Unit::kcal_per_mol_per_e}}),
+      .temperature = arguments.number("temperature", Units{}.temperature),
+      .dielectric = arguments.number("dielectric", Units{}.dielectric)};
+  units.validate();
+  if (arguments.has("temperature") && units.unit != Unit::kt_per_e) {
+    invocation.console.warn("--temperature has no effect without --units kT/e");
+  }
+  const auto is_picture = [](const std::string& path) {
+    return lower_case(path).ends_with(".png");
+  };
+  if (arguments.has("slice") && std::ranges::none_of(outputs, is_picture)) {
+    invocation.console.warn("--slice has no effect without a .png output");
+  }
+  return {.units = units, .remark = remark_from(arguments), .slice = slice_from(arguments)};
+}
+
+std::vector<std::string> paths_from(const Arguments& arguments,
+                                    const std::vector<std::string>& names) {
+  std::vector<std::string> paths;
+  for (const std::string& name : names) {
+    if (arguments.has(name)) paths.push_back(arguments.text(name));
+  }
+  return paths;
+}
+
+}  // namespace cutcp::cli

@@ -1,0 +1,67 @@
+#include "cli/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "solver/kernel_shape.hpp"
+#include "support/display/printable.hpp"
+#include "support/figures.hpp"
+
+namespace cutcp::cli {
+
+void summarize(const Console& console, const Lattice& lattice) {
+  console.summarize(
+      "lattice",
+      fmt::format("{} × {} × {} points, {} Å apart, from ({:.10g}, {:.10g}, {:.10g})",
+                  lattice.counts[0], lattice.counts[1], lattice.counts[2], lattice.spacing,
+                  lattice.origin[0], lattice.origin[1], lattice.origin[2]));
+}
+
+void summarize(const Console& console, std::span<const Atom> atoms) {
+  double charge = 0;
+  for (const Atom& atom : atoms) charge += atom.charge;
+  // Rounding must not make a neutral molecule "-0.000".
+  if (std::abs(charge) < 0.0005) charge = 0;
+  console.summarize(
+      "atoms", fmt::format("{}, net charge {:.3f} e", format_count(std::ssize(atoms)), charge));
+}
+
+void summarize(const Invocation& invocation, const DeviceChoice& choice) {
+  const SolverOptions& options = choice.solver;
+  const auto line = [&](const std::string& device, Kernel kernel) {
+    invocation.console.summarize("device", device);
+    invocation.console.summarize(
+        "kernel", join({std::string(to_string(kernel)), options.portable ? "portable" : "",
+                        options.precision == Precision::float64 ? "double precision" : "",
+                        choice.tuned ? "tuned" : ""}));
+  };
+  if (choice.devices.empty()) line("none: the sum ran on the host", options.kernel);
+  for (const Device& device : choice.devices) {
+    line(fmt::format("{}: {}", device.index, device.name), resolve(options.kernel, device));
+  }
+  if (invocation.cluster.size > 1) {
+    invocation.console.summarize("ranks", std::to_string(invocation.cluster.size));
+  }
+}
+
+bool summarize(const Console& console, const Verification& verification) {
+  const auto [i, j, k] = verification.worst_point;
+  const std::string worst = fmt::format(
+      "the worst, ({}, {}, {}), is {:.9g} for {:.9g} e/Å: {:.3g} of the bound", i, j, k,
+      verification.worst_value, verification.worst_reference, verification.worst_share_of_bound);
+  const std::string checked = format_count(verification.points_checked);
+  if (!verification.passed()) {
+    complain("error",
+             fmt::format("the map is wrong at {} of {} points checked, and is not written; {}",
+                         format_count(verification.points_wrong), checked, worst));
+    return false;
+  }
+  console.summarize("verified",
+                    fmt::format("{} of {} points, relative L2 error {:.2g}", checked,
+                                format_count(verification.points), verification.relative_l2_error));
+  if (verification.worst_share_of_bound > 0) console.summarize("", worst);
+  return true;
+}
+
+}  // namespace cutcp::cli

@@ -1,0 +1,182 @@
+#include "cutcp/map_job.hpp"
+
+#include <algorithm>
+#include <future>
+
+#include "jobs/setup.hpp"
+#include "solver/pipeline.hpp"
+#include "support/callbacks.hpp"
+#include "support/stopwatch.hpp"
+
+namespace cutcp {
+namespace {
+
+// The ranks take slabs in turn. The leader's sink receives all of them in order, and the others'
+// sinks none.
+void stream_on_cluster(const Cluster& cluster, Pipeline& pipeline, std::span<const Atom> atoms,
+                       const Lattice& lattice, const Settings& settings, const SlabSink& sink) {
+  const int thickness = pipeline.stream_thickness(lattice, cluster.size);
+  const auto owner = [&](int plane) { return plane / thickness % cluster.size; };
+  const PlaneRange all = lattice.planes();
+  std::vector<PlaneRange> own = cut({&all, 1}, thickness);
+  std::erase_if(own, [&](PlaneRange planes) { return owner(planes.first) != cluster.rank; });
+
+  if (!cluster.leads()) {
+    // A device with little memory cuts its slabs thinner, so each says which planes it holds.
+    pipeline.stream(atoms, lattice, settings, own, [&](const Slab& slab) {
+      cluster.send(0, std::as_bytes(std::span(&slab.planes, 1)));
+      cluster.send(0, slab.bytes());
+    });
+    return;
+  }
+
+  int next_plane = 0;
+  std::vector<std::byte> received;
+  const auto receive_up_to = [&](int plane) {
+    while (next_plane < plane) {
+      PlaneRange planes;
+      cluster.receive(owner(next_plane), std::as_writable_bytes(std::span(&planes, 1)));
+      received.resize(lattice.plane_points() * planes.count * value_size(pipeline.precision()));
+      cluster.receive(owner(next_plane), received);
+      sink(Slab::view(lattice, planes, pipeline.precision(), received.data()));
+      next_plane = planes.end();
+    }
+  };
+  pipeline.stream(atoms, lattice, settings, own, [&](const Slab& slab) {
+    receive_up_to(slab.planes.first);
+    sink(slab);
+    next_plane = slab.planes.end();
+  });
+  receive_up_to(all.end());
+}
+
+void widen_range(const Slab& slab, MapResult& result) {
+  // Several running extremes let the compiler use vector instructions.
+  const auto scan = [&]<class Real>(std::span<const Real> values) {
+    constexpr std::size_t width = 32;
+    std::array<Real, width> lows{};
+    lows.fill(values.front());
+    std::array<Real, width> highs = lows;
+    const auto take = [&](std::size_t i, Real value) {
+      lows[i] = value < lows[i] ? value : lows[i];
+      highs[i] = value > highs[i] ? value : highs[i];
+    };
+    for (; values.size() >= width; values = values.subspan(width)) {
+#pragma GCC unroll 1
+      for (std::size_t i = 0; i < width; ++i) take(i, values[i]);
+    }
+    for (const Real value : values) take(0, value);
+    result.least = std::min<double>(result.least, *std::min_element(lows.begin(), lows.end()));
+    result.greatest =
+        std::max<double>(result.greatest, *std::max_element(highs.begin(), highs.end()));
+  };
+  std::visit(scan, slab.values);
+}
+
+// Some drivers' events do not tell the time. A benchmark makes sure of them with extra solves; a
+// single solve can only catch the impossible.
+SolveTimes possible_times(const SolveTimes& times, double by_host, const Callbacks& callbacks) {
+  constexpr double shortest_launch = 1e-7;
+  if (times.kernel >= shortest_launch && times.kernel <= 1.05 * by_host) return times;
+  warn(callbacks, "the device's clock is wrong, so the kernel's time is that of the whole solve");
+  return {.binning = times.binning, .kernel = by_host};
+}
+
+// Fills in the result's devices, range, verification and times of solving.
+void solve(const MapJob& job, std::span<const Atom> atoms, const Callbacks& callbacks,
+           const Cluster& cluster, const SlabSink& sink, MapResult& result) {
+  const Lattice& lattice = result.lattice;
+  const Stopwatch starting;
+  result.devices = choose_devices(job.devices, cluster);
+  Pipeline pipeline(result.devices.devices, result.devices.solver);
+  result.times.starting = starting.seconds();
+  stop_if_cancelled(callbacks);
+
+  std::optional<Verifier> verifier;
+  if (job.verify && cluster.leads()) verifier.emplace(atoms, lattice, job.settings, *job.verify);
+  pipeline.set_instruments({.poison = job.verify.has_value()});
+  const Stopwatch solving;
+  stream_on_cluster(cluster, pipeline, atoms, lattice, job.settings, [&](const Slab& slab) {
+    widen_range(slab, result);
+    if (verifier) verifier->check(slab);
+    sink(slab);
+    advance(callbacks, {"planes", slab.planes.end(), lattice.counts[2]});
+  });
+  if (verifier) result.verification = verifier->result();
+
+  SolveTimes times = pipeline.times();
+  if (cluster.leads() && !result.devices.devices.empty()) {
+    times = possible_times(times, solving.seconds(), callbacks);
+  }
+  result.times.binning = times.binning;
+  result.times.upload = times.upload;
+  result.times.kernel = times.kernel;
+  result.times.download = times.download;
+}
+
+std::vector<MapWriter> open_files(const MapJob& job, const MapResult& result) {
+  MapFileOptions options = job.file;
+  options.source = job.input.name;
+  options.settings = job.settings;
+  options.molecule = &result.frame;
+  std::vector<MapWriter> writers;
+  writers.reserve(job.outputs.size());
+  for (const std::string& path : job.outputs) {
+    writers.emplace_back(path, result.lattice, job.devices.solver.precision, options);
+  }
+  return writers;
+}
+
+}  // namespace
+
+MapResult run_map(const MapJob& job, const Callbacks& callbacks, const Cluster& cluster) {
+  job.settings.validate();
+  if (cluster.leads()) {
+    for (const std::string& output : job.outputs) {
+      if (job.file.format.empty()) check_map_path(output);
+    }
+    check_outputs(job.outputs, {&job.input.name, 1});
+  }
+
+  // Drivers take longer to load than most files. If that fails, it fails again where it matters.
+  std::future<void> drivers;
+  if (job.devices.solver.kernel != Kernel::reference) {
+    drivers = std::async(std::launch::async, [] { devices(); });
+  }
+  const Stopwatch reading;
+  MapResult result{.frame = load_on_cluster(job.input, callbacks, cluster)};
+  result.times.reading = reading.seconds();
+  const Frame& frame = result.frame;
+  const Cell* cell = job.periodic ? &required_cell(frame, job.input.name) : nullptr;
+  result.lattice = job.lattice.around(cell != nullptr ? cell->extent() : extent_of(frame.atoms));
+  std::vector<MapWriter> files;
+  if (cluster.leads()) files = open_files(job, result);
+  const Atoms images =
+      job.periodic ? periodic_images(frame.atoms, *cell, result.lattice, job.settings) : Atoms();
+  const Atoms& atoms = job.periodic ? images : frame.atoms;
+
+  const auto in_each_file = [&](const auto& write) {
+    const Stopwatch writing;
+    std::ranges::for_each(files, write);
+    result.times.writing += writing.seconds();
+  };
+  const auto append = [&](const Slab& slab) {
+    in_each_file([&](MapWriter& file) { file.append(slab); });
+  };
+  solve(job, atoms, callbacks, cluster, append, result);
+
+  const auto is_charged = [](const Atom& atom) { return atom.charge != 0; };
+  if (result.least == 0 && result.greatest == 0 && std::ranges::any_of(atoms, is_charged)) {
+    warn(callbacks,
+         "the map is zero everywhere, as when each point is too near an atom or too far from all; "
+         "check `origin`, or use a larger `padding`");
+  }
+  if (!result.verification || result.verification->passed()) {
+    // None gets its name until all are complete.
+    in_each_file(std::mem_fn(&MapWriter::finish));
+    in_each_file(std::mem_fn(&MapWriter::commit));
+  }
+  return result;
+}
+
+}  // namespace cutcp

@@ -1,0 +1,48 @@
+// One map, from its input to its files: the work of `cutcp map`.
+#pragma once
+
+#include <limits>
+
+#include "cutcp/job.hpp"
+#include "cutcp/map_file.hpp"
+#include "cutcp/verify.hpp"
+
+namespace cutcp {
+
+struct MapJob {
+  Input input;
+  Settings settings;
+  LatticeOptions lattice;
+  bool periodic = false;  ///< in the input's cell, which the lattice then covers
+  DeviceOptions devices;
+  std::optional<Coverage> verify;
+  std::vector<std::string> outputs;
+  MapFileOptions file;  ///< the job fills in its source, settings and molecule
+};
+
+/// In seconds. The device's parts overlap each other, and the writing.
+struct MapTimes {
+  double reading = 0;
+  double starting = 0;  ///< opening the devices and building the kernels
+  double binning = 0;
+  double upload = 0;
+  double kernel = 0;
+  double download = 0;
+  double writing = 0;
+};
+
+struct MapResult {
+  Frame frame;
+  Lattice lattice;
+  DeviceChoice devices;
+  double least = std::numeric_limits<double>::infinity();  ///< of the values, in e/Å
+  double greatest = -std::numeric_limits<double>::infinity();
+  std::optional<Verification> verification;  ///< if it did not pass, no file was written
+  MapTimes times;
+};
+
+/// Never holds the whole map, unless a file's format needs that. Progress counts "planes".
+CUTCP_API MapResult run_map(const MapJob& job, const Callbacks& callbacks = {},
+                            const Cluster& cluster = {});
+
+}  // namespace cutcp
