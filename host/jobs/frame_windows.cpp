@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "formats/map_encoder.hpp"
 #include "jobs/messages.hpp"
 #include "support/callbacks.hpp"
 #include "support/stopwatch.hpp"
@@ -23,7 +22,7 @@ MapFileOptions file_options(const FramesJob& job, Statistic statistic) {
     options.source += (job.inputs.size() > 2 ? " ... " : " ") + job.inputs.back();
   if (statistic == Statistic::fraction_above) {
     options.quantity +=
-        fmt::format(" {} {}", job.threshold, describe_units(job.file.units.value_or(Units{})));
+        fmt::format(" {} {}", job.threshold, job.file.units.value_or(Units{}).description());
   }
   if (statistic == Statistic::fraction_above || statistic == Statistic::count)
     options.units.reset();

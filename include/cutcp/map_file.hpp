@@ -26,6 +26,8 @@ struct CUTCP_API Units {
   double factor() const;
   /// "e/Å", "kT/e", "V" or "kcal/mol/e".
   std::string symbol() const;
+  /// In ASCII, for a file's header: "kT/e at 310 K, dielectric 4".
+  std::string description() const;
 };
 
 /// The lattice plane that a picture shows.

@@ -1,8 +1,9 @@
-// Reading PQR files. docs/formats.md lists the layouts that are understood.
+// Reading and writing PQR files. docs/formats.md lists the layouts that are understood.
 #pragma once
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cutcp/atoms.hpp"
@@ -24,5 +25,8 @@ CUTCP_API Frame read_pqr_model(const std::filesystem::path& path, int model,
 
 /// Reads the atoms of the first model.
 CUTCP_API Atoms read_pqr(const std::filesystem::path& path, const PqrOptions& options = {});
+
+/// Writes a workload of cutcp/workload.hpp, gzipped if the path ends in .gz, and returns it.
+CUTCP_API Frame write_workload(std::string_view name, const std::filesystem::path& path);
 
 }  // namespace cutcp

@@ -5,7 +5,7 @@ cutcp_test(formats LABEL host
 option(CUTCP_FUZZ "Build the PQR reader's fuzzer, which takes clang++" OFF)
 if(CUTCP_FUZZ)
   # The reader is compiled again, so that only this program carries the instrumentation.
-  set(reader elements line_reader plain_atom pqr_reader pqr_record shift_guard)
+  set(reader text/line_reader pqr/elements pqr/reader pqr/record pqr/shift_guard)
   list(TRANSFORM reader REPLACE ".+" "${PROJECT_SOURCE_DIR}/host/formats/\\0.cpp")
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 

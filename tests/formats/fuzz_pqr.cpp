@@ -1,15 +1,13 @@
-// Feeds the PQR reader arbitrary bytes. It must refuse them with InputError or give valid atoms,
-// and its short cut must agree with its general path. docs/formats.md says how to run this.
+// Feeds the PQR reader arbitrary bytes. It must refuse them with InputError or give valid atoms.
+// docs/formats.md says how to run this.
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdint>
 #include <cstdlib>
-#include <sstream>
 #include <string>
 
-#include "formats/plain_atom.hpp"
-#include "formats/pqr_reader.hpp"
+#include "formats/pqr/reader.hpp"
 #include "model/valid_atom.hpp"
 
 namespace cutcp {
@@ -43,28 +41,11 @@ void read_all_models(const std::string& text) {
   }
 }
 
-void compare_paths(const std::string& text) {
-  std::istringstream lines(text);
-  for (std::string padded; std::getline(lines, padded);) {
-    padded += '\n';
-    const std::string_view line(padded.data(), padded.size() - 1);
-    AtomRecord plain;
-    AtomRecord general;
-    if (!parse_plain_atom(line, plain)) continue;
-    require(!parse_atom(line, general));
-    require(plain.atom == general.atom && plain.label_count == general.label_count);
-    require(plain.name == general.name && plain.residue == general.residue);
-    require(plain.last_label == general.last_label && plain.has_point == general.has_point);
-    require(plain.may_have_sixth_number == general.may_have_sixth_number);
-  }
-}
-
 }  // namespace
 }  // namespace cutcp
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string text(data, data + size);
   cutcp::read_all_models(text);
-  cutcp::compare_paths(text);
   return 0;
 }

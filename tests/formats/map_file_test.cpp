@@ -13,8 +13,8 @@
 #include <random>
 
 #include "common/files.hpp"
-#include "formats/canvas.hpp"
-#include "formats/text_output.hpp"
+#include "formats/picture/canvas.hpp"
+#include "formats/text/text_output.hpp"
 
 namespace cutcp {
 namespace {

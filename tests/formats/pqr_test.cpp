@@ -10,8 +10,7 @@
 #include <random>
 
 #include "common/files.hpp"
-#include "formats/line_reader.hpp"
-#include "formats/pqr_writer.hpp"
+#include "formats/text/line_reader.hpp"
 
 namespace cutcp {
 namespace {
@@ -361,12 +360,8 @@ TEST_F(Pqr, RandomAtomsSurviveEveryLayout) {
 }
 
 TEST_F(Pqr, ReadsBackWhatItWrites) {
-  const Frame frame{random_atoms(1, 40'000), Cell::from_parameters({10, 20, 30}, {80, 85, 95})};
-  const auto label = [](std::size_t i) {
-    return AtomLabel{"OH2", "TIP3", static_cast<std::int64_t>(i), 1.52};
-  };
   for (const char* name : {"out.pqr", "out.pqr.gz"}) {
-    write_pqr(folder / name, frame, label, "a remark\n" + good_line);
+    const Frame frame = write_workload("water:75", folder / name);  // several pieces of text
     const Frame copy = read_pqr_model(folder / name, 1, options);
     EXPECT_TRUE(copy.atoms == frame.atoms);
     EXPECT_EQ(copy.cell.value().edges, frame.cell.value().edges);

@@ -1,0 +1,160 @@
+#include "cutcp/map_file.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <utility>
+
+#include "cutcp/error.hpp"
+#include "formats/maps/encoder.hpp"
+#include "formats/text/ascii.hpp"
+
+namespace cutcp {
+namespace {
+
+struct Format {
+  std::string_view extension;
+  decltype(&make_dx_encoder) make_encoder;
+  Compression compression = Compression::none;
+};
+
+constexpr std::array formats{
+    Format{".dx", make_dx_encoder},     Format{".dx.gz", make_dx_encoder, Compression::gzip},
+    Format{".cube", make_cube_encoder}, Format{".cube.gz", make_cube_encoder, Compression::gzip},
+    Format{".mrc", make_mrc_encoder},   Format{".npy", make_npy_encoder},
+    Format{".dat", make_dat_encoder},   Format{".png", make_png_encoder}};
+
+// `name` is a path, or just an extension.
+const Format& format_of(std::string_view name) {
+  for (const Format& format : formats) {
+    if (ends_with_word(name, format.extension)) return format;
+  }
+  if (ends_with_word(name, ".ccp4")) {
+    throw InputError(fmt::format(
+        "cannot write '{}': viewers ignore the origin of a .ccp4 file and would misplace the map; "
+        "name it .mrc",
+        name));
+  }
+  throw InputError(
+      fmt::format("cannot tell the format of '{}': the name must end in .dx, .cube, .mrc, .npy, "
+                  ".dat, .png, .dx.gz or .cube.gz",
+                  name));
+}
+
+}  // namespace
+
+std::vector<std::string> MapInfo::description() const {
+  constexpr std::size_t width = 76;
+  std::vector<std::string> lines{"cutcp " + options.quantity};
+  if (options.units) {
+    // A long quantity must not push the unit off the line.
+    const std::string unit = " in " + options.units->description();
+    lines[0] = lines[0].substr(0, width - unit.size()) + unit;
+  }
+  if (options.settings) {
+    lines.push_back(fmt::format("cutoff {:g}, exclusion {:g}, spacing {:g} Angstrom",
+                                options.settings->cutoff, options.settings->exclusion,
+                                lattice.spacing));
+  }
+  if (!options.remark.empty()) lines.push_back(options.remark);
+  if (!options.source.empty()) {
+    // The end of a long path says more than its start.
+    const std::size_t excess = std::max(options.source.size(), width - 8) - (width - 8);
+    lines.push_back((excess > 0 ? "from ..." : "from ") + options.source.substr(excess));
+  }
+  for (std::string& line : lines) line = safe_ascii(line, width);
+  return lines;
+}
+
+class MapWriter::Impl {
+ public:
+  Impl(const std::filesystem::path& path, const Format& format, MapInfo info)
+      : info_(std::move(info)), file_(path), encoder_(format.make_encoder(file_, info_)) {}
+
+  void append(const Slab& slab) {
+    const bool is_float32 = std::holds_alternative<std::span<const float>>(slab.values);
+    require(is_float32 == (info_.precision == Precision::float32),
+            "the slab has the other precision");
+    require(slab.planes.first == next_plane_ && slab.planes.count >= 0 &&
+                slab.planes.count <= info_.lattice.counts[2] - next_plane_,
+            "the slab does not hold the next planes");
+    require(slab.bytes().size() ==
+                value_size(info_.precision) * info_.lattice.plane_points() * slab.planes.count,
+            "the slab is of another lattice");
+    step(State::open, State::open, [&] { encoder_->append(slab); });
+    next_plane_ += slab.planes.count;
+  }
+
+  void finish() {
+    if (state_ == State::finished) return;
+    require(next_plane_ == info_.lattice.counts[2], "planes are missing");
+    step(State::open, State::finished, [&] { encoder_->finish(); });
+    encoder_.reset();
+  }
+
+  void commit() {
+    finish();
+    step(State::finished, State::closed, [&] { file_.commit(); });
+  }
+
+ private:
+  enum class State { open, finished, closed };
+
+  void require(bool condition, std::string_view cause) const {
+    if (condition) return;
+    throw InputError(fmt::format("cannot write '{}': {}", file_.path().string(), cause));
+  }
+
+  // An action that throws leaves the writer closed, so a damaged file can never be committed.
+  template <class Action>
+  void step(State before, State after, const Action& action) {
+    require(state_ == before, "the file is complete, or an earlier write failed");
+    state_ = State::closed;
+    action();
+    state_ = after;
+  }
+
+  MapInfo info_;
+  OutputFile file_;
+  std::unique_ptr<MapEncoder> encoder_;
+  int next_plane_ = 0;
+  State state_ = State::open;
+};
+
+void check_map_path(const std::filesystem::path& path) {
+  format_of(path.string());
+  OutputFile::check(path);
+}
+
+MapWriter::MapWriter(const std::filesystem::path& path, const Lattice& lattice, Precision precision,
+                     const MapFileOptions& options) {
+  const Format& format = format_of(options.format.empty() ? path.string() : options.format);
+  lattice.validate();
+  if (options.units) options.units->validate();
+  impl_ = std::make_unique<Impl>(path, format,
+                                 MapInfo{lattice, precision, format.compression, options});
+}
+
+MapWriter::~MapWriter() = default;
+MapWriter::MapWriter(MapWriter&&) noexcept = default;
+MapWriter& MapWriter::operator=(MapWriter&&) noexcept = default;
+
+void MapWriter::append(const Slab& slab) {
+  impl_->append(slab);
+}
+
+void MapWriter::finish() {
+  impl_->finish();
+}
+
+void MapWriter::commit() {
+  impl_->commit();
+}
+
+void write_map(const std::filesystem::path& path, const Map& map, const MapFileOptions& options) {
+  MapWriter writer(path, map.lattice(), map.precision(), options);
+  writer.append(map.slab());
+  writer.commit();
+}
+
+}  // namespace cutcp

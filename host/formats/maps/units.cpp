@@ -1,0 +1,58 @@
+#include <fmt/core.h>
+
+#include "cutcp/map_file.hpp"
+#include "support/checks.hpp"
+
+namespace cutcp {
+namespace {
+
+// CODATA 2018.
+constexpr double volts_per_e_per_angstrom = 14.399645478425668;
+constexpr double boltzmann_ev_per_kelvin = 8.617333262145179e-5;
+constexpr double kcal_per_mol_per_ev = 23.060547830619026;
+
+}  // namespace
+
+// Within these bounds, no potential overflows a float32.
+void Units::validate() const {
+  require_range("`temperature`", temperature, 0.001, 1e6);
+  require_range("`dielectric`", dielectric, 0.001, 1e6);
+}
+
+double Units::factor() const {
+  const double volts = volts_per_e_per_angstrom / dielectric;
+  switch (unit) {
+    case Unit::kt_per_e:
+      return volts / (boltzmann_ev_per_kelvin * temperature);
+    case Unit::volt:
+      return volts;
+    case Unit::kcal_per_mol_per_e:
+      return volts * kcal_per_mol_per_ev;
+    case Unit::e_per_angstrom:
+      break;
+  }
+  return 1 / dielectric;
+}
+
+std::string Units::symbol() const {
+  switch (unit) {
+    case Unit::kt_per_e:
+      return "kT/e";
+    case Unit::volt:
+      return "V";
+    case Unit::kcal_per_mol_per_e:
+      return "kcal/mol/e";
+    case Unit::e_per_angstrom:
+      break;
+  }
+  return "e/Å";
+}
+
+std::string Units::description() const {
+  std::string text = unit == Unit::e_per_angstrom ? "e/Angstrom" : symbol();
+  if (unit == Unit::kt_per_e) text += fmt::format(" at {:g} K", temperature);
+  if (dielectric != 1) text += fmt::format(", dielectric {:g}", dielectric);
+  return text;
+}
+
+}  // namespace cutcp

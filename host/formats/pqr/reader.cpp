@@ -1,0 +1,238 @@
+#include "formats/pqr/reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "formats/text/ascii.hpp"
+
+namespace cutcp {
+namespace {
+
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+constexpr std::int64_t max_stray_line_warnings = 5;
+
+// Room that is never touched costs nothing, while growing a vector costs a copy. The cap is for
+// files that are large because they hold many models.
+std::size_t likely_atoms(std::uintmax_t file_size) {
+  constexpr std::uintmax_t short_line = 50;
+  return std::min<std::uintmax_t>(file_size / short_line, 1 << 22);
+}
+
+// pdb2pqr ends a file with END and no newline, so joining files gives ENDATOM or ENDREMARK.
+bool is_glued_to_end(std::string_view text) {
+  return starts_with_word(text, "END") && kind_of_record(text.substr(3)) != RecordKind::unknown;
+}
+
+// A PDB file that has lost its columns still shows occupancies: none negative, and many exactly 1,
+// even on carbon, nitrogen and oxygen.
+bool charges_resemble_occupancies(const Frame& frame) {
+  std::size_t ones = 0;
+  for (std::size_t n = 0; n < frame.atoms.size(); ++n) {
+    const double charge = frame.atoms[n].charge;
+    if (charge < 0 || charge > 1) return false;
+    ones += charge == 1 && frame.elements[n] >= 6 && frame.elements[n] <= 8;
+  }
+  return ones > 1 && 3 * ones > frame.atoms.size();
+}
+
+}  // namespace
+
+PqrReader::PqrReader(const std::filesystem::path& path, PqrOptions options)
+    : lines_(path), options_(std::move(options)), residue_found_(options_.skip_residues.size()) {}
+
+bool PqrReader::read(Frame& frame) {
+  std::string_view line = next_atom_line();
+  if (line.empty() && model_line_ == 0) return finish_model();
+  if (line.empty()) throw InputError(lines_.at_line(model_line_, "the model has no atoms"));
+
+  frame.atoms.clear();
+  frame.elements.clear();
+  frame.atoms.reserve(first_read_ ? likely_atoms(lines_.file_size()) : kept_.size());
+  kept_.clear();
+  for (; !line.empty(); line = next_atom_line()) add_atom(line, frame);
+  frame.cell = model_cell_;
+  check_model(frame);
+  return finish_model();
+}
+
+bool PqrReader::skip() {
+  while (!next_atom_line().empty()) {
+  }
+  return finish_model();
+}
+
+std::string_view PqrReader::next_atom_line() {
+  for (std::string_view line; lines_.next(line);) {
+    if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
+    const std::string_view text = trim(line);
+    switch (kind_of_record(text)) {
+      case RecordKind::atom:
+        if (atom_lines_++ == 0) model_cell_ = cell_;
+        return line;
+      case RecordKind::cell:
+        read_cell(text);
+        break;
+      case RecordKind::model:
+        if (atom_lines_ > 0) {
+          lines_.put_back(line);
+          return {};
+        }
+        model_line_ = lines_.number();
+        break;
+      case RecordKind::end:
+        if (atom_lines_ > 0 || model_line_ != 0) return {};
+        break;
+      case RecordKind::unknown:
+        if (is_glued_to_end(text)) {
+          lines_.put_back(line.substr(text.data() - line.data() + 3));
+          if (atom_lines_ > 0) return {};
+        } else if (resembles_atom(text)) {
+          report_stray_line(text);
+        }
+        break;
+      case RecordKind::other:
+        if (hides_atom(text)) report_stray_line(text);
+        break;
+    }
+  }
+  if (model_line_ != 0 && atom_lines_ > 0) {
+    warn(lines_.at_line(model_line_, "the model has no ENDMDL, so the file may be cut short"));
+  }
+  return {};
+}
+
+bool PqrReader::finish_model() {
+  const bool found = atom_lines_ > 0 || model_line_ != 0;
+  if (!found && models_ == 0) {
+    throw InputError(fmt::format(
+        "{}: no atoms; a PQR file has lines that start with ATOM or HETATM", lines_.name()));
+  }
+  atom_lines_ = 0;
+  model_line_ = 0;
+  if (found) ++models_;
+  return found;
+}
+
+void PqrReader::read_cell(std::string_view line) {
+  try {
+    cell_ = parse_cell(line);
+  } catch (const InputError& damage) {
+    // Only a periodic map needs the cell, and that one fails for the lack of it.
+    cell_.reset();
+    if (!std::exchange(warned_of_cell_, true)) {
+      warn(lines_.at_line(lines_.number(), fmt::format("CRYST1 is ignored: {}", damage.what())));
+    }
+  }
+  // After the atoms it belongs to the next model, and to this one only for want of another.
+  if (!model_cell_) model_cell_ = cell_;
+}
+
+void PqrReader::report_stray_line(std::string_view line) {
+  if (++stray_lines_ > max_stray_line_warnings) return;
+  warn(lines_.at_line(
+      lines_.number(),
+      fmt::format(
+          "'{}' is not ATOM or HETATM, so the line is ignored though it looks like an atom{}",
+          safe_ascii(line.substr(0, line.find_first_of(" \t")), 12),
+          stray_lines_ == max_stray_line_warnings ? "; no more of these are listed" : "")));
+}
+
+void PqrReader::add_atom(std::string_view line, Frame& frame) {
+  if (atom_lines_ > max_atoms) {
+    throw InputError(
+        lines_.at_line(lines_.number(), fmt::format("past the limit of {} atoms", max_atoms)));
+  }
+  AtomRecord record;
+  if (const std::optional<std::string> cause = parse_atom(line, record)) {
+    throw InputError(lines_.at_line(lines_.number(), *cause));
+  }
+  shift_guard_.add(record, lines_.number());
+  if (all_like_pdb_) {
+    const std::optional<double> occupancy = pdb_occupancy(line);
+    all_like_pdb_ = occupancy.has_value();
+    any_occupancy_ |= occupancy > 0.0;
+  }
+  const bool keep = options_.skip_residues.empty() || !is_skipped(line, record);
+  kept_.push_back(keep);
+  if (keep) {
+    frame.atoms.push_back(record.atom);
+    frame.elements.push_back(guess_element(record));
+  }
+}
+
+bool PqrReader::is_skipped(std::string_view line, const AtomRecord& record) {
+  bool skipped = false;
+  for (std::size_t i = 0; i < options_.skip_residues.size(); ++i) {
+    if (in_residue(line, record, options_.skip_residues[i])) {
+      residue_found_[i] = true;
+      skipped = true;
+    }
+  }
+  return skipped;
+}
+
+void PqrReader::check_model(const Frame& frame) {
+  if (all_like_pdb_ && any_occupancy_ && !options_.assume_pqr) {
+    throw InputError(fmt::format(
+        "{}: this looks like a PDB file, with occupancy and B-factor where a PQR file has charge "
+        "and radius; add charges with pdb2pqr, or set `assume_pqr` if these are charges",
+        lines_.name()));
+  }
+  if (const std::optional<ShiftGuard::Doubt> doubt = shift_guard_.first_doubt()) {
+    throw InputError(lines_.at_line(doubt->line, doubt->cause));
+  }
+  if (frame.atoms.empty()) {
+    throw InputError(fmt::format("{}: `skip_residues` leaves no atoms", lines_.name()));
+  }
+
+  if (!std::exchange(first_read_, false)) return;
+  for (std::size_t i = 0; i < residue_found_.size(); ++i) {
+    if (residue_found_[i]) continue;
+    warn(fmt::format("{}: `skip_residues` names '{}', but no residue is called that", lines_.name(),
+                     options_.skip_residues[i]));
+  }
+  if (std::all_of(frame.atoms.begin(), frame.atoms.end(),
+                  [](const Atom& atom) { return atom.charge == 0; })) {
+    warn(fmt::format("{}: all charges are zero, so the map is zero everywhere", lines_.name()));
+  }
+  if (!options_.assume_pqr && charges_resemble_occupancies(frame)) {
+    warn(fmt::format(
+        "{}: the charges look like a PDB file's occupancies; add charges with pdb2pqr, or pass "
+        "`assume_pqr` if these are charges",
+        lines_.name()));
+  }
+}
+
+void PqrReader::warn(const std::string& text) const {
+  if (options_.warn) options_.warn(text);
+}
+
+Frame read_pqr_model(const std::filesystem::path& path, int model, const PqrOptions& options) {
+  if (model < 1) throw InputError(fmt::format("`model` must be 1 or more, not {}", model));
+  PqrReader reader(path, options);
+  Frame frame;
+  // Reading on to the end counts the models, and is what checks a gzip file's checksum.
+  while (reader.models() + 1 == model ? reader.read(frame) : reader.skip()) {
+  }
+
+  const std::string& name = reader.lines().name();
+  if (reader.models() < model) {
+    throw InputError(fmt::format("{}: there is no `model` {}, as the file holds only {}", name,
+                                 model, reader.models()));
+  }
+  if (reader.models() > 1 && options.warn) {
+    options.warn(fmt::format(
+        "{}: using model {} of {} models, parted by MODEL or END lines; `model` picks another, "
+        "and `cutcp frames` takes them all",
+        name, model, reader.models()));
+  }
+  return frame;
+}
+
+Atoms read_pqr(const std::filesystem::path& path, const PqrOptions& options) {
+  return read_pqr_model(path, 1, options).atoms;
+}
+
+}  // namespace cutcp

@@ -1,0 +1,68 @@
+// The models of a PQR file, one after another.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "cutcp/pqr.hpp"
+#include "formats/pqr/record.hpp"
+#include "formats/pqr/shift_guard.hpp"
+#include "formats/text/line_reader.hpp"
+
+namespace cutcp {
+
+/// A model ends at ENDMDL, END, the next MODEL or the end of the file.
+class PqrReader {
+ public:
+  PqrReader(const std::filesystem::path& path, PqrOptions options);
+
+  /// Fills `frame` with the next model. False after the last; a file without any is an error.
+  bool read(Frame& frame);
+  /// Passes over a model without reading its atoms' numbers.
+  bool skip();
+
+  /// For each atom of the last model read, whether skip_residues let it through.
+  const std::vector<bool>& kept() const { return kept_; }
+  /// How many models were read or skipped.
+  std::int64_t models() const { return models_; }
+  const LineReader& lines() const { return lines_; }
+
+ private:
+  /// The line of the model's next atom; empty at its end.
+  std::string_view next_atom_line();
+  bool finish_model();
+
+  void read_cell(std::string_view line);
+  void report_stray_line(std::string_view line);
+  void add_atom(std::string_view line, Frame& frame);
+  bool is_skipped(std::string_view line, const AtomRecord& record);
+  void check_model(const Frame& frame);
+  void warn(const std::string& text) const;
+
+  LineReader lines_;
+  PqrOptions options_;
+  std::int64_t models_ = 0;
+  std::optional<Cell> cell_;  ///< from the latest CRYST1
+
+  // The model being read.
+  std::size_t atom_lines_ = 0;
+  std::int64_t model_line_ = 0;  ///< of its MODEL record; 0 if it has none
+  std::optional<Cell> model_cell_;
+  std::vector<bool> kept_;
+
+  // Evidence that adds up over the file.
+  ShiftGuard shift_guard_;
+  bool all_like_pdb_ = true;
+  bool any_occupancy_ = false;
+  std::vector<bool> residue_found_;  ///< for each of skip_residues
+
+  // A file of many models must not repeat a warning for each.
+  bool first_read_ = true;
+  bool warned_of_cell_ = false;
+  std::int64_t stray_lines_ = 0;
+};
+
+}  // namespace cutcp

@@ -1,0 +1,68 @@
+// One line of a PQR file.
+//
+//   ATOM     17  CA  ALA A  36A     11.104  -6.134   2.450  0.0337 1.9080  C
+//            └─────  labels ─────┘  x       y        z      charge radius  element
+//
+// Writers differ most in the labels, so a line is read from the right.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "cutcp/atoms.hpp"
+
+namespace cutcp {
+
+enum class RecordKind {
+  atom,
+  cell,
+  model,
+  end,      ///< END or ENDMDL
+  other,    ///< a comment, a blank line, or another record of the PDB format
+  unknown,  ///< none of these
+};
+
+/// `line` has no blanks at either end.
+RecordKind kind_of_record(std::string_view line);
+
+/// Serial, name, alternate location, residue, chain, residue number and insertion code.
+inline constexpr int max_labels = 7;
+
+/// The views point into the line.
+struct AtomRecord {
+  Atom atom;
+  int label_count = 0;
+  std::string_view name;
+  std::string_view residue;  ///< perhaps with its neighbours glued on: see in_residue()
+  std::string_view last_label;
+  std::string_view element;
+  /// Whether x, y and z are written with a decimal point.
+  std::array<bool, 3> has_point{};
+  /// Whether the last label could be x, pushed there by a stray whole number: see ShiftGuard.
+  bool may_have_sixth_number = false;
+};
+
+/// Fills `record`, or returns what is wrong with the line.
+std::optional<std::string> parse_atom(std::string_view line, AtomRecord& record);
+
+/// Whether the atom on this line belongs to a residue of that name.
+bool in_residue(std::string_view line, const AtomRecord& record, std::string_view name);
+
+/// The atomic number, from the record's element or else from its names; 0 if they give no hint.
+std::uint8_t guess_element(const AtomRecord& record);
+
+/// Columns 55-60, if they and columns 61-66 look like a PDB file's occupancy and B-factor.
+std::optional<double> pdb_occupancy(std::string_view line);
+
+/// Whether a line of unknown kind might be an atom with a damaged start.
+bool resembles_atom(std::string_view line);
+
+/// Whether an atom's line starts in the middle of this one, as when a line break is lost.
+bool hides_atom(std::string_view line);
+
+/// The cell of a CRYST1 line, or nothing for a placeholder. Throws InputError if it is damaged.
+std::optional<Cell> parse_cell(std::string_view line);
+
+}  // namespace cutcp

@@ -1,0 +1,3 @@
+find_package(ZLIB REQUIRED)
+
+cutcp_module(text SOURCES line_reader.cpp text_output.cpp USES support LIBRARIES ZLIB::ZLIB)
