@@ -10,6 +10,7 @@
 #   readme          scripts/run.sh and scripts/test.sh in a bare Debian 12 tree (takes root)
 #   clang           a build with clang and warnings as errors, and its tests
 #   conda           a build in the environment of environment.yml, and its tests
+#   threads         the solver, the jobs and their threads under ThreadSanitizer
 #   runtimes        scripts/test-runtimes.sh
 #   amd             scripts/check-amd.sh
 #   fuzz            ten minutes of fuzzing the PQR reader
@@ -85,6 +86,19 @@ step_conda() {
   CUTCP_BUILD_DIR=$builds/conda "$conda" run --prefix "$prefix" "$root/scripts/test.sh" strict
 }
 
+# PoCL is not built for the sanitizer, which therefore cannot see how its threads take turns.
+step_threads() {
+  local folder=$builds/threads
+  prepare "${test_packages[@]}"
+  configure release "$folder" -DCUTCP_TESTS=ON -DCUTCP_MPI=OFF -DCMAKE_UNITY_BUILD=ON \
+    -DCMAKE_CXX_FLAGS_RELEASE="-w -O1 -g1 -fsanitize=thread"
+  build "$folder" test_support test_solver test_jobs
+  export TSAN_OPTIONS="halt_on_error=1 ignore_noninstrumented_modules=1"
+  for program in support solver jobs; do
+    POCL_DEVICES="pthread pthread" "$folder/tests/test_$program" --gtest_brief=1
+  done
+}
+
 step_runtimes() {
   "$root/scripts/test-runtimes.sh"
 }
@@ -103,4 +117,4 @@ step_fuzz() {
     "$folder/corpus" "$root/tests/formats/seeds"
 }
 
-run_steps "find-package fetch-content deb tarball readme clang conda runtimes amd fuzz" "$@"
+run_steps "find-package fetch-content deb tarball readme clang conda threads runtimes amd fuzz" "$@"

@@ -201,13 +201,14 @@ MapFileOptions file_options_from(const Invocation& invocation,
   if (arguments.has("temperature") && units.unit != Unit::kt_per_e) {
     invocation.console.warn("--temperature has no effect without --units kT/e");
   }
+  const Slice slice = slice_from(arguments);
   const auto is_picture = [](const std::string& path) {
     return lower_case(path).ends_with(".png");
   };
   if (arguments.has("slice") && std::ranges::none_of(outputs, is_picture)) {
     invocation.console.warn("--slice has no effect without a .png output");
   }
-  return {.units = units, .remark = remark_from(arguments), .slice = slice_from(arguments)};
+  return {.units = units, .remark = remark_from(arguments), .slice = slice};
 }
 
 std::vector<std::string> paths_from(const Arguments& arguments,

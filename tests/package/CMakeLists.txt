@@ -9,3 +9,19 @@ if(CUTCP_INSTALL)
   set_tests_properties(find_package PROPERTIES LABELS device TIMEOUT 600
     ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CMAKE_GENERATOR=${CMAKE_GENERATOR}")
 endif()
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_test(NAME exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:cutcp>)
+endif()
+
+# The check that guards the order of the modules must refuse both kinds of wrong include.
+foreach(refusal "solver/pipeline.hpp.*is not from a module" "unistd.h.*the operating")
+  string(REGEX MATCH "^[a-z]+" name ${refusal})
+  add_test(NAME include_of_${name}
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/wrong -DALLOWED=model/.*
+      -P ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake)
+  string(REPLACE " " "[ \n]+" refusal ${refusal})
+  set_tests_properties(include_of_${name} PROPERTIES PASS_REGULAR_EXPRESSION ${refusal})
+endforeach()
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/wrong/wrong.hpp
+  "#include <unistd.h>\n#include \"solver/pipeline.hpp\"\n")

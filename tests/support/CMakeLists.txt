@@ -1,2 +1,2 @@
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
-cutcp_test(support LABEL host SOURCES ${sources} USES support)
+cutcp_test(support LABEL host SOURCES ${sources} USES support formats)

@@ -1,0 +1,1 @@
+cutcp_test(jobs LABEL device SOURCES jobs_test.cpp USES jobs)
