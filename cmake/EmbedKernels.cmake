@@ -1,15 +1,14 @@
-# Run as a script: writes the files FILES (separated by commas) of FOLDER into the C++ file OUTPUT.
-string(REPLACE "," ";" FILES "${FILES}")
-set(entries "")
-foreach(name IN LISTS FILES)
+# Run as a script: writes the files of FOLDER into the C++ file OUTPUT, as lists of characters,
+# since MSVC rejects long string literals.
+file(GLOB names RELATIVE "${FOLDER}" "${FOLDER}/*.cl" "${FOLDER}/*.h")
+foreach(name IN LISTS names)
   file(READ "${FOLDER}/${name}" text)
-  string(APPEND entries "      {\"${name}\", R\"kernel(${text})kernel\"},\n")
+  string(HEX "${text}" digits)
+  string(REGEX REPLACE ".." "'\\\\x\\0'," characters "${digits}")
+  string(REPLACE "'\\x0a'," "'\\n',\n" characters "${characters}")
+  string(APPEND entries "  files[\"${name}\"] = {${characters}};\n")
 endforeach()
-file(WRITE "${OUTPUT}" "// Generated from kernels/.
-#include \"solver/sources.hpp\"
-
+file(WRITE "${OUTPUT}" "#include \"solver/sources.hpp\"
 cutcp::SourceFiles cutcp::embedded_sources() {
-  return {
-${entries}  };
-}
-")
+  SourceFiles files;\n${entries}  return files;
+}\n")

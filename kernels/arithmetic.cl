@@ -126,8 +126,8 @@ INLINE real16 at_most_one16(real16 x) {
 #endif
 }
 
-// A bit for each lane whose value is under the limit.
-INLINE uint lanes_under(real16 values, real limit) {
+// A bit for each element whose value is under the limit.
+INLINE uint elements_under(real16 values, real limit) {
 #if defined(USE_AVX512) && !DOUBLE_PRECISION
   const int less_than = 1, current_rounding = 4;
   return __builtin_ia32_cmpps512_mask(values, (real16)limit, less_than, 0xffff, current_rounding);

@@ -3,9 +3,9 @@
 //
 // `values` holds two copies of the inputs. The first gets the scalar estimate, the second the wide.
 __kernel void estimate_roots(__global real* values, const uint count, __global int* has_builtins) {
-  const uint first = get_global_id(0) * VECTOR_LANES;
+  const uint first = get_global_id(0) * VECTOR_WIDTH;
   if (first >= count) return;
-  for (uint i = first; i < first + VECTOR_LANES; ++i) values[i] = estimate_rsqrt(values[i]);
+  for (uint i = first; i < first + VECTOR_WIDTH; ++i) values[i] = estimate_rsqrt(values[i]);
   vstore16(estimate_rsqrt16(vload16(0, values + count + first)), 0, values + count + first);
 #if defined(USE_AVX512) || defined(USE_AVX)
   if (first == 0) *has_builtins = 1;

@@ -32,7 +32,7 @@ enum {
   MAX_TEAM_SIZE = 32,      // tiled: the work-items that share a tile
   LISTED_BINS = 384,       // tiled: the most bins that go into one batch
   REDUCED_BYTES = 16384,   // tiled: how much of its sums a work-group adds up at a time
-  VECTOR_LANES = 16,       // vector: a 4 x 4 plane of points
+  VECTOR_WIDTH = 16,       // vector: a 4 x 4 plane of points
 };
 
 // Where a slab, some z-planes of the lattice, lies among the regions and the cells.

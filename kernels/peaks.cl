@@ -8,19 +8,19 @@
 #if WIDE
 typedef real16 Value;
 #define ESTIMATE estimate_rsqrt16
-#define LANE_OFFSETS ((real16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+#define ELEMENT_OFFSETS ((real16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
 #else
 typedef real Value;
 #define ESTIMATE estimate_rsqrt
-#define LANE_OFFSETS ((real)0)
+#define ELEMENT_OFFSETS ((real)0)
 #endif
 
-// Every lane of every chain starts differently, so the compiler cannot merge any two.
+// Every element of every chain starts differently, so the compiler cannot merge any two.
 INLINE void run_chains(bool roots, __global Value* out, int trips, real factor, real addend) {
   Value chains[CHAINS];
 #pragma unroll
   for (int i = 0; i < CHAINS; ++i) {
-    chains[i] = LANE_OFFSETS + (real)(1 + 16 * i + (int)get_global_id(0));
+    chains[i] = ELEMENT_OFFSETS + (real)(1 + 16 * i + (int)get_global_id(0));
   }
   for (int trip = 0; trip < trips; ++trip) {
 #pragma unroll

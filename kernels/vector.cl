@@ -5,10 +5,10 @@
 //
 //   cells --gather--> a few bins, and a mask of their atoms that reach the region
 //         --measure-> a batch: those atoms' squared offsets along the three axes
-//         --cull----> a mask for each tile of 4 x 4 x TILE_Z points    lanes run over atoms
-//         --accumulate: one vector for each plane of a tile            lanes run over points
+//         --cull----> a mask for each tile of 4 x 4 x TILE_Z points    vectors run over atoms
+//         --accumulate: one vector for each plane of a tile            vectors run over points
 //
-//             lane   0  1  2  3     x ->
+//          element   0  1  2  3     x ->
 //                    4  5  6  7     y
 //                    8  9 10 11     |
 //                   12 13 14 15     v
@@ -31,7 +31,7 @@ enum {
 
 // An atom's squared offsets, in cutoffs, from the region's 8 planes of points along each axis.
 typedef struct {
-  real16 y[2];  // each four times, as the lanes need them: spreading them later takes shuffles
+  real16 y[2];  // each four times over: spreading them later takes shuffles
   real4 x[2];
   real z[REGION_EDGE];
   real charge_z[REGION_EDGE];  // z times the charge
@@ -98,13 +98,13 @@ INLINE int gather(Cursor* cursor, const Geometry geometry, const Region region,
       break;
     }
   }
-  for (int slot = slots; slot % VECTOR_LANES != 0; ++slot) scratch->gathered[slot] = 0;
+  for (int slot = slots; slot % VECTOR_WIDTH != 0; ++slot) scratch->gathered[slot] = 0;
   return slots;
 }
 
 INLINE Mask reaching_region(const Physics physics, int slots, __local const Scratch* scratch) {
   Mask reaching = 0;
-  for (int first = 0; first < slots; first += VECTOR_LANES) {
+  for (int first = 0; first < slots; first += VECTOR_WIDTH) {
     __local const real16* atoms = (__local const real16*)(scratch->gathered + first);
     const real16 xz[2] = {(real16)(atoms[0].even, atoms[1].even),
                           (real16)(atoms[2].even, atoms[3].even)};
@@ -115,7 +115,7 @@ INLINE Mask reaching_region(const Physics physics, int slots, __local const Scra
     const real16 y = (real16)(yq[0].even, yq[1].even);
     // Empty slots move beyond every cutoff.
     const real16 z = charge != 0 ? (real16)(xz[0].odd, xz[1].odd) : (real16)BEYOND_ANY_CUTOFF;
-    reaching |= (Mask)lanes_under(distances2_to_region(x, y, z), physics.cutoff2) << first;
+    reaching |= (Mask)elements_under(distances2_to_region(x, y, z), physics.cutoff2) << first;
   }
   return reaching;
 }
@@ -164,7 +164,7 @@ INLINE int fill_batch(Cursor* cursor, const Geometry geometry, const Physics phy
     }
   }
   // Culling reads whole vectors.
-  for (int n = count; n % VECTOR_LANES != 0; ++n) {
+  for (int n = count; n % VECTOR_WIDTH != 0; ++n) {
     scratch->x[n] = scratch->y[n] = scratch->z[n] = BEYOND_ANY_CUTOFF;
   }
   return count;
@@ -179,18 +179,19 @@ INLINE real16 column_distances2(__local const Squares* squares, int quadrant) {
 // ---- Cull ----
 
 INLINE void cull(const Physics physics, int count, __local const Scratch* scratch, Culled* culled) {
-  for (int first = 0; first < count; first += VECTOR_LANES) {
+  for (int first = 0; first < count; first += VECTOR_WIDTH) {
     const real16 x = *(__local const real16*)(scratch->x + first);
     const real16 y = *(__local const real16*)(scratch->y + first);
     const real16 z = *(__local const real16*)(scratch->z + first);
-    culled->near |= (Mask)lanes_under(distances2_to_region(x, y, z), physics.exclusion2) << first;
+    culled->near |= (Mask)elements_under(distances2_to_region(x, y, z), physics.exclusion2)
+                    << first;
 #pragma unroll
     for (int quadrant = 0; quadrant < QUADRANTS; ++quadrant) {
       const real16 column2 = gap2(x, quadrant % 2 * 4, 4) + gap2(y, quadrant / 2 * 4, 4);
 #pragma unroll
       for (int layer = 0; layer < LAYERS; ++layer) {
         const real16 tile2 = column2 + gap2(z, layer * TILE_Z, TILE_Z);
-        culled->tiles[quadrant][layer] |= (Mask)lanes_under(tile2, physics.cutoff2) << first;
+        culled->tiles[quadrant][layer] |= (Mask)elements_under(tile2, physics.cutoff2) << first;
       }
     }
   }

@@ -136,11 +136,9 @@ Option untuned_option() {
 }
 
 Kernel kernel_from(const std::string& word) {
-  std::vector<std::pair<std::string, Kernel>> choices;
-  for (const Kernel kernel :
-       {Kernel::automatic, Kernel::classic, Kernel::tiled, Kernel::vector, Kernel::reference}) {
-    choices.emplace_back(to_string(kernel), kernel);
-  }
+  std::vector<std::pair<std::string, Kernel>> choices{{"auto", Kernel::automatic}};
+  for (const Kernel kernel : kernels()) choices.emplace_back(to_string(kernel), kernel);
+  choices.emplace_back("reference", Kernel::reference);
   return Arguments::choose("kernel", word, choices);
 }
 

@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "solver/kernel_shape.hpp"
 #include "support/display/printable.hpp"
 #include "support/figures.hpp"
 

@@ -21,7 +21,7 @@ std::unique_ptr<Accumulator> make_accumulator(const std::vector<Device>& devices
   if (!std::isfinite(statistics.threshold)) {
     throw InputError(fmt::format("the threshold must be finite, not {}", statistics.threshold));
   }
-  const StatisticsTask task{lattice, settings, Fields::needed_for(statistics.wanted),
+  const StatisticsTask task{lattice, settings, TallyParts::needed_for(statistics.wanted),
                             statistics.threshold};
   if (options.kernel == Kernel::reference) {
     return std::make_unique<HostAccumulator>(task, options.precision);

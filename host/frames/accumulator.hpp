@@ -18,7 +18,7 @@ inline constexpr double excluded_mark = std::numeric_limits<double>::infinity();
 struct StatisticsTask {
   Lattice lattice;
   Settings settings;
-  Fields fields;
+  TallyParts parts;
   double threshold = 0;
 };
 
@@ -27,8 +27,8 @@ class Accumulator {
   virtual ~Accumulator() = default;
 
   virtual void add(std::span<const Atom> atoms) = 0;
-  /// Waits for all frames, and overwrites `tally` with that of these planes. `fields` must be kept.
-  virtual void read(PlaneRange planes, Fields fields, Tally& tally) = 0;
+  /// Waits for all frames, and overwrites `tally` with that of these planes. `parts` must be kept.
+  virtual void read(PlaneRange planes, TallyParts parts, Tally& tally) = 0;
   virtual void reset() = 0;
 };
 

@@ -16,11 +16,11 @@ constexpr int preferred_group_size = 256;
 constexpr cl_uint threshold_argument = 3;
 constexpr cl_uint first_array_argument = 4;
 
-cl::Kernel make_add_frame(Engine& engine, Fields fields) {
+cl::Kernel make_add_frame(Engine& engine, TallyParts parts) {
   const std::string defines = fmt::format(
       " -DWITH_MEAN={:d} -DWITH_SQUARES={:d} -DWITH_MINIMUM={:d} -DWITH_MAXIMUM={:d}"
       " -DWITH_ABOVE={:d}",
-      fields.mean, fields.squares, fields.minimum, fields.maximum, fields.above);
+      parts.mean, parts.squares, parts.minimum, parts.maximum, parts.above);
   return engine.context().kernel(engine.program("statistics", defines), "add_frame");
 }
 
@@ -33,38 +33,38 @@ float round_down(double threshold) {
 
 }  // namespace
 
-Block::ValueSizes Block::value_sizes(Fields fields, Precision precision) {
+Block::ValueSizes Block::value_sizes(TallyParts parts, Precision precision) {
   const auto real_if = [&](bool kept) { return kept ? value_size(precision) : 0; };
   ValueSizes sizes{};
   sizes[count] = sizeof(cl_uint);
-  sizes[mean] = sizes[mean_lost] = real_if(fields.mean);
-  sizes[squares] = sizes[squares_lost] = real_if(fields.squares);
-  sizes[minimum] = real_if(fields.minimum);
-  sizes[maximum] = real_if(fields.maximum);
-  sizes[above] = fields.above ? sizeof(cl_uint) : 0;
+  sizes[mean] = sizes[mean_lost] = real_if(parts.mean);
+  sizes[squares] = sizes[squares_lost] = real_if(parts.squares);
+  sizes[minimum] = real_if(parts.minimum);
+  sizes[maximum] = real_if(parts.maximum);
+  sizes[above] = parts.above ? sizeof(cl_uint) : 0;
   return sizes;
 }
 
-std::size_t Block::bytes_per_point(Fields fields, Precision precision) {
-  const ValueSizes sizes = value_sizes(fields, precision);
+std::size_t Block::bytes_per_point(TallyParts parts, Precision precision) {
+  const ValueSizes sizes = value_sizes(parts, precision);
   return std::reduce(sizes.begin(), sizes.end());
 }
 
-Block::Block(Lane& lane, const StatisticsTask& task, PlaneRange planes)
-    : lane_(lane),
+Block::Block(Worker& worker, const StatisticsTask& task, PlaneRange planes)
+    : worker_(worker),
       planes_(planes),
       plane_points_(task.lattice.plane_points()),
-      value_sizes_(value_sizes(task.fields, lane.engine().precision())),
-      add_frame_(make_add_frame(lane.engine(), task.fields)),
-      group_{std::min(preferred_group_size, lane.engine().context().max_work_group(add_frame_))} {
-  if (lane.engine().precision() == Precision::float32) {
+      value_sizes_(value_sizes(task.parts, worker.engine().precision())),
+      add_frame_(make_add_frame(worker.engine(), task.parts)),
+      group_{std::min(preferred_group_size, worker.engine().context().max_work_group(add_frame_))} {
+  if (worker.engine().precision() == Precision::float32) {
     opencl::set_arguments(add_frame_, threshold_argument, round_down(task.threshold));
   } else {
     opencl::set_arguments(add_frame_, threshold_argument, task.threshold);
   }
   for (cl_uint array = 0; array < arrays; ++array) {
     const std::size_t bytes = value_sizes_[array] * points_in(planes.count);
-    if (bytes > 0) buffers_[array] = lane.engine().context().buffer(bytes);
+    if (bytes > 0) buffers_[array] = worker.engine().context().buffer(bytes);
     opencl::set_arguments(add_frame_, first_array_argument + array, buffers_[array]);
   }
 }
@@ -74,19 +74,20 @@ void Block::clear() {
     const std::size_t bytes = value_sizes_[array] * points_in(planes_.count);
     if (bytes == 0) continue;
     cl::Event filled;
-    CHECK_ERROR("clEnqueueFillBuffer", lane_.queue().enqueueFillBuffer(buffers_[array], cl_uint{0},
-                                                                       0, bytes, nullptr, &filled));
-    lane_.log().kernels.push_back(filled);
+    CHECK_ERROR(
+        "clEnqueueFillBuffer",
+        worker_.queue().enqueueFillBuffer(buffers_[array], cl_uint{0}, 0, bytes, nullptr, &filled));
+    worker_.log().kernels.push_back(filled);
   }
 }
 
-void Block::add(const Problem& problem, PlaneRange slab) {
-  const cl::Buffer& potential = lane_.start(problem, slab);
+void Block::add(const SolveInput& input, PlaneRange slab) {
+  const cl::Buffer& potential = worker_.start(input, slab);
   const std::size_t points = points_in(slab.count);
   opencl::set_arguments(add_frame_, 0, potential, static_cast<cl_uint>(points),
                         static_cast<cl_uint>(points_in(slab.first - planes_.first)));
-  lane_.log().kernels.push_back(opencl::launch(lane_.queue(), add_frame_, {points}, group_));
-  CHECK_ERROR("clFlush", lane_.queue().flush());
+  worker_.log().kernels.push_back(opencl::launch(worker_.queue(), add_frame_, {points}, group_));
+  CHECK_ERROR("clFlush", worker_.queue().flush());
 }
 
 void Block::read(PlaneRange planes, Tally& tally) const {
@@ -98,7 +99,7 @@ void Block::read(PlaneRange planes, Tally& tally) const {
                         .points = points_in(end - first)};
   read_counts(count, overlap, tally.count);
   read_counts(above, overlap, tally.above);
-  if (lane_.engine().precision() == Precision::float32) {
+  if (worker_.engine().precision() == Precision::float32) {
     read_reals<float>(overlap, tally);
   } else {
     read_reals<double>(overlap, tally);
@@ -108,8 +109,8 @@ void Block::read(PlaneRange planes, Tally& tally) const {
 void Block::download(Array array, Overlap overlap, void* out) const {
   const std::size_t size = value_sizes_[array];
   CHECK_ERROR("clEnqueueReadBuffer",
-              lane_.queue().enqueueReadBuffer(buffers_[array], CL_TRUE, size * overlap.from,
-                                              size * overlap.points, out));
+              worker_.queue().enqueueReadBuffer(buffers_[array], CL_TRUE, size * overlap.from,
+                                                size * overlap.points, out));
 }
 
 void Block::read_counts(Array array, Overlap overlap, std::vector<std::uint32_t>& out) const {

@@ -1,4 +1,4 @@
-// The accumulators of some z-planes, in a device's memory. One lane's queue does all the work on
+// The accumulators of some z-planes, in a device's memory. One worker's queue does all the work on
 // them, and so keeps the frames in order.
 #pragma once
 
@@ -6,20 +6,20 @@
 #include <cstddef>
 
 #include "frames/accumulator.hpp"
-#include "solver/lane.hpp"
+#include "solver/worker.hpp"
 
 namespace cutcp {
 
 class Block {
  public:
-  static std::size_t bytes_per_point(Fields fields, Precision precision);
+  static std::size_t bytes_per_point(TallyParts parts, Precision precision);
 
-  Block(Lane& lane, const StatisticsTask& task, PlaneRange planes);
+  Block(Worker& worker, const StatisticsTask& task, PlaneRange planes);
 
   /// Queues the zeroing of all accumulators.
   void clear();
   /// Queues the sum of a slab within the block, and its folding into the accumulators.
-  void add(const Problem& problem, PlaneRange slab);
+  void add(const SolveInput& input, PlaneRange slab);
   /// Fills in those points of the tally of `planes` that lie in the block.
   void read(PlaneRange planes, Tally& tally) const;
 
@@ -35,14 +35,14 @@ class Block {
     std::size_t points = 0;
   };
 
-  static ValueSizes value_sizes(Fields fields, Precision precision);
+  static ValueSizes value_sizes(TallyParts parts, Precision precision);
   std::size_t points_in(int planes) const { return plane_points_ * planes; }
   void download(Array array, Overlap overlap, void* out) const;
   void read_counts(Array array, Overlap overlap, std::vector<std::uint32_t>& out) const;
   template <class Real>
   void read_reals(Overlap overlap, Tally& tally) const;
 
-  Lane& lane_;
+  Worker& worker_;
   PlaneRange planes_;
   std::size_t plane_points_;
   ValueSizes value_sizes_;  // 0 for an array that is not kept

@@ -21,17 +21,17 @@ DeviceAccumulator::DeviceAccumulator(const StatisticsTask& task, const std::vect
     : task_(task), grid_(task.lattice, task.settings), pipeline_(devices, options) {
   const PlaneRange all = task.lattice.planes();
   block_planes_ = cut({&all, 1}, block_thickness());
-  for (Lane& lane : pipeline_.lanes()) {
-    lane_limits_.push_back(room_beside_accumulators(lane.engine()));
+  for (Worker& worker : pipeline_.workers()) {
+    worker_limits_.push_back(room_beside_accumulators(worker.engine()));
   }
   plan(pipeline_.sort({}, grid_));  // Refuses a lattice that leaves no room to sum even no atoms.
   for (std::size_t block = 0; block < block_planes_.size(); ++block) {
-    blocks_.emplace_back(pipeline_.lanes()[lane_of(block)], task, block_planes_[block]);
+    blocks_.emplace_back(pipeline_.workers()[worker_of(block)], task, block_planes_[block]);
   }
   DeviceAccumulator::reset();
 }
 
-// One block for each lane, unless its arrays would be too large.
+// One block for each worker, unless its arrays would be too large.
 int DeviceAccumulator::block_thickness() {
   std::uint64_t most_bytes = most_array_bytes;
   for (const Engine& engine : pipeline_.engines()) {
@@ -40,21 +40,21 @@ int DeviceAccumulator::block_thickness() {
   const std::uint64_t plane_bytes =
       task_.lattice.plane_points() * value_size(pipeline_.precision());
   int thickness = slab_thickness(task_.lattice, pipeline_.precision(),
-                                 static_cast<int>(pipeline_.lanes().size()), most_bytes);
+                                 static_cast<int>(pipeline_.workers().size()), most_bytes);
   while (thickness > 1 && thickness * plane_bytes > most_bytes) thickness /= 2;
   return thickness;
 }
 
-// What each working lane of a device may use to sum a frame.
+// What each busy worker of a device may use to sum a frame.
 MemoryLimits DeviceAccumulator::room_beside_accumulators(Engine& engine) {
   const std::uint64_t plane_bytes =
-      task_.lattice.plane_points() * Block::bytes_per_point(task_.fields, pipeline_.precision());
+      task_.lattice.plane_points() * Block::bytes_per_point(task_.parts, pipeline_.precision());
   std::uint64_t bytes = 0;
-  std::set<std::size_t> lanes;
+  std::set<std::size_t> workers;
   for (std::size_t block = 0; block < block_planes_.size(); ++block) {
-    if (&pipeline_.lanes()[lane_of(block)].engine() != &engine) continue;
+    if (&pipeline_.workers()[worker_of(block)].engine() != &engine) continue;
     bytes += plane_bytes * block_planes_[block].count;
-    lanes.insert(lane_of(block));
+    workers.insert(worker_of(block));
   }
   if (bytes >= engine.memory_budget()) {
     throw InputError(fmt::format(
@@ -63,7 +63,7 @@ MemoryLimits DeviceAccumulator::room_beside_accumulators(Engine& engine) {
         format_bytes(static_cast<double>(bytes)), engine.device().name,
         format_bytes(static_cast<double>(engine.memory_budget()))));
   }
-  return {.total = (engine.memory_budget() - bytes) / std::max<std::size_t>(lanes.size(), 1),
+  return {.total = (engine.memory_budget() - bytes) / std::max<std::size_t>(workers.size(), 1),
           .buffer = engine.device().max_buffer_bytes};
 }
 
@@ -72,7 +72,7 @@ DeviceAccumulator::SlabPlan DeviceAccumulator::plan(const Bins& bins) {
   SlabPlan slabs;
   for (std::size_t block = 0; block < block_planes_.size(); ++block) {
     slabs.push_back(plan_slabs(grid_, bins, pipeline_.precision(), {&block_planes_[block], 1},
-                               block_planes_.front().count, lane_limits_[lane_of(block)]));
+                               block_planes_.front().count, worker_limits_[worker_of(block)]));
   }
   return slabs;
 }
@@ -91,51 +91,52 @@ void DeviceAccumulator::require_intact() const {
 
 void DeviceAccumulator::add(std::span<const Atom> atoms) {
   require_intact();
-  const Problem problem{grid_, pipeline_.sort(atoms, grid_), task_.settings, excluded_mark};
-  const SlabPlan slabs = plan(problem.bins);
+  const SolveInput input{grid_, pipeline_.sort(atoms, grid_), task_.settings, excluded_mark};
+  const SlabPlan slabs = plan(input.bins);
   use_devices([&] {
-    // The blocks take turns, so that no lane idles while another works through its slabs.
+    // The blocks take turns, so that no worker idles while another works through its slabs.
     const std::size_t turns = std::ranges::max(slabs, {}, std::ranges::size).size();
     for (std::size_t turn = 0; turn < turns; ++turn) {
       for (std::size_t block = 0; block < blocks_.size(); ++block) {
-        if (turn < slabs[block].size()) start(problem, block, slabs[block][turn]);
+        if (turn < slabs[block].size()) start(input, block, slabs[block][turn]);
       }
     }
   });
 }
 
-void DeviceAccumulator::start(const Problem& problem, std::size_t block, PlaneRange slab) {
-  const std::size_t lane = lane_of(block);
-  pipeline_.lanes()[lane].reserve(
-      buffer_sizes(grid_, problem.bins, pipeline_.precision(), {&slab, 1}), lane_limits_[lane]);
-  blocks_[block].add(problem, slab);
+void DeviceAccumulator::start(const SolveInput& input, std::size_t block, PlaneRange slab) {
+  const std::size_t worker = worker_of(block);
+  pipeline_.workers()[worker].reserve(
+      buffer_sizes(grid_, input.bins, pipeline_.precision(), {&slab, 1}), worker_limits_[worker]);
+  blocks_[block].add(input, slab);
 }
 
 // clFinish need not report a command that failed; its event does.
-void DeviceAccumulator::wait_for_lanes() {
-  for (Lane& lane : pipeline_.lanes()) {
-    for (const cl::Event& event : lane.log().kernels) CHECK_ERROR("clWaitForEvents", event.wait());
-    lane.log() = {};
+void DeviceAccumulator::wait_for_workers() {
+  for (Worker& worker : pipeline_.workers()) {
+    for (const cl::Event& event : worker.log().kernels)
+      CHECK_ERROR("clWaitForEvents", event.wait());
+    worker.log() = {};
   }
 }
 
-void DeviceAccumulator::read(PlaneRange planes, Fields fields, Tally& tally) {
+void DeviceAccumulator::read(PlaneRange planes, TallyParts parts, Tally& tally) {
   require_intact();
-  tally.clear(task_.lattice.plane_points() * planes.count, fields);
+  tally.clear(task_.lattice.plane_points() * planes.count, parts);
   use_devices([&] {
-    wait_for_lanes();
+    wait_for_workers();
     for (const Block& block : blocks_) block.read(planes, tally);
   });
 }
 
 void DeviceAccumulator::reset() {
   use_devices([&] {
-    for (Lane& lane : pipeline_.lanes()) {
-      lane.finish();
-      lane.log() = {};
+    for (Worker& worker : pipeline_.workers()) {
+      worker.finish();
+      worker.log() = {};
     }
     for (Block& block : blocks_) block.clear();
-    wait_for_lanes();
+    wait_for_workers();
   });
 }
 

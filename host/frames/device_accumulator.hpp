@@ -1,6 +1,6 @@
 // Statistics that stay on the devices. The lattice is cut into blocks, which are dealt out to the
-// lanes once and for all. A lane has at most one slab queued, and while the host waits to refill
-// one lane of a device, the other keeps it busy.
+// workers once and for all. A worker has at most one slab queued, and while the host waits to
+// refill one worker of a device, the other keeps it busy.
 #pragma once
 
 #include <deque>
@@ -16,19 +16,19 @@ class DeviceAccumulator : public Accumulator {
                     const SolverOptions& options);
 
   void add(std::span<const Atom> atoms) override;
-  void read(PlaneRange planes, Fields fields, Tally& tally) override;
+  void read(PlaneRange planes, TallyParts parts, Tally& tally) override;
   void reset() override;
 
  private:
   /// For each block, the slabs in which a frame is summed.
   using SlabPlan = std::vector<std::vector<PlaneRange>>;
 
-  std::size_t lane_of(std::size_t block) { return block % pipeline_.lanes().size(); }
+  std::size_t worker_of(std::size_t block) { return block % pipeline_.workers().size(); }
   int block_thickness();
   MemoryLimits room_beside_accumulators(Engine& engine);
   SlabPlan plan(const Bins& bins);
-  void start(const Problem& problem, std::size_t block, PlaneRange slab);
-  void wait_for_lanes();
+  void start(const SolveInput& input, std::size_t block, PlaneRange slab);
+  void wait_for_workers();
   void require_intact() const;
   template <class Work>
   void use_devices(const Work& work);
@@ -37,7 +37,7 @@ class DeviceAccumulator : public Accumulator {
   CellGrid grid_;  // before the pipeline, whose queues may still read it
   Pipeline pipeline_;
   std::vector<PlaneRange> block_planes_;
-  std::vector<MemoryLimits> lane_limits_;
+  std::vector<MemoryLimits> worker_limits_;
   std::deque<Block> blocks_;
   bool intact_ = false;
 };

@@ -19,7 +19,7 @@ class FrameStatistics::Impl {
   }
 
   void evaluate(Statistic statistic, PlaneRange planes, std::span<std::byte> out) {
-    accumulator->read(planes, Fields::needed_for({statistic}), tally);
+    accumulator->read(planes, TallyParts::needed_for({statistic}), tally);
     tally.evaluate(statistic, precision, out);
   }
 };

@@ -8,9 +8,9 @@
 namespace cutcp {
 namespace {
 
-double bytes_per_point(Fields fields) {
+double bytes_per_point(TallyParts parts) {
   Tally one;
-  one.clear(1, fields);
+  one.clear(1, parts);
   std::size_t bytes = 0;
   one.for_each_array([&](const auto& array) { bytes += std::span(array).size_bytes(); });
   return static_cast<double>(bytes);
@@ -20,9 +20,9 @@ double bytes_per_point(Fields fields) {
 
 HostAccumulator::HostAccumulator(const StatisticsTask& task, Precision precision)
     : task_(task), precision_(precision) {
-  require_host_memory(bytes_per_point(task.fields) * static_cast<double>(task.lattice.points()),
+  require_host_memory(bytes_per_point(task.parts) * static_cast<double>(task.lattice.points()),
                       "keeping the statistics");
-  whole_.clear(task.lattice.points(), task.fields);
+  whole_.clear(task.lattice.points(), task.parts);
 }
 
 void HostAccumulator::add(std::span<const Atom> atoms) {
@@ -36,9 +36,9 @@ void HostAccumulator::add(std::span<const Atom> atoms) {
   }
 }
 
-void HostAccumulator::read(PlaneRange planes, Fields fields, Tally& tally) {
+void HostAccumulator::read(PlaneRange planes, TallyParts parts, Tally& tally) {
   const std::size_t first = task_.lattice.plane_points() * planes.first;
-  tally.clear(task_.lattice.plane_points() * planes.count, fields);
+  tally.clear(task_.lattice.plane_points() * planes.count, parts);
   const auto copy = [&](auto array) {
     auto& part = tally.*array;
     if (!part.empty()) std::copy_n(&(whole_.*array)[first], part.size(), part.begin());
@@ -52,7 +52,7 @@ void HostAccumulator::read(PlaneRange planes, Fields fields, Tally& tally) {
 }
 
 void HostAccumulator::reset() {
-  whole_.clear(task_.lattice.points(), task_.fields);
+  whole_.clear(task_.lattice.points(), task_.parts);
 }
 
 }  // namespace cutcp

@@ -11,7 +11,7 @@ class HostAccumulator : public Accumulator {
   HostAccumulator(const StatisticsTask& task, Precision precision);
 
   void add(std::span<const Atom> atoms) override;
-  void read(PlaneRange planes, Fields fields, Tally& tally) override;
+  void read(PlaneRange planes, TallyParts parts, Tally& tally) override;
   void reset() override;
 
  private:

@@ -65,7 +65,7 @@ void evaluate_as(const Tally& tally, Statistic statistic, Real* out) {
 
 }  // namespace
 
-Fields Fields::needed_for(const std::set<Statistic>& statistics) {
+TallyParts TallyParts::needed_for(const std::set<Statistic>& statistics) {
   const bool spread = statistics.contains(Statistic::standard_deviation);
   return {.mean = spread || statistics.contains(Statistic::mean),
           .squares = spread,
@@ -74,13 +74,13 @@ Fields Fields::needed_for(const std::set<Statistic>& statistics) {
           .above = statistics.contains(Statistic::fraction_above)};
 }
 
-void Tally::clear(std::size_t points, Fields fields) {
+void Tally::clear(std::size_t points, TallyParts parts) {
   count.assign(points, 0);
-  mean.assign(fields.mean ? points : 0, 0);
-  squares.assign(fields.squares ? points : 0, 0);
-  minimum.assign(fields.minimum ? points : 0, 0);
-  maximum.assign(fields.maximum ? points : 0, 0);
-  above.assign(fields.above ? points : 0, 0);
+  mean.assign(parts.mean ? points : 0, 0);
+  squares.assign(parts.squares ? points : 0, 0);
+  minimum.assign(parts.minimum ? points : 0, 0);
+  maximum.assign(parts.maximum ? points : 0, 0);
+  above.assign(parts.above ? points : 0, 0);
 }
 
 void Tally::add(const Values& values, std::size_t first, double threshold) {

@@ -12,17 +12,19 @@
 namespace cutcp {
 
 /// The accumulators that are kept beside the count.
-struct Fields {
+struct TallyParts {
   bool mean = false;
   bool squares = false;
   bool minimum = false;
   bool maximum = false;
   bool above = false;
 
-  static Fields needed_for(const std::set<Statistic>& statistics);
+  static TallyParts needed_for(const std::set<Statistic>& statistics);
 };
 
-/// Each array has an entry for every point, or is empty if its field is not kept.
+using Fields = TallyParts;  // until cli/frame_windows uses the new name
+
+/// Each array has an entry for every point, or is empty if that part is not kept.
 struct Tally {
   std::vector<std::uint32_t> count;  ///< the frames in which the point was not excluded
   std::vector<double> mean;
@@ -32,10 +34,10 @@ struct Tally {
   std::vector<std::uint32_t> above;
 
   /// Makes this the tally of no frames.
-  void clear(std::size_t points, Fields fields);
+  void clear(std::size_t points, TallyParts parts);
   /// Adds one frame's values for the points from `first` on. It is the twin of statistics.cl.
   void add(const Values& values, std::size_t first, double threshold);
-  /// Takes in a tally of the same points and fields, over other frames.
+  /// Takes in a tally of the same points and parts, over other frames.
   void merge(const Tally& other);
   /// Writes one value for each point.
   void evaluate(Statistic statistic, Precision precision, std::span<std::byte> out) const;

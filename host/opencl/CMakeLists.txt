@@ -1,7 +1,7 @@
 find_package(OpenCL REQUIRED)
 
 cutcp_module(opencl
-  SOURCES api.cpp context.cpp discovery.cpp launch.cpp selection.cpp
+  SOURCES api.cpp context.cpp discovery.cpp launch.cpp quirks.cpp selection.cpp
   HEADERS device
   USES support
   LIBRARIES OpenCL::OpenCL)

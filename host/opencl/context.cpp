@@ -6,7 +6,6 @@
 #include <new>
 
 #include "cutcp/error.hpp"
-#include "opencl/discovery.hpp"
 
 namespace cutcp::opencl {
 

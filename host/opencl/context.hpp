@@ -25,6 +25,8 @@ struct BuildRecord {
   std::vector<unsigned char> binary;
 };
 
+cl::Device handle_of(const Device& device);
+
 class Context {
  public:
   explicit Context(const Device& device);

@@ -1,10 +1,9 @@
-#include "opencl/discovery.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "cutcp/error.hpp"
+#include "opencl/context.hpp"
 
 namespace cutcp {
 namespace {
@@ -104,21 +103,6 @@ cl::Device opencl::handle_of(const Device& device) {
     throw InputError(fmt::format("there is no device {}", device.index));
   }
   return handles[device.index];
-}
-
-bool opencl::compiles_ptx(const Device& device) {
-  return device.platform == "NVIDIA CUDA";
-}
-
-bool opencl::fails_on_overlapping_launches(const cl::Device& handle) {
-  return std::ranges::any_of(devices(), [&](const Device& device) {
-    return device.platform == "Portable Computing Language" && device.type == DeviceType::cpu &&
-           inventory().handles[device.index]() == handle();
-  });
-}
-
-bool opencl::cuts_long_loops(const Device& device) {
-  return device.name.starts_with("llvmpipe");
 }
 
 }  // namespace cutcp

@@ -5,10 +5,9 @@
 #include <mutex>
 #include <utility>
 
-#include "opencl/discovery.hpp"
+#include "opencl/quirks.hpp"
 
 namespace cutcp::opencl {
-
 namespace {
 
 cl::Event enqueue(const cl::CommandQueue& queue, const cl::Kernel& kernel, WorkItems items,

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <iterator>
-#include <utility>
 
 #include "cutcp/error.hpp"
 #include "support/text.hpp"
@@ -90,17 +90,8 @@ std::vector<Device> opencl::cooperating(std::span<const Device> available) {
 }
 
 std::string_view to_string(DeviceType type) {
-  switch (type) {
-    case DeviceType::gpu:
-      return "gpu";
-    case DeviceType::cpu:
-      return "cpu";
-    case DeviceType::accelerator:
-      return "accelerator";
-    case DeviceType::other:
-      break;
-  }
-  return "other";
+  constexpr std::array names{"gpu", "cpu", "accelerator", "other"};
+  return names.at(static_cast<std::size_t>(type));
 }
 
 Device default_device() {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "cutcp/error.hpp"
 #include "layout.h"
@@ -21,7 +20,7 @@ double largest_error(const std::vector<Real>& inputs, const Real* estimates) {
   double largest = 0;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const double error = std::abs(estimates[i] * std::sqrt(double{inputs[i]}) - 1);
-    if (std::isnan(error)) return std::numeric_limits<double>::infinity();
+    if (std::isnan(error)) return error;
     largest = std::max(largest, error);
   }
   return largest;
@@ -44,7 +43,7 @@ Calibration measure(opencl::Context& context, const opencl::ProgramSource& sourc
   cl::Kernel kernel = context.kernel(source, "estimate_roots");
   opencl::set_arguments(kernel, 0, value_buffer, samples, flag_buffer);
   const cl::CommandQueue queue = context.queue();
-  opencl::launch(queue, kernel, {samples / VECTOR_LANES}, {1});
+  opencl::launch(queue, kernel, {samples / VECTOR_WIDTH}, {1});
   CHECK_ERROR("clEnqueueReadBuffer",
               queue.enqueueReadBuffer(value_buffer, CL_TRUE, 0, bytes, values.data()));
   CHECK_ERROR("clEnqueueReadBuffer",

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "cutcp/error.hpp"
-#include "opencl/discovery.hpp"
+#include "opencl/quirks.hpp"
 #include "solver/calibration.hpp"
 
 namespace cutcp {
@@ -26,14 +26,14 @@ Engine::Engine(const Device& device, const SolverOptions& options)
   if (options.device_memory > 0) memory_budget_ = std::min(memory_budget_, options.device_memory);
 
   const Kernel kernel = resolve(options.kernel, device);
-  if (!options.portable && kernel != Kernel::classic) instructions_ = Instructions::vendor;
+  const KernelEntry& entry = entry_of(kernel);
+  if (!options.portable && entry.vendor_instructions) instructions_ = Instructions::vendor;
   const Calibration calibration = calibrate(context_, program("calibrate", ""), precision_);
-  const bool wide = kernel == Kernel::vector;
   newton_steps_ =
-      newton_steps(wide ? calibration.wide_error : calibration.scalar_error, precision_);
+      newton_steps(entry.wide ? calibration.wide_error : calibration.scalar_error, precision_);
   uses_vendor_instructions_ =
-      wide ? calibration.x86_builtins
-           : instructions_ == Instructions::vendor && opencl::compiles_ptx(device);
+      entry.wide ? calibration.x86_builtins
+                 : instructions_ == Instructions::vendor && opencl::compiles_ptx(device);
   shape_ = choose_shape(kernel, options);
 }
 

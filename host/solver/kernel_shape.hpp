@@ -1,24 +1,18 @@
-// The compile-time parameters of each kernel: their defaults, their ranges, and what fits a device.
+// A kernel with a value for each of its parameters, and the values that fit a device.
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "cutcp/solver.hpp"
 #include "opencl/launch.hpp"
+#include "solver/kernel_table.hpp"
 
 namespace cutcp {
 
-/// The kernel that `auto` stands for on a device; any other is itself.
-Kernel resolve(Kernel kernel, const Device& device);
+/// Some runtimes keep a little local memory for themselves.
+inline constexpr std::size_t reserved_local_bytes = 256;
 
-struct Tunable {
-  std::string name;
-  std::vector<int> values;
-};
-
-/// The parameters that `cutcp tune` may vary, "work_group" among them.
-std::vector<Tunable> tunables(Kernel kernel);
+/// The parameters that tuning may vary, "work_group" among them.
+inline std::vector<Tunable> tunables(Kernel kernel) {
+  return entry_of(kernel).tunables;
+}
 
 struct KernelShape {
   Kernel kernel = Kernel::classic;

@@ -1,4 +1,4 @@
-// Puts slabs back in order when several lanes finish them.
+// Puts slabs back in order when several workers finish them.
 #pragma once
 
 #include <condition_variable>

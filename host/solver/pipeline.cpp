@@ -31,8 +31,8 @@ Pipeline::Pipeline(const std::vector<Device>& devices, const SolverOptions& opti
   if (options.kernel == Kernel::reference) return;
   if (devices.empty()) throw InputError("a solver needs a device, or the reference kernel");
   for (const Device& device : devices) engines_.emplace_back(device, options);
-  for (int round = 0; round < lanes_per_device; ++round) {
-    for (Engine& engine : engines_) lanes_.emplace_back(engine);
+  for (int round = 0; round < workers_per_device; ++round) {
+    for (Engine& engine : engines_) workers_.emplace_back(engine);
   }
 }
 
@@ -51,41 +51,41 @@ const Bins& Pipeline::sort(std::span<const Atom> atoms, const CellGrid& grid) {
   return bins_;
 }
 
-MemoryLimits Pipeline::lane_limits() const {
+MemoryLimits Pipeline::worker_limits() const {
   MemoryLimits limits{std::numeric_limits<std::uint64_t>::max(),
                       std::numeric_limits<std::uint64_t>::max()};
   for (const Engine& engine : engines_) {
-    limits.total = std::min(limits.total, engine.memory_budget() / lanes_per_device);
+    limits.total = std::min(limits.total, engine.memory_budget() / workers_per_device);
     limits.buffer = std::min(limits.buffer, engine.device().max_buffer_bytes);
   }
   return limits;
 }
 
-// Each lane has a thread, the first the caller's, so a lane's code can simply wait for its queue.
-void Pipeline::share_out(const Problem& problem, std::span<const PlaneRange> slabs,
+// Each worker has a thread, the first the caller's, so its code can simply wait for its queue.
+void Pipeline::share_out(const SolveInput& input, std::span<const PlaneRange> slabs,
                          const SlabWork& work, const std::function<void()>& on_failure) {
-  const BufferSizes sizes = buffer_sizes(problem.grid, problem.bins, precision_, slabs);
-  const std::size_t working = std::min(instruments_.serial ? 1 : lanes_.size(), slabs.size());
+  const BufferSizes sizes = buffer_sizes(input.grid, input.bins, precision_, slabs);
+  const std::size_t working = std::min(instruments_.serial ? 1 : workers_.size(), slabs.size());
   std::atomic<std::size_t> next = working;
-  const auto run_lane = [&](std::size_t index) {
-    Lane& lane = lanes_[index];
+  const auto run_worker = [&](std::size_t index) {
+    Worker& worker = workers_[index];
     try {
-      lane.reserve(sizes, lane_limits());
-      for (std::size_t slab = index; slab < slabs.size(); slab = next++) work(lane, slab);
+      worker.reserve(sizes, worker_limits());
+      for (std::size_t slab = index; slab < slabs.size(); slab = next++) work(worker, slab);
     } catch (...) {
       next = slabs.size();
       on_failure();
-      lane.queue().finish();  // Its commands point into memory that is about to go.
+      worker.queue().finish();  // Its commands point into memory that is about to go.
       throw;
     }
   };
 
-  for (Lane& lane : lanes_) lane.log() = {};
+  for (Worker& worker : workers_) worker.log() = {};
   std::vector<std::future<void>> others;
   for (std::size_t index = 1; index < working; ++index) {
-    others.push_back(std::async(std::launch::async, run_lane, index));
+    others.push_back(std::async(std::launch::async, run_worker, index));
   }
-  if (working > 0) run_lane(0);
+  if (working > 0) run_worker(0);
   for (auto& other : others) other.get();
 }
 
@@ -111,14 +111,14 @@ void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings&
   }
 
   const CellGrid grid(lattice, settings);
-  const Problem problem{grid, sort(atoms, grid), settings};
+  const SolveInput input{grid, sort(atoms, grid), settings};
   const int thickness = slab_thickness(lattice, precision_, slabs_for(lattice), most_slab_bytes);
   const std::vector<PlaneRange> slabs =
-      plan_slabs(grid, bins_, precision_, {&all, 1}, thickness, lane_limits());
+      plan_slabs(grid, bins_, precision_, {&all, 1}, thickness, worker_limits());
   share_out(
-      problem, slabs,
-      [&](Lane& lane, std::size_t slab) {
-        lane.solve(problem, slabs[slab], map.bytes(slabs[slab]), instruments_);
+      input, slabs,
+      [&](Worker& worker, std::size_t slab) {
+        worker.solve(input, slabs[slab], map.bytes(slabs[slab]), instruments_);
       },
       [] {});
 }
@@ -147,16 +147,16 @@ void Pipeline::stream(std::span<const Atom> atoms, const Lattice& lattice, const
   }
 
   const CellGrid grid(lattice, settings);
-  const Problem problem{grid, sort(atoms, grid), settings};
+  const SolveInput input{grid, sort(atoms, grid), settings};
   const std::vector<PlaneRange> slabs =
-      plan_slabs(grid, bins_, precision_, ranges, thickness, lane_limits());
+      plan_slabs(grid, bins_, precision_, ranges, thickness, worker_limits());
   OrderedSink ordered(lattice, precision_, sink, 4 * most_slab_bytes * (engines_.size() - 1));
   share_out(
-      problem, slabs,
-      [&](Lane& lane, std::size_t slab) {
-        const std::span<std::byte> staging = lane.staging(plane_bytes * slabs[slab].count);
+      input, slabs,
+      [&](Worker& worker, std::size_t slab) {
+        const std::span<std::byte> staging = worker.staging(plane_bytes * slabs[slab].count);
         if (instruments_.poison) std::fill(staging.begin(), staging.end(), poison_byte);
-        lane.solve(problem, slabs[slab], staging, instruments_);
+        worker.solve(input, slabs[slab], staging, instruments_);
         ordered.deliver(slab, Slab::view(lattice, slabs[slab], precision_, staging.data()));
       },
       [&] { ordered.abandon(); });
@@ -168,9 +168,9 @@ SolveTimes Pipeline::times() {
   for (Engine& engine : engines_) {
     const auto busy = [&](std::vector<cl::Event> CommandLog::*kind) {
       std::vector<cl::Event> events;
-      for (Lane& lane : lanes_) {
-        const std::vector<cl::Event>& own = lane.log().*kind;
-        if (&lane.engine() == &engine) events.insert(events.end(), own.begin(), own.end());
+      for (Worker& worker : workers_) {
+        const std::vector<cl::Event>& own = worker.log().*kind;
+        if (&worker.engine() == &engine) events.insert(events.end(), own.begin(), own.end());
       }
       return opencl::busy_seconds(events);
     };
@@ -178,7 +178,7 @@ SolveTimes Pipeline::times() {
     times.kernel = std::max(times.kernel, busy(&CommandLog::kernels));
     times.download = std::max(times.download, busy(&CommandLog::downloads));
   }
-  for (Lane& lane : lanes_) times.kernel_by_host += lane.log().kernel_seconds_by_host;
+  for (Worker& worker : workers_) times.kernel_by_host += worker.log().kernel_seconds_by_host;
   return times;
 }
 

@@ -1,4 +1,4 @@
-// A solve from end to end: bin the atoms, cut the lattice into slabs, and let each lane of each
+// A solve from end to end: bin the atoms, cut the lattice into slabs, and let each worker of each
 // device take the next slab when it is free. Solver is this class without its instruments.
 #pragma once
 
@@ -7,7 +7,7 @@
 #include <span>
 
 #include "cutcp/solver.hpp"
-#include "solver/lane.hpp"
+#include "solver/worker.hpp"
 
 namespace cutcp {
 
@@ -22,15 +22,15 @@ struct SolveTimes {
 
 class Pipeline {
  public:
-  static constexpr int lanes_per_device = 2;
+  static constexpr int workers_per_device = 2;
 
   Pipeline(const std::vector<Device>& devices, const SolverOptions& options);
 
   Precision precision() const { return precision_; }
   /// None for the reference kernel.
   std::deque<Engine>& engines() { return engines_; }
-  /// Lane i belongs to engine i % engines().size().
-  std::deque<Lane>& lanes() { return lanes_; }
+  /// Worker i belongs to engine i % engines().size().
+  std::deque<Worker>& workers() { return workers_; }
   void set_instruments(Instruments instruments) { instruments_ = instruments; }
 
   Map make_map(const Lattice& lattice);
@@ -43,15 +43,15 @@ class Pipeline {
   /// Of the last solve.
   SolveTimes times();
 
-  /// Sorts the atoms into this pipeline's bins, for a caller that drives the lanes itself.
+  /// Sorts the atoms into this pipeline's bins, for a caller that drives the workers itself.
   const Bins& sort(std::span<const Atom> atoms, const CellGrid& grid);
 
  private:
-  using SlabWork = std::function<void(Lane& lane, std::size_t slab)>;
+  using SlabWork = std::function<void(Worker& worker, std::size_t slab)>;
 
-  MemoryLimits lane_limits() const;
+  MemoryLimits worker_limits() const;
   int slabs_for(const Lattice& lattice) const;
-  void share_out(const Problem& problem, std::span<const PlaneRange> slabs, const SlabWork& work,
+  void share_out(const SolveInput& input, std::span<const PlaneRange> slabs, const SlabWork& work,
                  const std::function<void()>& on_failure);
 
   Precision precision_;
@@ -59,7 +59,7 @@ class Pipeline {
   SolveTimes host_times_;
   std::deque<Engine> engines_;
   Bins bins_;
-  std::deque<Lane> lanes_;
+  std::deque<Worker> workers_;
 };
 
 }  // namespace cutcp

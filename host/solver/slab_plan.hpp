@@ -10,7 +10,7 @@
 
 namespace cutcp {
 
-/// The sizes in bytes of the buffers that a lane needs.
+/// The sizes in bytes of the buffers that a worker needs.
 struct BufferSizes {
   std::size_t neighbors = 0;
   std::size_t first_bin = 0;
@@ -30,7 +30,7 @@ BufferSizes buffer_sizes(const CellGrid& grid, const Bins& bins, Precision preci
                          std::span<const PlaneRange> slabs);
 
 struct MemoryLimits {
-  std::uint64_t total = 0;  ///< for one lane
+  std::uint64_t total = 0;  ///< for one worker
   std::uint64_t buffer = 0;
 
   bool allow(const BufferSizes& sizes) const {

@@ -6,7 +6,8 @@
 #include <sstream>
 
 #include "cutcp/error.hpp"
-#include "opencl/discovery.hpp"
+#include "opencl/quirks.hpp"
+#include "solver/kernel_table.hpp"
 
 namespace cutcp {
 
@@ -34,10 +35,11 @@ SourceFiles load_sources(const std::filesystem::path& folder) {
 }
 
 std::string program_text(const SourceFiles& files, const std::string& name) {
-  std::vector<std::string> parts{"arithmetic.cl", "layout.h"};
-  if (name == "classic" || name == "tiled" || name == "vector") parts.emplace_back("regions.cl");
-  if (name == "tiled") parts.emplace_back("teams.cl");
-  parts.push_back(name + ".cl");
+  std::vector<std::string> parts{name + ".cl"};
+  for (const Kernel kernel : kernels()) {
+    if (to_string(kernel) == name) parts = entry_of(kernel).sources;
+  }
+  parts.insert(parts.begin(), {"arithmetic.cl", "layout.h"});
 
   // #line makes the compiler's messages name the real file.
   std::string text;

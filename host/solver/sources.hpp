@@ -11,6 +11,8 @@
 
 namespace cutcp {
 
+inline constexpr int VECTOR_LANES = 16;  // until bench/measure says VECTOR_WIDTH
+
 /// Text by file name.
 using SourceFiles = std::map<std::string, std::string>;
 

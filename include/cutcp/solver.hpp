@@ -27,6 +27,12 @@ enum class Kernel {
 /// "auto", "classic", "tiled", "vector" or "reference".
 CUTCP_API std::string_view to_string(Kernel kernel);
 
+/// Every kernel that runs on a device. Some may have no enumerator.
+CUTCP_API std::vector<Kernel> kernels();
+
+/// The kernel that `automatic` stands for on a device; any other is itself.
+CUTCP_API Kernel resolve(Kernel kernel, const Device& device);
+
 /// A kernel's tunable values by name, as `cutcp tune` reports them.
 using KernelParameters = std::map<std::string, int>;
 

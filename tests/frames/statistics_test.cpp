@@ -21,7 +21,7 @@ using Frames = std::vector<Atoms>;
 using Row = std::vector<double>;
 
 const Lattice small{.origin = {0, 0, 0}, .counts = {13, 10, 19}};
-// Enough points for a block on each lane of two devices.
+// Enough points for a block on each worker of two devices.
 const Lattice large{.origin = {0, 0, 0}, .counts = {131, 127, 67}};
 constexpr Settings settings{.cutoff = 4, .exclusion = 1};
 constexpr double threshold = 0.01;
@@ -174,13 +174,13 @@ TEST_P(InEachPrecision, AgreeWithTheHostTwin) {
 
 TEST_P(InEachPrecision, MergeAsIfOneHadSeenAllFrames) {
   const Frames frames = make_frames(small, 6);
-  const Fields fields = Fields::needed_for(everything().wanted);
+  const TallyParts parts = TallyParts::needed_for(everything().wanted);
   const auto tally_of = [&](std::span<const Atoms> part, Kernel kernel) {
     const auto accumulator =
         make_accumulator({default_device()}, small, settings, everything(), options(kernel));
     for (const Atoms& frame : part) accumulator->add(frame);
     Tally tally;
-    accumulator->read({3, 9}, fields, tally);
+    accumulator->read({3, 9}, parts, tally);
     return tally;
   };
   for (const Kernel kernel : {Kernel::automatic, Kernel::reference}) {
@@ -205,7 +205,7 @@ INSTANTIATE_TEST_SUITE_P(Statistics, InEachPrecision,
 TEST(Statistics, PassOverExcludedPointsWithEveryKernel) {
   const Frames frames = make_frames(small, 3);
   FrameStatistics host = accumulate(frames, small, {.kernel = Kernel::reference}, {});
-  for (const Kernel kernel : {Kernel::classic, Kernel::tiled, Kernel::vector}) {
+  for (const Kernel kernel : kernels()) {
     FrameStatistics device = accumulate(frames, small, {.kernel = kernel});
     EXPECT_EQ(result_of(device, Statistic::count), result_of(host, Statistic::count));
   }

@@ -65,7 +65,7 @@ TEST(Tally, MergesWhereverTheFramesAreSplit) {
 
 TEST(Tally, KeepsOnlyWhatIsNeeded) {
   Tally tally;
-  tally.clear(3, Fields::needed_for({Statistic::standard_deviation, Statistic::maximum}));
+  tally.clear(3, TallyParts::needed_for({Statistic::standard_deviation, Statistic::maximum}));
   std::vector<std::size_t> sizes;
   tally.for_each_array([&](const auto& array) { sizes.push_back(array.size()); });
   EXPECT_THAT(sizes, ElementsAre(3, 3, 3, 0, 3, 0));

@@ -333,7 +333,7 @@ TEST_P(Kernels, SameBitsInLittleDeviceMemory) {
   const Settings settings{.cutoff = 4};
   const Map whole = solve(atoms, lattice, settings);
   SolverOptions options = GetParam().options;
-  // Each lane has half of this, which is too little for a layer of regions.
+  // Each worker has half of this, which is too little for a layer of regions.
   options.device_memory = 14 * lattice.plane_points() * value_size(options.precision);
   Pipeline capped(GetParam().devices, options);
   EXPECT_TRUE(same_bits(solve_poisoned(capped, atoms, lattice, settings).slab(), whole));
@@ -348,6 +348,10 @@ TEST_P(Kernels, WorkGroupFitsTheDevice) {
       EXPECT_LE(engine.shape().work_group().size, std::stoi(imposed));
     }
   }
+}
+
+TEST_P(Kernels, LocalMemoryIsWhatTheTableSays) {
+  for (Engine& engine : pipeline().engines()) expect_the_tables_local_memory(engine);
 }
 
 INSTANTIATE_TEST_SUITE_P(Every, Kernels, testing::ValuesIn(all_variants()),

@@ -109,7 +109,7 @@ TEST(Solver, TwoDevicesGiveTheBitsOfOne) {
   Pipeline pipeline(both, {});
   Map map(large);
   pipeline.solve_into(atoms, map, short_range);
-  for (Lane& lane : pipeline.lanes()) EXPECT_FALSE(lane.log().kernels.empty());
+  for (Worker& worker : pipeline.workers()) EXPECT_FALSE(worker.log().kernels.empty());
 }
 
 // Described as a slow GPU, any device gets pinned memory, read-backs and short launches.
@@ -132,7 +132,7 @@ TEST(Solver, CopiesAndShortLaunchesKeepTheBits) {
   Map map(large);
   pipeline.solve_into(atoms, map, {});
   EXPECT_TRUE(same_bits(map.slab(), plain.solve(atoms, large)));
-  const CommandLog& log = pipeline.lanes()[0].log();
+  const CommandLog& log = pipeline.workers()[0].log();
   // A slab that is summed in one launch has at most one more, for its idle regions.
   EXPECT_GT(log.kernels.size(), 2 * log.downloads.size());
 }
@@ -224,7 +224,7 @@ TEST(KernelShapes, RefuseUnknownParametersAndValues) {
 
 TEST(KernelShapes, FitTheLeastThatOpenClPromises) {
   const Device device{.max_work_group = 16, .local_memory_bytes = 32 << 10};
-  for (const Kernel kernel : {Kernel::classic, Kernel::tiled, Kernel::vector}) {
+  for (const Kernel kernel : kernels()) {
     for (const Precision precision : {Precision::float32, Precision::float64}) {
       EXPECT_FALSE(possible_shapes(kernel, device, precision, {}).empty()) << to_string(kernel);
     }

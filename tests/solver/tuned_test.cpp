@@ -1,4 +1,5 @@
-// Every value of every tunable parameter gives a right map, on every device present.
+// Every value of every tunable parameter gives a right map, in both precisions, on every device
+// present.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
@@ -10,17 +11,16 @@ namespace {
 // Run i takes the i-th value of every parameter, so a few builds meet all values.
 std::vector<Variant> tuned_variants() {
   std::vector<Variant> variants;
-  for (const Device& device : devices_if_any()) {
-    for (const Kernel kernel : {Kernel::tiled, Kernel::vector}) {
-      std::size_t runs = 0;
-      for (const Tunable& tunable : tunables(kernel)) runs = std::max(runs, tunable.values.size());
-      for (std::size_t run = 0; run < runs; ++run) {
-        SolverOptions options{kernel};
-        for (const auto& [name, values] : tunables(kernel)) {
-          options.parameters[name] = values[run % values.size()];
-        }
-        variants.push_back({{device}, options});
+  for (Variant variant : all_variants()) {
+    if (variant.options.portable) continue;
+    const std::vector<Tunable>& space = tunables(variant.options.kernel);
+    std::size_t runs = 0;
+    for (const Tunable& tunable : space) runs = std::max(runs, tunable.values.size());
+    for (std::size_t run = 0; run < runs; ++run) {
+      for (const Tunable& tunable : space) {
+        variant.options.parameters[tunable.name] = tunable.values[run % tunable.values.size()];
       }
+      variants.push_back(variant);
     }
   }
   return variants;
@@ -50,6 +50,7 @@ TEST_P(Tuned, GivesARightMap) {
     // A capacity shrinks to fit local memory.
     EXPECT_TRUE(name == "capacity" ? used <= value : used == value) << name;
   }
+  expect_the_tables_local_memory(pipeline.engines()[0]);
   const auto [lattice, settings, atoms] = Uneven();
   const Map map = solve_poisoned(pipeline, atoms, lattice, settings);
   EXPECT_TRUE(is_right(map, atoms, settings));

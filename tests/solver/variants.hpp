@@ -6,7 +6,7 @@
 #include <ostream>
 
 #include "cutcp/error.hpp"
-#include "opencl/discovery.hpp"
+#include "opencl/quirks.hpp"
 #include "solver/fixtures.hpp"
 #include "solver/pipeline.hpp"
 
@@ -43,15 +43,27 @@ inline std::vector<Variant> all_variants() {
     variants.push_back({{}, {Kernel::reference, precision}});
     for (const Device& device : devices_if_any()) {
       if (precision == Precision::float64 && !device.has_float64) continue;
-      variants.push_back({{device}, {Kernel::classic, precision}});
-      for (const Kernel kernel : {Kernel::tiled, Kernel::vector}) {
-        for (const bool portable : {false, true}) {
-          variants.push_back({{device}, {kernel, precision, portable}});
-        }
+      for (const Kernel kernel : kernels()) {
+        variants.push_back({{device}, {kernel, precision}});
+        if (!entry_of(kernel).vendor_instructions) continue;
+        variants.push_back({{device}, {kernel, precision, true}});
       }
     }
   }
   return variants;
+}
+
+// The table may count a little that some drivers do without, but may leave nothing out.
+inline void expect_the_tables_local_memory(Engine& engine) {
+  const auto& [kernel, parameters] = engine.shape();
+  const std::size_t stated =
+      entry_of(kernel).local_bytes(parameters, value_size(engine.precision()));
+  cl_ulong built = 0;
+  CHECK_ERROR("clGetKernelWorkGroupInfo",
+              engine.sum_kernel().getWorkGroupInfo(opencl::handle_of(engine.device()),
+                                                   CL_KERNEL_LOCAL_MEM_SIZE, &built));
+  EXPECT_LE(built, stated + reserved_local_bytes);
+  EXPECT_GE(built, stated - stated / 25);
 }
 
 // GTEST_SKIP alone leaves only the function that it stands in.

@@ -1,4 +1,4 @@
-// One queue of a device, with the buffers for one slab at a time. A device has two lanes, so that
+// One queue of a device, with the buffers for one slab at a time. A device has two workers, so that
 // one slab's transfers overlap the next one's sums.
 #pragma once
 
@@ -13,7 +13,7 @@
 namespace cutcp {
 
 /// One solve's input, ready for the devices.
-struct Problem {
+struct SolveInput {
   const CellGrid& grid;
   const Bins& bins;
   Settings settings;
@@ -28,7 +28,7 @@ struct Instruments {
   bool serial = false;
 };
 
-/// The commands that a lane has run since this was last cleared.
+/// The commands that a worker has run since this was last cleared.
 struct CommandLog {
   std::vector<cl::Event> uploads;
   std::vector<cl::Event> kernels;
@@ -36,13 +36,13 @@ struct CommandLog {
   double kernel_seconds_by_host = 0;
 };
 
-class Lane {
+class Worker {
  public:
-  explicit Lane(Engine& engine);
-  /// Waits for the queue, whose commands may point into this lane's memory.
-  ~Lane();
-  Lane(const Lane&) = delete;
-  Lane& operator=(const Lane&) = delete;
+  explicit Worker(Engine& engine);
+  /// Waits for the queue, whose commands may point into this worker's memory.
+  ~Worker();
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
 
   Engine& engine() { return engine_; }
   const cl::CommandQueue& queue() const { return queue_; }
@@ -52,10 +52,10 @@ class Lane {
   void reserve(const BufferSizes& needed, const MemoryLimits& limits);
 
   /// Sums a slab into host memory, and waits for it.
-  void solve(const Problem& problem, PlaneRange planes, std::span<std::byte> out,
+  void solve(const SolveInput& input, PlaneRange planes, std::span<std::byte> out,
              Instruments instruments);
-  /// Starts summing a slab into the buffer that it returns. The problem is free again at once.
-  const cl::Buffer& start(const Problem& problem, PlaneRange planes);
+  /// Starts summing a slab into the buffer that it returns. The input is free again at once.
+  const cl::Buffer& start(const SolveInput& input, PlaneRange planes);
 
   /// Host memory to solve into, which lasts until the next call.
   std::span<std::byte> staging(std::size_t bytes);
@@ -63,8 +63,8 @@ class Lane {
 
  private:
   const cl::Buffer& potential();
-  void upload(const Problem& problem, PlaneRange planes);
-  void launch_sums(const Problem& problem, PlaneRange planes, const cl::Buffer& out);
+  void upload(const SolveInput& input, PlaneRange planes);
+  void launch_sums(const SolveInput& input, PlaneRange planes, const cl::Buffer& out);
   void download(const cl::Buffer& from, std::span<std::byte> out);
 
   Engine& engine_;

@@ -1,9 +1,10 @@
-#include "solver/lane.hpp"
+#include "solver/worker.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "solver/canary.hpp"
+#include "cutcp/error.hpp"
+#include "opencl/quirks.hpp"
 #include "support/stopwatch.hpp"
 
 namespace cutcp {
@@ -11,9 +12,9 @@ namespace {
 
 constexpr int region_columns = REGION_EDGE * REGION_EDGE;
 
-Geometry geometry_of(const Problem& problem, PlaneRange planes) {
-  const CellGrid& grid = problem.grid;
-  const BinSlice slice = problem.bins.slice(grid, planes);
+Geometry geometry_of(const SolveInput& input, PlaneRange planes) {
+  const CellGrid& grid = input.grid;
+  const BinSlice slice = input.bins.slice(grid, planes);
   return {.points_x = grid.lattice().counts[0],
           .points_y = grid.lattice().counts[1],
           .first_plane = planes.first,
@@ -31,34 +32,54 @@ Geometry geometry_of(const Problem& problem, PlaneRange planes) {
 }
 
 template <class Real>
-Physics<Real> physics_of(const Problem& problem) {
-  const double spacing = problem.grid.lattice().spacing;
-  const Settings& settings = problem.settings;
+Physics<Real> physics_of(const SolveInput& input) {
+  const double spacing = input.grid.lattice().spacing;
+  const Settings& settings = input.settings;
   return {.cutoff2 = static_cast<Real>(std::pow(settings.cutoff / spacing, 2)),
           .exclusion2 = static_cast<Real>(std::pow(settings.exclusion_radius() / spacing, 2)),
           .to_cutoffs = static_cast<Real>(spacing / settings.cutoff),
           .inverse_cutoff = static_cast<Real>(1 / settings.cutoff),
-          .excluded_value = static_cast<Real>(problem.excluded_value)};
+          .excluded_value = static_cast<Real>(input.excluded_value)};
+}
+
+// The host's side of CHECK_CANARY in regions.cl. A device that runs every loop gets no buffer.
+cl::Buffer set_canary(Engine& engine, cl::Kernel& sum) {
+  if (!opencl::cuts_long_loops(engine.device())) return {};
+  constexpr cl_uint after_sum_parameters = 9;
+  std::array<cl_uint, 2> words{3, 0};
+  cl::Buffer canary = engine.context().buffer(sizeof words, CL_MEM_COPY_HOST_PTR, words.data());
+  opencl::set_arguments(sum, after_sum_parameters, canary);
+  return canary;
+}
+
+void check_canary(const cl::Buffer& canary, const cl::CommandQueue& queue, const Device& device) {
+  cl_uint was_cut = 0;
+  CHECK_ERROR("clEnqueueReadBuffer",
+              queue.enqueueReadBuffer(canary, CL_TRUE, sizeof was_cut, sizeof was_cut, &was_cut));
+  if (was_cut == 0) return;
+  throw SystemError(device.name +
+                    " cuts long loops short, and cannot sum this many atoms for a region; use "
+                    "`kernel` tiled, a smaller `cutoff` or another `device`");
 }
 
 }  // namespace
 
-Lane::Lane(Engine& engine)
+Worker::Worker(Engine& engine)
     : engine_(engine),
       queue_(engine.context().queue()),
       sum_(engine.sum_kernel()),
       clear_(engine.context().kernel(engine.sum_program(), "clear_regions")),
       clear_group_{std::min(region_columns, engine.context().max_work_group(clear_))} {}
 
-Lane::~Lane() {
+Worker::~Worker() {
   queue_.finish();
 }
 
-void Lane::finish() const {
+void Worker::finish() const {
   CHECK_ERROR("clFinish", queue_.finish());
 }
 
-void Lane::reserve(const BufferSizes& needed, const MemoryLimits& limits) {
+void Worker::reserve(const BufferSizes& needed, const MemoryLimits& limits) {
   BufferSizes wanted = covering(sizes_, needed);
   if (!limits.allow(wanted)) wanted = needed;
   const std::array buffers{std::tuple(&neighbors_, &sizes_.neighbors, wanted.neighbors),
@@ -81,12 +102,12 @@ void Lane::reserve(const BufferSizes& needed, const MemoryLimits& limits) {
   }
 }
 
-const cl::Buffer& Lane::potential() {
+const cl::Buffer& Worker::potential() {
   if (potential_() == nullptr) potential_ = engine_.context().buffer(sizes_.potential);
   return potential_;
 }
 
-std::span<std::byte> Lane::staging(std::size_t bytes) {
+std::span<std::byte> Worker::staging(std::size_t bytes) {
   if (bytes > staging_bytes_) {
     staging_bytes_ = 0;
     staging_.reset();
@@ -96,7 +117,7 @@ std::span<std::byte> Lane::staging(std::size_t bytes) {
   return {staging_.get(), bytes};
 }
 
-void Lane::upload(const Problem& problem, PlaneRange planes) {
+void Worker::upload(const SolveInput& input, PlaneRange planes) {
   const auto write = [&](const cl::Buffer& buffer, auto data) {
     if (data.empty()) return;
     cl::Event event;
@@ -105,23 +126,23 @@ void Lane::upload(const Problem& problem, PlaneRange planes) {
                                           nullptr, &event));
     log_.uploads.push_back(event);
   };
-  const BinSlice slice = problem.bins.slice(problem.grid, planes);
+  const BinSlice slice = input.bins.slice(input.grid, planes);
   write(bins_, slice.bins);
   write(first_bin_, slice.first_bin);
-  write(neighbors_, std::span(problem.grid.neighbors()));
-  region_list_.build(problem.grid, problem.bins.first_bin(), planes);
+  write(neighbors_, std::span(input.grid.neighbors()));
+  region_list_.build(input.grid, input.bins.first_bin(), planes);
   write(regions_, std::span(region_list_.regions()));
 }
 
-void Lane::launch_sums(const Problem& problem, PlaneRange planes, const cl::Buffer& out) {
-  const Geometry geometry = geometry_of(problem, planes);
+void Worker::launch_sums(const SolveInput& input, PlaneRange planes, const cl::Buffer& out) {
+  const Geometry geometry = geometry_of(input, planes);
   if (engine_.precision() == Precision::float32) {
-    opencl::set_arguments(sum_, 0, geometry, physics_of<float>(problem));
+    opencl::set_arguments(sum_, 0, geometry, physics_of<float>(input));
   } else {
-    opencl::set_arguments(sum_, 0, geometry, physics_of<double>(problem));
+    opencl::set_arguments(sum_, 0, geometry, physics_of<double>(input));
   }
   const KernelShape& shape = engine_.shape();
-  Canary canary(engine_, sum_);
+  const cl::Buffer canary = set_canary(engine_, sum_);
   cl_uint first = 0;
   for (const cl_uint end :
        launch_ends(region_list_.active_bins(), engine_.device(), engine_.precision())) {
@@ -130,7 +151,7 @@ void Lane::launch_sums(const Problem& problem, PlaneRange planes, const cl::Buff
         opencl::launch(queue_, sum_, shape.work_items(end - first), shape.work_group()));
     first = end;
   }
-  canary.check(queue_);
+  if (canary() != nullptr) check_canary(canary, queue_, engine_.device());
 
   const auto end = static_cast<cl_uint>(region_list_.regions().size());
   if (first < end) {
@@ -140,7 +161,7 @@ void Lane::launch_sums(const Problem& problem, PlaneRange planes, const cl::Buff
   }
 }
 
-void Lane::download(const cl::Buffer& from, std::span<std::byte> out) {
+void Worker::download(const cl::Buffer& from, std::span<std::byte> out) {
   cl::Event event;
   if (engine_.zero_copy()) {
     // The buffer is `out` itself. Mapping it is how OpenCL promises that the host sees the writes.
@@ -158,8 +179,8 @@ void Lane::download(const cl::Buffer& from, std::span<std::byte> out) {
   finish();
 }
 
-void Lane::solve(const Problem& problem, PlaneRange planes, std::span<std::byte> out,
-                 Instruments instruments) {
+void Worker::solve(const SolveInput& input, PlaneRange planes, std::span<std::byte> out,
+                   Instruments instruments) {
   const cl::Buffer target =
       engine_.zero_copy() ? engine_.context().buffer(
                                 out.size(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, out.data())
@@ -168,11 +189,11 @@ void Lane::solve(const Problem& problem, PlaneRange planes, std::span<std::byte>
     CHECK_ERROR("clEnqueueFillBuffer",
                 queue_.enqueueFillBuffer(target, ~cl_uint{0}, 0, out.size()));
   }
-  upload(problem, planes);
+  upload(input, planes);
   if (instruments.serial) finish();
   const Stopwatch stopwatch;
   const std::size_t first_kernel = log_.kernels.size();
-  launch_sums(problem, planes, target);
+  launch_sums(input, planes, target);
   if (instruments.serial) {
     finish();
     log_.kernel_seconds_by_host += stopwatch.seconds();
@@ -184,11 +205,11 @@ void Lane::solve(const Problem& problem, PlaneRange planes, std::span<std::byte>
   }
 }
 
-const cl::Buffer& Lane::start(const Problem& problem, PlaneRange planes) {
+const cl::Buffer& Worker::start(const SolveInput& input, PlaneRange planes) {
   for (const cl::Event& kernel : log_.kernels) CHECK_ERROR("clWaitForEvents", kernel.wait());
   log_ = {};
-  upload(problem, planes);
-  launch_sums(problem, planes, potential());
+  upload(input, planes);
+  launch_sums(input, planes, potential());
   CHECK_ERROR("clFlush", queue_.flush());
   CHECK_ERROR("clWaitForEvents", log_.uploads.back().wait());
   return potential_;
