@@ -1,3 +1,4 @@
 cutcp_module(compare
-  SOURCES caveats.cpp comparison.cpp comparison_wording.cpp contenders.cpp estimate.cpp likeness.cpp ranking.cpp verdict.cpp
+  SOURCES comparison.cpp devices.cpp estimate.cpp gate.cpp notes.cpp screening.cpp
+  HEADERS bench/compare
   USES records)

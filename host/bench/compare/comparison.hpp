@@ -1,96 +1,66 @@
-// Result files set side by side, like beside like. docs/comparing.md has the method.
+// The steps of a comparison, and what they share with the views of it.
 #pragma once
 
-#include <cstddef>
-#include <optional>
-#include <string>
-#include <vector>
+#include <functional>
+#include <map>
+#include <span>
+#include <utility>
 
-#include "bench/compare/estimate.hpp"
-#include "bench/records/result.hpp"
+#include "cutcp/bench/compare.hpp"
 
 namespace cutcp::bench {
 
-/// One party to a comparison. Several reports are repeated runs of the same thing.
-struct Side {
-  std::string name;
-  std::vector<Report> runs;
+/// The items with the same key, in order of first appearance. No group is empty.
+template <class Item, class KeyOf>
+std::vector<std::vector<Item>> group_by(const std::vector<Item>& items, KeyOf key_of) {
+  std::map<std::decay_t<std::invoke_result_t<KeyOf, const Item&>>, std::size_t> places;
+  std::vector<std::vector<Item>> groups;
+  for (const Item& item : items) {
+    const auto [place, is_new] = places.emplace(std::invoke(key_of, item), groups.size());
+    (is_new ? groups.emplace_back() : groups[place->second]).push_back(item);
+  }
+  return groups;
+}
+
+/// Results are ranked together only if this is equal. It lists names and values, such as "cutoff"
+/// and "12 Å": first the input's, then the settings'. Atoms are known by hash, not by file name.
+using Work = std::array<std::vector<std::pair<std::string, std::string>>, 2>;
+Work work_of(const Result& result);
+
+/// Such as "[1]", for the first device.
+std::string tag(std::size_t device);
+
+/// Such as "+20.0%", for 1.2.
+std::string percent_change(double ratio);
+
+/// The standard deviation between runs that is assumed of even the quietest run.
+inline constexpr double least_run_deviation = 0.025;
+
+/// `runs` holds the samples of each run: at least one run, each with at least one sample.
+Estimate estimate_time(std::span<const std::vector<double>> runs);
+
+/// Welch's interval, on the logarithms of the times.
+Ratio time_ratio(const Estimate& time, const Estimate& baseline);
+
+/// The 97.5% quantile of Student's t, within 1% from two degrees of freedom up.
+double student_t(double degrees_of_freedom);
+
+/// One result, and where it came from.
+struct Entry {
+  const Report* report;
+  const Result* result;
+  std::size_t device;
 };
 
-/// One device of one side. Readers know it by its place in the comparison, as [1], [2] and so on.
-struct Contender {
-  std::size_t side = 0;
-  std::string name;  ///< the device's, with whatever tells it from others of that name
-  DeviceRecord device;
-  std::optional<std::size_t> counterpart;  ///< the same device on the baseline side
-};
+/// Fills in the comparison's devices. The entries point into its sides.
+std::vector<Entry> find_devices(Comparison& comparison);
 
-/// What one contender achieved on one problem with one variant of a kernel.
-struct Measurement {
-  std::size_t contender = 0;
-  std::vector<Result> runs;  ///< one for each report that has it
-  std::string fault;         ///< why it has no score: one bad run is enough
-  Estimate kernel_time;      ///< only with a score
-  Estimate solve_time;
+/// One sentence each, none twice.
+std::vector<std::string> notes_on(const Comparison& comparison);
 
-  bool has_score() const { return fault.empty(); }
-  const KernelRecord& kernel() const { return runs.front().kernel; }
+Gate run_gate(const Comparison& comparison, double percent);
 
-  /// These need a score.
-  double pairs_per_second() const;
-  std::optional<double> share_of_limit() const;
-};
-
-/// A measurement's times over those of another contender.
-struct Relation {
-  std::size_t contender = 0;
-  Ratio kernel_time;
-  Ratio solve_time;
-};
-
-struct Standing {
-  Measurement measurement;
-  std::optional<Relation> relation;  ///< absent for the yardstick, and without a score
-};
-
-/// The contenders in one class of kernel.
-struct Ranking {
-  std::string title;  ///< such as "best", "portable", "best and portable" or "classic"
-  std::vector<Standing> standings;
-};
-
-/// One workload under one set of settings. Nothing is ranked across problems.
-struct Problem {
-  WorkloadRecord workload;
-  SettingsRecord settings;
-  std::string why_apart;  ///< how it differs from the most similar problem before it
-  std::vector<Measurement> measurements;
-  std::vector<Ranking> rankings;
-};
-
-struct Comparison {
-  std::vector<Side> sides;
-  std::vector<Contender> contenders;
-  std::vector<Problem> problems;
-  std::vector<std::string> notes;  ///< what a reader must know before trusting a ratio
-};
-
-/// The first side is the baseline.
-Comparison compare(const std::vector<Side>& sides);
-
-struct Verdict {
-  std::vector<std::string> regressions;  ///< one printable line each
-  std::vector<std::string> failures;     ///< results that are wrong, failed or missing
-  int compared = 0;                      ///< pairs of scored results that were tested
-};
-
-/// Tests each later side against the baseline, on the same device, problem and kernel variant.
-/// A regression is a kernel or solve time that is longer beyond the noise and by over `percent`.
-Verdict judge(const Comparison& comparison, double percent);
-
-std::string comparison_text(const Comparison& comparison);
-
-/// One page that needs no other file, no script and no network.
-std::string comparison_html(const Comparison& comparison);
+/// A line for each rank's device that is slower, beyond the noise, than others of its model.
+std::vector<std::string> slow_devices(const Report& report);
 
 }  // namespace cutcp::bench

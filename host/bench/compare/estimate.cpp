@@ -1,10 +1,13 @@
-#include "bench/compare/estimate.hpp"
-
+// How long something takes from one run to the next, and whether two such times really differ.
+//
+// One process's samples share its clocks, memory layout and neighbours, so they agree better than
+// two processes do. The unit of evidence is therefore a run's median, never a sample.
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
 
+#include "bench/compare/comparison.hpp"
 #include "bench/records/statistics.hpp"
 
 namespace cutcp::bench {
@@ -19,15 +22,14 @@ double square(double x) {
 double assumed_deviation(const std::vector<double>& samples) {
   constexpr double unknown_deviation = 0.10;  // one or two samples do not show their scatter
   constexpr double quartile_range_of_normal = 1.349;
-  return std::max(samples.size() < 3 ? unknown_deviation : run_deviation_floor,
+  return std::max(samples.size() < 3 ? unknown_deviation : least_run_deviation,
                   spread(samples) / quartile_range_of_normal);
 }
 
 }  // namespace
 
 Estimate estimate_time(std::span<const std::vector<double>> runs) {
-  std::vector<double> logs;
-  std::vector<double> deviations;
+  std::vector<double> logs, deviations;
   for (const std::vector<double>& samples : runs) {
     logs.push_back(std::log(median(samples)));
     deviations.push_back(assumed_deviation(samples));

@@ -1,3 +1,3 @@
 cutcp_module(report
-  SOURCES bar_charts.cpp comparison_text.cpp markup.cpp page.cpp result_table.cpp scaling_chart.cpp siblings.cpp style.cpp tables.cpp
+  SOURCES charts.cpp comparison_text.cpp page.cpp result_table.cpp
   USES compare)

@@ -1,8 +1,6 @@
-#include <fmt/core.h>
-
-#include "bench/compare/comparison.hpp"
-#include "bench/compare/comparison_wording.hpp"
+// A comparison for the terminal.
 #include "bench/records/wording.hpp"
+#include "bench/report/views.hpp"
 #include "support/display/printable.hpp"
 #include "support/display/text_table.hpp"
 #include "support/figures.hpp"
@@ -12,71 +10,91 @@ namespace {
 
 std::string legend(const Comparison& comparison) {
   TextTable table({{"", Align::right}, {""}});
-  for (std::size_t i = 0; i < comparison.contenders.size(); ++i) {
-    const Contender& contender = comparison.contenders[i];
-    if (i == 0 || contender.side != comparison.contenders[i - 1].side) {
-      const bool baseline = contender.side == 0 && comparison.sides.size() > 1;
-      table.add_line(side_summary(comparison.sides[contender.side]) +
+  for (std::size_t i = 0; i < comparison.devices.size(); ++i) {
+    const ComparedDevice& compared = comparison.devices[i];
+    if (i == 0 || compared.side != comparison.devices[i - 1].side) {
+      const bool baseline = compared.side == 0 && comparison.sides.size() > 1;
+      table.add_line(side_summary(comparison.sides[compared.side]) +
                      (baseline ? " (baseline)" : ""));
     }
     table.add_row(
-        {fmt::format("  {}", tag(i)), join({contender.name, runtime_name(contender.device)})});
+        {fmt::format("  {}", tag(i)), join({compared.name, runtime_name(compared.record)})});
   }
   return table.str();
 }
 
 // Device names can be longer than the rest of a row, so they get a line of their own.
-void add_standing(TextTable& table, const Standing& standing, const Comparison& comparison) {
-  const Measurement& measurement = standing.measurement;
-  table.add_line(fmt::format("  {} {}: {}", tag(measurement.contender),
-                             comparison.contenders[measurement.contender].name,
-                             variant_name(measurement.kernel())));
+void add_row(TextTable& table, const Section& section, const Row& row,
+             const Comparison& comparison) {
+  const Measurement& measurement = section.measurements[row.measurement];
+  table.add_line(fmt::format("  {} {}: {}", tag(measurement.device),
+                             comparison.devices[measurement.device].name, measurement.kernel));
   if (!measurement.has_score()) {
     table.add_line("      no score, " + measurement.fault);
     return;
   }
-  Finding kernel;
-  Finding solve;
-  if (standing.relation) {
-    kernel = finding(standing.relation->kernel_time, standing.relation->contender);
-    solve = finding(standing.relation->solve_time, standing.relation->contender);
-  }
+  const RatioText kernel = ratio_text(section, row, row.kernel_time);
+  const RatioText solve = ratio_text(section, row, row.solve_time);
   table.add_row({"      kernel", format_seconds(measurement.kernel_time.seconds),
-                 format_rate(measurement.pairs_per_second()),
-                 format_share(measurement.share_of_limit()), kernel.words, kernel.interval});
+                 format_rate(measurement.pairs_per_second),
+                 format_share(measurement.share_of_limit), kernel.words, kernel.interval});
   table.add_row({"      solve", format_seconds(measurement.solve_time.seconds), "", "", solve.words,
                  solve.interval});
 }
 
-std::string problem_section(const Problem& problem, const Comparison& comparison) {
+std::string section_text(const Section& section, const Comparison& comparison) {
   TextTable table({{""},
                    {"time", Align::right},
                    {"pairs", Align::right},
                    {"of limit", Align::right},
                    {"ratio"},
                    {"interval"}});
-  for (const Ranking& ranking : problem.rankings) {
-    table.add_line(ranking.title);
-    for (const Standing& standing : ranking.standings) add_standing(table, standing, comparison);
+  for (const KernelClass& kernels : section.classes) {
+    table.add_line(kernels.title);
+    for (const Row& row : kernels.rows) add_row(table, section, row, comparison);
   }
-  return join({printable(problem.workload.name + ": " + workload_size(problem.workload)),
-               printable(settings_list(problem.settings)), printable(problem.why_apart)},
+  return join({printable(section.workload.name + ": " + workload_size(section.workload)),
+               printable(settings_list(section.settings)), printable(section.why_apart)},
               "\n") +
          "\n\n" + table.str(2);
 }
 
 }  // namespace
 
-std::string comparison_text(const Comparison& comparison) {
-  std::vector<std::string> sections{legend(comparison)};
-  for (const Problem& problem : comparison.problems) {
-    sections.push_back(problem_section(problem, comparison));
+RatioText ratio_text(const Section& section, const Row& row, const Ratio& ratio) {
+  if (!row.against) return {};
+  const std::string other = tag(section.measurements[*row.against].device);
+  const auto by_factor = [&](const char* direction, const Ratio& factor) -> RatioText {
+    return {fmt::format("{}× {} than {}", format_figure(factor.value), direction, other),
+            format_figure(factor.low) + " to " + format_figure(factor.high)};
+  };
+  if (ratio.slower()) return by_factor("slower", ratio);
+  if (ratio.faster()) return by_factor("faster", {1 / ratio.value, 1 / ratio.high, 1 / ratio.low});
+  return {"inside the noise of " + other,
+          percent_change(ratio.low) + " to " + percent_change(ratio.high)};
+}
+
+std::string side_summary(const Side& side) {
+  const bool labelled = !side.runs.empty() && !side.runs.front().label.empty();
+  return join({side.name, side.runs.size() > 1 ? fmt::format("{} runs", side.runs.size()) : "",
+               labelled ? fmt::format("label “{}”", side.runs.front().label) : ""});
+}
+
+std::string interval_explanation() {
+  return fmt::format(
+      "Intervals are at 95% confidence; percentages are changes in time. One run cannot show how\n"
+      "much runs differ, so at least {} is assumed: several files a side narrow the intervals.\n",
+      format_share(least_run_deviation));
+}
+
+std::string to_text(const Comparison& comparison) {
+  std::vector<std::string> parts{legend(comparison)};
+  for (const Section& section : comparison.sections) {
+    parts.push_back(section_text(section, comparison));
   }
   std::string notes;
   for (const std::string& note : comparison.notes) notes += "Note: " + printable(note) + '\n';
-  sections.push_back(notes);
-  sections.push_back(interval_explanation());
-  return join(sections, "\n");
+  return join({join(parts, "\n"), notes, interval_explanation()}, "\n");
 }
 
 }  // namespace cutcp::bench

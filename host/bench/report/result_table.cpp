@@ -1,11 +1,9 @@
-#include "bench/report/result_table.hpp"
-
+// What `cutcp bench` prints.
 #include <fmt/core.h>
 
 #include <sstream>
 
-#include "bench/compare/grouping.hpp"
-#include "bench/compare/likeness.hpp"
+#include "bench/compare/comparison.hpp"
 #include "bench/records/statistics.hpp"
 #include "bench/records/wording.hpp"
 #include "support/display/printable.hpp"
@@ -16,10 +14,6 @@ namespace cutcp::bench {
 namespace {
 
 using Results = std::vector<Result>;
-
-bool same_device(const Result& a, const Result& b) {
-  return a.device == b.device && a.rank == b.rank;
-}
 
 std::string device_name(const Result& result) {
   if (!result.rank) return result.device.name;
@@ -123,7 +117,9 @@ std::string detail_table(const std::vector<Results>& devices) {
 
 std::string workload_section(const Results& results) {
   const Result& first = results.front();
-  const std::vector<Results> devices = group_by(results, same_device);
+  const std::vector<Results> devices = group_by(results, [](const Result& result) {
+    return std::pair(result.device.index, device_name(result));
+  });
   return join({printable(first.workload.name + ": " + workload_size(first.workload)),
                printable(settings_list(first.settings))},
               "\n") +
@@ -135,10 +131,10 @@ std::string workload_section(const Results& results) {
 std::string result_table(const Report& report) {
   if (report.results.empty()) return "No results.\n";
   std::vector<std::string> sections;
-  for (const Results& results : group_by(report.results, same_problem)) {
+  for (const Results& results : group_by(report.results, work_of)) {
     sections.push_back(workload_section(results));
   }
-  const std::vector<std::string> slow = slow_siblings(report);
+  const std::vector<std::string> slow = slow_devices(report);
   if (!slow.empty()) sections.push_back("Slow devices:\n  " + join(slow, "\n  ") + '\n');
   return join(sections, "\n");
 }

@@ -4,7 +4,7 @@
 
 #include <sstream>
 
-#include "bench/results/samples.hpp"
+#include "bench/samples.hpp"
 
 namespace cutcp::bench {
 namespace {
@@ -23,8 +23,12 @@ using Results = std::vector<Result>;
 
 constexpr auto vendor = test::Instructions::vendor;
 
+Comparison compare_sides(const std::vector<Side>& sides) {
+  return compare({sides});
+}
+
 Comparison compare_files(const Results& before, const Results& after) {
-  return compare({{"old", {report_of(before)}}, {"new", {report_of(after)}}});
+  return compare_sides({{"old", {report_of(before)}}, {"new", {report_of(after)}}});
 }
 
 Result tiled(double seconds) {
@@ -46,18 +50,18 @@ Side runs_of(const std::vector<double>& times) {
 // Such as "best: 1 2": each ranking's title and kernel times.
 std::vector<std::string> rankings(const Comparison& comparison) {
   std::vector<std::string> lines;
-  for (const Ranking& ranking : comparison.problems.at(0).rankings) {
+  for (const KernelClass& ranking : comparison.sections.at(0).classes) {
     std::ostringstream line;
     line << ranking.title << ':';
-    for (const Standing& standing : ranking.standings) {
-      line << ' ' << standing.measurement.kernel_time.seconds;
+    for (const Row& row : ranking.rows) {
+      line << ' ' << comparison.sections[0].measurements[row.measurement].kernel_time.seconds;
     }
     lines.push_back(line.str());
   }
   return lines;
 }
 
-TEST(Comparison, SetsLikeBesideLike) {
+TEST(Comparison, RanksKernelsByClass) {
   const Comparison comparison = compare_files(
       {result_of("GPU", "classic", 10), result_of("GPU", "tiled", 2, vendor), tiled(3)},
       {result_of("CPU", "reference", 50), result_of("CPU", "tiled", 900),
@@ -65,7 +69,7 @@ TEST(Comparison, SetsLikeBesideLike) {
   EXPECT_THAT(rankings(comparison),
               ElementsAre("best: 2 300", "portable: 3 300", "classic: 10 9000", "reference: 50",
                           "tiled, portable: 3 900"));
-  EXPECT_THAT(comparison_text(comparison),
+  EXPECT_THAT(to_text(comparison),
               AllOf(HasSubstr("150× slower than [1]"), HasSubstr("140 to 161")));
 }
 
@@ -77,10 +81,10 @@ TEST(Comparison, APortableKernelThatWinsIsAlsoTheBest) {
 TEST(Comparison, OneFileSetsItsDevicesSideBySide) {
   Result twin = tiled(0.5);
   twin.device.index = 1;
-  const Comparison comparison = compare({{"all", {report_of({tiled(1), twin})}}});
-  EXPECT_THAT(comparison_text(comparison),
+  const Comparison comparison = compare_sides({{"all", {report_of({tiled(1), twin})}}});
+  EXPECT_THAT(to_text(comparison),
               AllOf(HasSubstr("[2] GPU (device 1)"), HasSubstr("2.00× faster than [1]")));
-  EXPECT_EQ(judge(comparison, 5).compared, 0);
+  EXPECT_EQ(run_gate(comparison, 5).compared, 0);
 }
 
 TEST(Comparison, ADeviceIsMeasuredAgainstItselfInTheBaseline) {
@@ -89,9 +93,9 @@ TEST(Comparison, ADeviceIsMeasuredAgainstItselfInTheBaseline) {
   moved.device.driver = "2.0";
   const Comparison comparison =
       compare_files({tiled(1), result_of("CPU", "vector", 100)}, {moved, tiled(1)});
-  EXPECT_THAT(comparison_text(comparison),
+  EXPECT_THAT(to_text(comparison),
               AllOf(HasSubstr("inside the noise of [2]"), HasSubstr("inside the noise of [1]")));
-  EXPECT_EQ(judge(comparison, 0).compared, 2);
+  EXPECT_EQ(run_gate(comparison, 0).compared, 2);
 }
 
 TEST(Comparison, ALoneDeviceMayBeRenamedByItsDriver) {
@@ -100,8 +104,8 @@ TEST(Comparison, ALoneDeviceMayBeRenamedByItsDriver) {
     r.device.driver = "2.0";
   });
   EXPECT_THAT(renamed.notes, ElementsAre(HasSubstr("[2] is taken to be [1]")));
-  EXPECT_EQ(judge(renamed, 5).regressions.size(), 1U);
-  EXPECT_EQ(judge(compare_changed([](Result& r) { r.device.name = "other"; }), 5).compared, 0);
+  EXPECT_EQ(run_gate(renamed, 5).regressions.size(), 1U);
+  EXPECT_EQ(run_gate(compare_changed([](Result& r) { r.device.name = "other"; }), 5).compared, 0);
 }
 
 TEST(Comparison, DifferentProblemsAreNeverRankedAndTheTextSaysWhy) {
@@ -117,15 +121,15 @@ TEST(Comparison, DifferentProblemsAreNeverRankedAndTheTextSaysWhy) {
       {[](Result& r) { r.settings = {}; }, "settings (not recorded against"}};
   for (const auto& [change, why] : cases) {
     const Comparison comparison = compare_changed(change);
-    EXPECT_THAT(comparison_text(comparison), AllOf(HasSubstr(why), Not(HasSubstr("slower"))));
-    const Verdict verdict = judge(comparison, 5);
-    EXPECT_EQ(verdict.compared, 0) << why;
-    EXPECT_EQ(verdict.failures.size(), 1U) << why;
+    EXPECT_THAT(to_text(comparison), AllOf(HasSubstr(why), Not(HasSubstr("slower"))));
+    const Gate gate = run_gate(comparison, 5);
+    EXPECT_EQ(gate.compared, 0) << why;
+    EXPECT_EQ(gate.failures.size(), 1U) << why;
   }
 }
 
 TEST(Comparison, ARenamedInputIsTheSameProblem) {
-  EXPECT_EQ(compare_changed([](Result& r) { r.workload.name = "box.pqr"; }).problems.size(), 1U);
+  EXPECT_EQ(compare_changed([](Result& r) { r.workload.name = "box.pqr"; }).sections.size(), 1U);
 }
 
 TEST(Comparison, FlagsWhatMakesARatioUnfair) {
@@ -138,8 +142,8 @@ TEST(Comparison, FlagsWhatMakesARatioUnfair) {
       {[](Result& r) { r.noisy = true; }, "noisy"}};
   for (const auto& [change, words] : cases) {
     const Comparison comparison = compare_changed(change);
-    EXPECT_THAT(comparison_text(comparison), HasSubstr(words));
-    EXPECT_THAT(comparison_html(comparison), HasSubstr("Before you trust a ratio"));
+    EXPECT_THAT(to_text(comparison), HasSubstr(words));
+    EXPECT_THAT(to_html(comparison), HasSubstr("Before you trust a ratio"));
   }
   EXPECT_THAT(compare_files({tiled(1)}, {tiled(2)}).notes, IsEmpty());
 }
@@ -152,52 +156,54 @@ TEST(Comparison, FlagsADeviceThatVanished) {
 TEST(Comparison, FlagsRunsThatAreNotRepeats) {
   Side side = runs_of({1, 1});
   side.runs[1].results[0].device.driver = "2.0";
-  EXPECT_THAT(compare({side}).notes, ElementsAre(HasSubstr("pooled as repeats")));
+  EXPECT_THAT(compare_sides({side}).notes, ElementsAre(HasSubstr("pooled as repeats")));
 }
 
 TEST(Comparison, ResultsOfOneProcessAreOneRun) {
   const Results five(5, tiled(1));
-  EXPECT_THAT(judge(compare_files(five, Results(5, tiled(1.04))), 0).regressions, IsEmpty());
+  EXPECT_THAT(run_gate(compare_files(five, Results(5, tiled(1.04))), 0).regressions, IsEmpty());
 }
 
-TEST(Verdict, AFewPercentBetweenSingleRunsIsNoise) {
+TEST(Gate, AFewPercentBetweenSingleRunsIsNoise) {
   const Comparison comparison = compare_files({tiled(1)}, {tiled(1.04)});
-  EXPECT_THAT(comparison_text(comparison), HasSubstr("inside the noise of [1]"));
-  const Verdict verdict = judge(comparison, 0);
-  EXPECT_EQ(verdict.compared, 1);
-  EXPECT_THAT(verdict.regressions, IsEmpty());
-  EXPECT_THAT(verdict.failures, IsEmpty());
+  EXPECT_THAT(to_text(comparison), HasSubstr("inside the noise of [1]"));
+  const Gate gate = run_gate(comparison, 0);
+  EXPECT_EQ(gate.compared, 1);
+  EXPECT_THAT(gate.regressions, IsEmpty());
+  EXPECT_THAT(gate.failures, IsEmpty());
 }
 
-TEST(Verdict, ARegressionIsSignificantAndOverTheThreshold) {
+TEST(Gate, ARegressionIsSignificantAndOverTheThreshold) {
   const Comparison comparison = compare_files({tiled(1)}, {tiled(1.2)});
   EXPECT_THAT(
-      judge(comparison, 15).regressions,
+      run_gate(comparison, 15).regressions,
       ElementsAre(HasSubstr("new: water:100 on GPU (tiled, portable): kernel time +20.0%")));
-  EXPECT_THAT(judge(comparison, 25).regressions, IsEmpty());
-  EXPECT_THAT(judge(compare_files({tiled(1.2)}, {tiled(1)}), 0).regressions, IsEmpty());
+  EXPECT_THAT(run_gate(comparison, 25).regressions, IsEmpty());
+  EXPECT_THAT(run_gate(compare_files({tiled(1.2)}, {tiled(1)}), 0).regressions, IsEmpty());
 }
 
-TEST(Verdict, RepeatedRunsDecideSmallDifferences) {
+TEST(Gate, RepeatedRunsDecideSmallDifferences) {
   const Side baseline = runs_of({1.00, 1.01, 0.99, 1.00});
-  EXPECT_EQ(judge(compare({baseline, runs_of({1.04, 1.05, 1.03, 1.04})}), 2).regressions.size(),
-            1U);
-  EXPECT_THAT(judge(compare({baseline, runs_of({0.9, 1.3, 1.0, 1.2})}), 2).regressions, IsEmpty());
+  EXPECT_EQ(
+      run_gate(compare_sides({baseline, runs_of({1.04, 1.05, 1.03, 1.04})}), 2).regressions.size(),
+      1U);
+  EXPECT_THAT(run_gate(compare_sides({baseline, runs_of({0.9, 1.3, 1.0, 1.2})}), 2).regressions,
+              IsEmpty());
 }
 
-TEST(Verdict, SeesASlowerSolveAndASlowerRunnerUp) {
+TEST(Gate, SeesASlowerSolveAndASlowerRunnerUp) {
   Result slow_transfers = tiled(1);
   slow_transfers.solve_samples = samples_around(3);
-  EXPECT_THAT(judge(compare_files({tiled(1), result_of("GPU", "vector", 5)},
-                                  {slow_transfers, result_of("GPU", "vector", 7)}),
-                    5)
+  EXPECT_THAT(run_gate(compare_files({tiled(1), result_of("GPU", "vector", 5)},
+                                     {slow_transfers, result_of("GPU", "vector", 7)}),
+                       5)
                   .regressions,
               ElementsAre(HasSubstr("): solve time +50.0%"), HasSubstr("vector")));
 }
 
-TEST(Verdict, WrongFailedAndMissingResultsDoNotPass) {
+TEST(Gate, WrongFailedAndMissingResultsDoNotPass) {
   const auto failures = [](const Results& after) {
-    return judge(compare_files({tiled(1)}, after), 5).failures;
+    return run_gate(compare_files({tiled(1)}, after), 5).failures;
   };
   EXPECT_THAT(failures({wrong(tiled(0.5))}), ElementsAre(HasSubstr("wrong at 7")));
   EXPECT_THAT(failures({tiled(1), wrong(tiled(1))}), ElementsAre(HasSubstr("wrong at 7")));
@@ -207,22 +213,22 @@ TEST(Verdict, WrongFailedAndMissingResultsDoNotPass) {
   EXPECT_THAT(failures({}), ElementsAre("new: no results"));
 }
 
-TEST(Verdict, OneWrongRunAmongSeveralCostsTheScore) {
+TEST(Gate, OneWrongRunAmongSeveralCostsTheScore) {
   Side side = runs_of({1, 1, 1});
   side.runs[1].results[0].verified = false;
-  EXPECT_EQ(judge(compare({runs_of({1}), side}), 5).failures.size(), 1U);
+  EXPECT_EQ(run_gate(compare_sides({runs_of({1}), side}), 5).failures.size(), 1U);
 }
 
-TEST(Verdict, MendingAWrongBaselineIsNoFailure) {
-  const Verdict verdict = judge(compare_files({wrong(tiled(1))}, {tiled(2)}), 5);
-  EXPECT_THAT(verdict.failures, IsEmpty());
-  EXPECT_EQ(verdict.compared, 0);
+TEST(Gate, MendingAWrongBaselineIsNoFailure) {
+  const Gate gate = run_gate(compare_files({wrong(tiled(1))}, {tiled(2)}), 5);
+  EXPECT_THAT(gate.failures, IsEmpty());
+  EXPECT_EQ(gate.compared, 0);
 }
 
 TEST(Page, HasEveryChartAndNeedsNothingElse) {
   Result small = tiled(0.1);
   small.workload = {"water:50", "e5f6", 12000, {103, 103, 103}, {}, 600'000'000};
-  EXPECT_THAT(comparison_html(compare_files({tiled(1), small}, {result_of("CPU", "vector", 150)})),
+  EXPECT_THAT(to_html(compare_files({tiled(1), small}, {result_of("CPU", "vector", 150)})),
               AllOf(HasSubstr("Throughput"), HasSubstr("Where the solve time goes"),
                     HasSubstr("Scaling with size: water"), HasSubstr("150× slower than [1]"),
                     HasSubstr("driver 1.0"), Not(HasSubstr("<script")), Not(HasSubstr("http")),
@@ -240,10 +246,10 @@ TEST(Page, UsersTextStaysText) {
   Report report = report_of({result, larger, failed(tiled(1), text)});
   report.label = report.date = report.host.processor = text;
 
-  const Comparison comparison = compare({{text, {report}}});
-  EXPECT_THAT(comparison_html(comparison),
+  const Comparison comparison = compare_sides({{text, {report}}});
+  EXPECT_THAT(to_html(comparison),
               AllOf(HasSubstr("&#60;i&#62;&#39;{}&#39;&#38;"), Not(HasSubstr("<i>"))));
-  EXPECT_THAT(comparison_text(comparison), Not(HasSubstr("\x1B")));
+  EXPECT_THAT(to_text(comparison), Not(HasSubstr("\x1B")));
 }
 
 TEST(Page, DrawsNoNonsenseWithoutScoresOrPairs) {
@@ -251,7 +257,7 @@ TEST(Page, DrawsNoNonsenseWithoutScoresOrPairs) {
   no_pairs.workload.pairs = 0;
   no_pairs.limit.reset();
   for (const Results& results : {Results{}, Results{wrong(tiled(1))}, Results{no_pairs}}) {
-    EXPECT_THAT(comparison_html(compare_files(results, results)),
+    EXPECT_THAT(to_html(compare_files(results, results)),
                 AllOf(HasSubstr("</html>"), Not(testing::ContainsRegex("[^a-z](nan|inf)[^a-z]"))));
   }
 }

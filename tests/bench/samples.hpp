@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/records/result.hpp"
+#include "cutcp/bench/result.hpp"
 
 namespace cutcp::test {
 

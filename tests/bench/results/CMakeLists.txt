@@ -1,3 +1,0 @@
-cutcp_test(results LABEL host
-  SOURCES comparison_test.cpp report_test.cpp statistics_test.cpp
-  USES report)
