@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "bench/measure/tuning_cache.hpp"
+#include "cutcp/bench/tune.hpp"
 #include "support/checks.hpp"
 #include "support/text.hpp"
 
@@ -156,10 +156,7 @@ DeviceOptions devices_from(const Invocation& invocation) {
       .build_options = arguments.text("build-options"),
       .kernel_folder = arguments.text("kernel-dir")};
   if (!arguments.has("untuned")) {
-    options.tuning = [warn = invocation.console.warnings()](const Device& device,
-                                                            const SolverOptions& solver) {
-      return bench::load_tuning(device, solver, warn);
-    };
+    options.tuning = bench::stored_tuning(invocation.console.warnings());
   }
   return options;
 }

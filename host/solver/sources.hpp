@@ -11,8 +11,6 @@
 
 namespace cutcp {
 
-inline constexpr int VECTOR_LANES = 16;  // until bench/measure says VECTOR_WIDTH
-
 /// Text by file name.
 using SourceFiles = std::map<std::string, std::string>;
 

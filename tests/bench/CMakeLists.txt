@@ -1,4 +1,3 @@
 add_subdirectory(records)
 add_subdirectory(compare)
-
-cutcp_test(bench LABEL host SOURCES bench_test.cpp USES measure)
+add_subdirectory(measure)

@@ -5,7 +5,9 @@
 //   idle N         those launches report success and do nothing
 //   clock N        event times are N percent of the truth
 #define CL_TARGET_OPENCL_VERSION 120
+#pragma GCC visibility push(default)  // The functions below must be seen from outside.
 #include <CL/cl.h>
+#pragma GCC visibility pop
 #include <dlfcn.h>
 
 #include <array>

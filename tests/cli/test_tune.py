@@ -30,6 +30,16 @@ class Tune(ProgramTest):
         for other in [["--untuned"], ["--portable"], ["--kernel", "tiled"]]:
             self.assertFalse(self.kernel_of(*other)["tuned"])
 
+    def test_the_search_goes_past_the_defaults_and_stores_its_best(self):
+        lines = self.cutcp("tune", "water:6", "--device", "cpu", "--time", 600).stdout.splitlines()
+        tried = {line[10:].split(":")[0] for line in lines if line.startswith("tried")}
+        self.assertGreaterEqual(len(tried), 5)
+        self.assertNotIn("skipped", "".join(lines))
+        [best] = [line[10:].split(":")[0] for line in lines if line.startswith("best")]
+        self.assertIn(best, tried)
+        used = self.kernel_of()["parameters"]
+        self.assertEqual(" ".join(f"{name}={value}" for name, value in used.items()), best)
+
     def test_a_damaged_file_gets_a_warning(self):
         path = self.tune()
         good = json.loads(path.read_text())

@@ -20,7 +20,7 @@ constexpr int timed_launches = 5;
 constexpr int most_trips = 1 << 15;
 
 struct Probe {
-  int lanes;
+  int width;
   int chains;
   int unroll;
   int work_group;
@@ -31,9 +31,9 @@ struct Probe {
 // takes one register with AVX-512, two with AVX2 and four with NEON, and twice that in float64.
 std::vector<Probe> probes_for(const Device& device) {
   if (device.type != DeviceType::cpu) return {{1, 8, 64, 256, 16}};
-  return {{VECTOR_LANES, 12, 8, 1, 64},
-          {VECTOR_LANES, 6, 8, 1, 64},
-          {VECTOR_LANES, 3, 8, 1, 64},
+  return {{VECTOR_WIDTH, 12, 8, 1, 64},
+          {VECTOR_WIDTH, 6, 8, 1, 64},
+          {VECTOR_WIDTH, 3, 8, 1, 64},
           {1, 8, 8, 64, 4}};
 }
 
@@ -42,13 +42,13 @@ double peak_rate(opencl::Context& context, Precision precision, const Probe& pro
   const opencl::ProgramSource source{
       "peaks", program_text(embedded_sources(), "peaks"),
       arithmetic_options(context.device(), precision, Instructions::vendor, 0) +
-          fmt::format(" -DWIDE={:d} -DCHAINS={} -DUNROLL={}", probe.lanes > 1, probe.chains,
+          fmt::format(" -DWIDE={:d} -DCHAINS={} -DUNROLL={}", probe.width > 1, probe.chains,
                       probe.unroll)};
   cl::Kernel kernel = context.kernel(source, name);
   const opencl::WorkGroup group{std::min(probe.work_group, context.max_work_group(kernel))};
   const opencl::WorkItems items{static_cast<std::size_t>(group.size) * probe.groups_per_unit *
                                 context.device().compute_units};
-  const cl::Buffer out = context.buffer(items.count * probe.lanes * value_size(precision));
+  const cl::Buffer out = context.buffer(items.count * probe.width * value_size(precision));
   const cl::CommandQueue queue = context.queue();
 
   const auto seconds_for = [&](cl_int trips) {
@@ -71,15 +71,14 @@ double peak_rate(opencl::Context& context, Precision precision, const Probe& pro
   while (trips < most_trips && !long_enough()) trips *= 2;
   double fastest = seconds_for(trips);
   for (int i = 1; i < timed_launches; ++i) fastest = std::min(fastest, seconds_for(trips));
-  return static_cast<double>(items.count) * probe.lanes * probe.chains * probe.unroll * trips /
+  return static_cast<double>(items.count) * probe.width * probe.chains * probe.unroll * trips /
          fastest;
 }
 
 }  // namespace
 
-LimitRecord measure_limit(const Device& device, Precision precision) {
+LimitRecord raise_limit(LimitRecord limit, const Device& device, Precision precision) {
   opencl::Context context(device);
-  LimitRecord limit;
   for (const Probe& probe : probes_for(device)) {
     limit.rsqrt_per_second =
         std::max(limit.rsqrt_per_second, peak_rate(context, precision, probe, "peak_rsqrt"));

@@ -1,13 +1,14 @@
 // A device's peak rates, from the probes of kernels/peaks.cl.
 #pragma once
 
-#include "bench/records/result.hpp"
+#include "cutcp/bench/result.hpp"
 #include "cutcp/device.hpp"
 #include "cutcp/map.hpp"
 
 namespace cutcp::bench {
 
-/// Always with the built-in source and with vendor instructions, so all kernels share one limit.
-LimitRecord measure_limit(const Device& device, Precision precision);
+/// Raises each rate to what its probe reaches now. The probes always have the built-in source and
+/// vendor instructions, so all kernels share one limit.
+LimitRecord raise_limit(LimitRecord limit, const Device& device, Precision precision);
 
 }  // namespace cutcp::bench

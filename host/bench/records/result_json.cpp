@@ -121,6 +121,7 @@ void describe(auto& file, Result& result) {
   file.optional("warmup_solves", result.warmup_solves);
   file.optional("warmup_seconds", result.warmup_seconds);
   file.optional("error", result.error);
+  file.optional("refused", result.refused);
   file.optional("notes", result.notes);
   file.optional("rank", result.rank);
   file.optional("host_name", result.host_name);

@@ -2,15 +2,13 @@
 // Without samples, every figure is 0.
 #pragma once
 
-#include <span>
+#include "cutcp/bench/result.hpp"
 
 namespace cutcp::bench {
 
 struct Interval {
   double low, high;
 };
-
-double median(std::span<const double> samples);
 
 /// The interquartile range over the median.
 double spread(std::span<const double> samples);

@@ -26,13 +26,7 @@ bool is_optimized(const KernelRecord& kernel);
 /// "classic", "reference", or such as "tiled, vendor" and "tiled, portable".
 std::string variant_name(const KernelRecord& kernel);
 
-/// Such as "tile=4 work_group=128".
-std::string parameter_list(const KernelRecord& kernel);
-
 /// The user's own kernel source and build options, if any.
 std::string user_changes(const KernelRecord& kernel);
-
-/// Why a result has no score, in one line.
-std::string fault(const Result& result);
 
 }  // namespace cutcp::bench

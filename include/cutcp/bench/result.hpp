@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -110,7 +111,8 @@ struct CUTCP_API Result {
 
   bool verified = false;
   VerificationRecord verification;
-  std::string error;  ///< why the run failed; empty if it ran
+  std::string error;     ///< why the run failed; empty if it ran
+  bool refused = false;  ///< whether the cause was a setting, and not the device
   std::vector<std::string> notes;
 
   std::optional<int> rank;  ///< under cutcp-mpi
@@ -135,7 +137,7 @@ struct HostRecord {
   bool operator==(const HostRecord&) const = default;
 };
 
-/// One run of `cutcp bench`: one result file.
+/// One run of a benchmark: one result file.
 struct Report {
   std::string version;
   std::string date;  ///< UTC, ISO 8601
@@ -145,6 +147,13 @@ struct Report {
 
   bool operator==(const Report&) const = default;
 };
+
+/// 0 without samples.
+CUTCP_API double median(std::span<const double> samples);
+/// Such as "tile_z=4 work_group=128".
+CUTCP_API std::string parameter_list(const KernelRecord& kernel);
+/// Why a result has no score, in one line.
+CUTCP_API std::string fault(const Result& result);
 
 /// Bytes that are not UTF-8 become U+FFFD: an odd label must not cost a finished run.
 CUTCP_API std::string to_json(const Report& report);

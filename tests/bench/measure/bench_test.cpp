@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "bench/measure/measure.hpp"
-#include "bench/measure/tuner.hpp"
+#include "bench/measure/sampling.hpp"
+#include "bench/measure/tune.hpp"
 #include "common/files.hpp"
 
 namespace cutcp::bench {
@@ -28,7 +28,8 @@ TEST(Clocks, DisagreeWhereEventsAreZeroOrScaled) {
 TEST(Workload, IsKnownByItsAtomsAndNotByItsFolder) {
   const Lattice lattice{.origin = {-1, -1, -1}, .counts = {3, 3, 3}, .spacing = 1};
   const auto make = [&](const Atom& atom) {
-    return Workload("/home/someone/ion.pqr", {atom}, lattice, {.cutoff = 1.2}, Precision::float32);
+    return prepare_workload("/home/someone/ion.pqr", {atom}, {.fixed = lattice}, {.cutoff = 1.2},
+                            Precision::float32);
   };
   const WorkloadRecord record = make({{0, 0, 0}, 1}).record;
   EXPECT_EQ(record.name, "ion.pqr");
@@ -59,14 +60,14 @@ struct MadeUpKernel {
 const std::vector<Tunable> space{{"a", {1, 2, 3, 4}}, {"b", {1, 2, 3}}};
 
 TEST(Tuner, FindsTheFastestCandidateThatIsRight) {
-  const Tuning tuning = tune(MadeUpKernel(), space, 1e6);
+  const Tuning tuning = search(MadeUpKernel(), space, 1e6);
   EXPECT_EQ(tuning.best.kernel.parameters, (KernelParameters{{"a", 3}, {"b", 2}}));
   EXPECT_TRUE(tuning.complete);
 }
 
 TEST(Tuner, TriesOnlyTheDefaultsWithoutTime) {
   MadeUpKernel kernel;
-  const Tuning tuning = tune(std::ref(kernel), space, 0);
+  const Tuning tuning = search(std::ref(kernel), space, 0);
   EXPECT_EQ(kernel.runs, 1);
   EXPECT_TRUE(tuning.best.has_score());
   EXPECT_FALSE(tuning.complete);

@@ -1,12 +1,12 @@
-#include "bench/measure/measure.hpp"
+#include "bench/measure/sampling.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "bench/measure/provenance.hpp"
 #include "bench/records/statistics.hpp"
 #include "model/pairs.hpp"
+#include "support/callbacks.hpp"
 #include "support/figures.hpp"
 #include "support/stopwatch.hpp"
 
@@ -27,10 +27,14 @@ struct Sample {
 // time the kernels too.
 class Sampler {
  public:
-  Sampler(Pipeline& pipeline, const Workload& workload)
-      : pipeline_(pipeline), workload_(workload), map_(pipeline.make_map(workload.lattice)) {}
+  Sampler(Pipeline& pipeline, const Workload& workload, const Callbacks& callbacks)
+      : pipeline_(pipeline),
+        workload_(workload),
+        callbacks_(callbacks),
+        map_(pipeline.make_map(workload.lattice)) {}
 
   Sample solve(bool poisoned = false) {
+    stop_if_cancelled(callbacks_);
     if (poisoned) std::ranges::fill(map_.bytes(map_.lattice().planes()), poison_byte);
     pipeline_.set_instruments({.poison = poisoned, .serial = !trusts_events_});
     const Stopwatch stopwatch;
@@ -47,6 +51,7 @@ class Sampler {
  private:
   Pipeline& pipeline_;
   const Workload& workload_;
+  const Callbacks& callbacks_;
   Map map_;
   bool trusts_events_ = false;
 };
@@ -56,7 +61,7 @@ void warm_up(Sampler& sampler, const Schedule& schedule, Result& result) {
   const auto wants_more = [&](int done) {
     if (schedule.warmup) return done < *schedule.warmup;
     const double spent = stopwatch.seconds();
-    return done == 0 || (spent < schedule.seconds && (done < 2 || spent < settling_seconds));
+    return done == 0 || (spent < schedule.time && (done < 2 || spent < settling_seconds));
   };
   for (; wants_more(result.warmup_solves); ++result.warmup_solves) {
     sampler.solve();
@@ -88,7 +93,7 @@ std::vector<Sample> take_samples(Sampler& sampler, const Schedule& schedule) {
     if (schedule.repeats) return count >= static_cast<std::size_t>(*schedule.repeats);
     if (count < least_samples) return false;
     const double spent = stopwatch.seconds();
-    if (spent + 2 * samples.back().solve > schedule.seconds || count == most_samples) return true;
+    if (spent + 2 * samples.back().solve > schedule.time || count == most_samples) return true;
     const auto clock = sampler.trusts_events() ? &SolveTimes::kernel : &SolveTimes::kernel_by_host;
     return spent > settling_seconds && is_stable(part_times(samples, clock)) &&
            is_stable(solve_times(samples));
@@ -134,33 +139,9 @@ bool clocks_agree(double by_events, double by_host) {
   return by_events <= 1.05 * by_host && by_events >= std::max(0.8 * by_host - 5e-4, by_host / 20);
 }
 
-Result blank_result(const Workload& workload, const Device& device, const SolverOptions& options) {
-  return {.workload = workload.record,
-          .settings = workload.settings_record,
-          .device = device_record(device),
-          .kernel = {.name = std::string(to_string(resolve(options.kernel, device))),
-                     .portable = options.portable,
-                     .parameters = options.parameters,
-                     .source_hash = source_hash(device, options),
-                     .build_options = options.build_options,
-                     .source_folder = options.kernel_folder}};
-}
-
-std::unique_ptr<Pipeline> build(const Device& device, const SolverOptions& options,
-                                Result& result) {
-  const Stopwatch stopwatch;
-  auto pipeline = std::make_unique<Pipeline>(std::vector{device}, options);
-  for (const Engine& engine : pipeline->engines()) {
-    result.compile_seconds = stopwatch.seconds();
-    result.kernel.vendor_instructions = engine.uses_vendor_instructions();
-    result.kernel.parameters = engine.shape().parameters;
-  }
-  return pipeline;
-}
-
 void measure(Pipeline& pipeline, const Workload& workload, const Schedule& schedule,
-             Result& result) {
-  Sampler sampler(pipeline, workload);
+             const Callbacks& callbacks, Result& result) {
+  Sampler sampler(pipeline, workload, callbacks);
   warm_up(sampler, schedule, result);
   const std::vector<Sample> samples = take_samples(sampler, schedule);
   record_times(samples, sampler.trusts_events(), result);

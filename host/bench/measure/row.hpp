@@ -1,0 +1,38 @@
+// One row of a benchmark: a workload on a device with a kernel, from the build to the result.
+#pragma once
+
+#include "cutcp/bench/benchmark.hpp"
+
+namespace cutcp::bench {
+
+struct Workload {
+  Atoms atoms;
+  Lattice lattice;
+  Settings settings;
+  WorkloadRecord record;
+};
+
+/// Counts the pairs. Throws InputError if there are none, or if the host cannot hold the map.
+Workload prepare_workload(const std::string& name, Atoms atoms, const LatticeOptions& lattice,
+                          const Settings& settings, Precision precision);
+
+struct Row {
+  Device device;
+  SolverOptions solver;  ///< its kernel is not `automatic`
+  Schedule schedule;
+  bool probes_limit = false;
+  bool skips_if_slow = false;  ///< a skipped row has a note, and neither samples nor an error
+  std::filesystem::path dump_folder;
+};
+
+/// A failure becomes the result's error.
+Result run_row(const Workload& workload, const Row& row, const Callbacks& callbacks);
+
+/// A fingerprint of the kernel's source text.
+std::string source_hash(const SolverOptions& solver);
+
+inline const char* precision_name(Precision precision) {
+  return precision == Precision::float32 ? "single" : "double";
+}
+
+}  // namespace cutcp::bench

@@ -1,0 +1,13 @@
+// The search for a kernel's fastest parameters.
+#pragma once
+
+#include "cutcp/bench/tune.hpp"
+#include "solver/kernel_shape.hpp"
+
+namespace cutcp::bench {
+
+/// `measure` gives the defaults' result for no parameters.
+Tuning search(const std::function<Result(const KernelParameters&)>& measure,
+              const std::vector<Tunable>& space, double seconds);
+
+}  // namespace cutcp::bench

@@ -1,1 +1,0 @@
-#include "cutcp/bench/result.hpp"

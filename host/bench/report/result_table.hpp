@@ -1,3 +1,0 @@
-#pragma once
-
-#include "cutcp/bench/compare.hpp"
