@@ -22,8 +22,6 @@ struct TallyParts {
   static TallyParts needed_for(const std::set<Statistic>& statistics);
 };
 
-using Fields = TallyParts;  // until cli/frame_windows uses the new name
-
 /// Each array has an entry for every point, or is empty if that part is not kept.
 struct Tally {
   std::vector<std::uint32_t> count;  ///< the frames in which the point was not excluded

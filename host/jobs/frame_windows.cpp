@@ -52,7 +52,7 @@ Windows::Windows(const FramesJob& job, const Callbacks& callbacks, const Cluster
     : job_(job), callbacks_(callbacks), cluster_(cluster), feed_(feed) {
   StatisticsOptions statistics{{}, job.threshold / job.file.units.value_or(Units{}).factor()};
   for (const FramesOutput& output : job.outputs) statistics.wanted.insert(output.statistic);
-  fields_ = Fields::needed_for(statistics.wanted);
+  parts_ = TallyParts::needed_for(statistics.wanted);
   open_files();
   accumulator_ =
       make_accumulator(devices.devices, feed.lattice(), job.settings, statistics, devices.solver);
@@ -112,7 +112,7 @@ void Windows::send_window() {
   send_all(cluster_, 0, drift_warning_);
   Tally tally;
   for (const PlaneRange& planes : tally_pieces(feed_.lattice())) {
-    accumulator_->read(planes, fields_, tally);
+    accumulator_->read(planes, parts_, tally);
     tally.for_each_array(
         [&](const auto& array) { cluster_.send(0, std::as_bytes(std::span(array))); });
   }
@@ -127,9 +127,9 @@ void Windows::merge_and_write_window() {
   const Precision precision = job_.devices.solver.precision;
   std::vector<std::byte> values;
   for (const PlaneRange& planes : tally_pieces(feed_.lattice())) {
-    accumulator_->read(planes, fields_, tally);
+    accumulator_->read(planes, parts_, tally);
     for (int rank = 1; rank < cluster_.size; ++rank) {
-      received.clear(tally.count.size(), fields_);
+      received.clear(tally.count.size(), parts_);
       received.for_each_array(
           [&](auto& array) { cluster_.receive(rank, std::as_writable_bytes(std::span(array))); });
       tally.merge(received);

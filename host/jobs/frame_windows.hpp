@@ -32,7 +32,7 @@ class Windows {
   const Callbacks& callbacks_;
   const Cluster& cluster_;
   const FrameFeed& feed_;
-  Fields fields_;
+  TallyParts parts_;
   std::vector<MapWriter> files_;  // the leader's, while a window is open: one for each output
   std::unique_ptr<Accumulator> accumulator_;
   std::string drift_warning_;  // the first that this rank learnt of

@@ -1,7 +1,9 @@
-# The example builds against the installed package. This target is for scripts/lint.sh.
-add_executable(example_potential EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/potential/main.cpp)
-cutcp_compile_settings(example_potential)
-target_link_libraries(example_potential PRIVATE cutcp::cutcp)
+# The examples build against the installed package. These targets are for scripts/lint.sh.
+foreach(name jobs potential)
+  add_executable(example_${name} EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/${name}/main.cpp)
+  cutcp_compile_settings(example_${name})
+  target_link_libraries(example_${name} PRIVATE cutcp::bench)
+endforeach()
 
 if(CUTCP_INSTALL)
   add_test(NAME find_package

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: tests/package/find-package.sh BUILD_FOLDER
 #
-# Installs a finished build, moves the installed tree, and builds the example against it.
+# Installs a finished build, moves the installed tree, and builds the examples against it.
 set -euo pipefail
 # shellcheck source=tests/package/example.sh
 source "$(dirname "$0")/example.sh"
@@ -15,3 +15,12 @@ if grep -rE '^ *# *include *[<"](CL|fmt)/' "$prefix/include"; then
   exit 1
 fi
 check_example "$prefix/bin/cutcp" -DCMAKE_PREFIX_PATH="$prefix"
+
+cd "$scratch"
+cmake -S "$checkout/examples/jobs" -B jobs -DCMAKE_PREFIX_PATH="$prefix"
+cmake --build jobs
+jobs/jobs example.mrc water.pqr water.pqr | tee printed
+grep -q '^averaged 2 frames' printed
+grep -qE '(vector|tiled).* yes' printed
+"$prefix/bin/cutcp" frames water.pqr water.pqr --untuned --verify --mean expected.mrc
+cmp expected.mrc example.mrc
