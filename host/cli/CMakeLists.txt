@@ -10,8 +10,9 @@ cutcp_module(cli
   SOURCES
     arguments.cpp console.cpp options.cpp program.cpp summary.cpp
     bench.cpp compare.cpp devices.cpp frames.cpp generate.cpp map.cpp tune.cpp
-  USES measure report
-  LIBRARIES cxxopts::cxxopts)
+  HEADERS "[a-z_/]+"
+  USES display
+  LIBRARIES cutcp::bench cxxopts::cxxopts)
 target_compile_definitions(cutcp_cli PRIVATE CUTCP_WITH_MPI=$<BOOL:${MPI_CXX_FOUND}>)
 
 function(cutcp_program target name source)

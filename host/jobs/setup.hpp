@@ -18,7 +18,4 @@ std::vector<Device> select_devices(const std::string& selection, const Cluster& 
 bool apply_tuning(const TuningSource& tuning, std::span<const Device> devices,
                   SolverOptions& solver);
 
-/// The devices that share the work on one map, with their tuning.
-DeviceChoice choose_devices(const DeviceOptions& options, const Cluster& cluster);
-
 }  // namespace cutcp

@@ -67,6 +67,9 @@ struct DeviceChoice {
   bool tuned = false;
 };
 
+/// The devices that share the work on one map, with their tuning.
+CUTCP_API DeviceChoice choose_devices(const DeviceOptions& options, const Cluster& cluster = {});
+
 /// Throws InputError if an output cannot be written, is given twice, or would replace an input.
 CUTCP_API void check_outputs(std::span<const std::string> outputs,
                              std::span<const std::string> inputs);
