@@ -3,8 +3,10 @@
 //
 //   DOUBLE_PRECISION   0 or 1
 //   ALLOW_PTX          1 on NVIDIA, unless portable code is asked for
-//   ALLOW_X86          1 on a CPU, likewise; whether the compiler has the builtins is found here
-//   NEWTON_STEPS       what the estimate of 1/sqrt needs, by its measured error on this device
+//   ALLOW_GPU          1 on any other GPU, likewise
+//   ALLOW_X86          1 on a CPU, likewise; whether the compiler has the instructions is found
+//   here ALLOW_NEON         the same, for Arm NEWTON_STEPS       what the estimate of 1/sqrt needs,
+//   by its measured error on this device
 
 // Vectors wider than the CPU's draw a warning about calls between separately compiled code, of
 // which there are none. PoCL would print its count of them on the program's standard error.
@@ -38,6 +40,8 @@ typedef float16 real16;
 #define USE_AVX512 1
 #elif ALLOW_X86 && defined(__AVX__) && !DOUBLE_PRECISION
 #define USE_AVX 1
+#elif ALLOW_NEON && defined(__aarch64__)
+#define USE_NEON 1
 #endif
 
 // The device's fastest 1/sqrt(x), whatever its accuracy.
@@ -48,16 +52,43 @@ INLINE real estimate_rsqrt(real x) {
 #elif ALLOW_PTX
   asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
   return x;
+#elif ALLOW_GPU
+  // One instruction under AMD's, Intel's and Mesa's compilers; Mesa's half_rsqrt is a root and a
+  // division. Squared distances fit a float, whose root is a good start in float64 too.
+  return native_rsqrt((float)x);
 #elif DOUBLE_PRECISION
   return rsqrt(x);
 #else
-  // Unlike native_rsqrt, this may ignore denormals, which saves three instructions on some GPUs.
+  // Unlike native_rsqrt, this may ignore denormals, which saves NVIDIA three instructions.
   return half_rsqrt(x);
 #endif
 }
 
+#ifdef USE_NEON
+// A vector of 16, and the 128-bit registers that hold it.
+#if DOUBLE_PRECISION
+#define NEON_LAYOUT ".2d"
+typedef double2 NeonRegister;
+#else
+#define NEON_LAYOUT ".4s"
+typedef float4 NeonRegister;
+#endif
+enum { NEON_REGISTERS = sizeof(real16) / sizeof(NeonRegister) };
+typedef union {
+  real16 whole;
+  NeonRegister parts[NEON_REGISTERS];
+} NeonVector;
+#endif
+
 INLINE real16 estimate_rsqrt16(real16 x) {
-#if defined(USE_AVX512) && DOUBLE_PRECISION
+#if defined(USE_NEON)
+  NeonVector in = {x}, out;
+#pragma unroll
+  for (int i = 0; i < NEON_REGISTERS; ++i) {
+    __asm__("frsqrte %0" NEON_LAYOUT ", %1" NEON_LAYOUT : "=w"(out.parts[i]) : "w"(in.parts[i]));
+  }
+  return out.whole;
+#elif defined(USE_AVX512) && DOUBLE_PRECISION
   return (real16)(__builtin_ia32_rsqrt14pd512_mask(x.lo, x.lo, 0xff),
                   __builtin_ia32_rsqrt14pd512_mask(x.hi, x.hi, 0xff));
 #elif defined(USE_AVX512)
@@ -72,7 +103,23 @@ INLINE real16 estimate_rsqrt16(real16 x) {
 }
 
 // Each step doubles the correct bits of an estimate r of 1/sqrt(x), scalar or vector.
-#define NEWTON_STEP(r, x) ((r) * ((real)1.5 - (real)0.5 * (x) * (r) * (r)))
+#define NEWTON_STEP(r, x) ((r) * ((real)1.5f - (real)0.5f * (x) * (r) * (r)))
+
+// NEON has an instruction for the step's second factor, (3 - a b) / 2.
+INLINE real16 newton_step16(real16 r, real16 x) {
+#ifdef USE_NEON
+  NeonVector a = {x * r}, b = {r}, factor;
+#pragma unroll
+  for (int i = 0; i < NEON_REGISTERS; ++i) {
+    __asm__("frsqrts %0" NEON_LAYOUT ", %1" NEON_LAYOUT ", %2" NEON_LAYOUT
+            : "=w"(factor.parts[i])
+            : "w"(a.parts[i]), "w"(b.parts[i]));
+  }
+  return r * factor.whole;
+#else
+  return NEWTON_STEP(r, x);
+#endif
+}
 
 INLINE real accurate_rsqrt(real x) {
   real r = estimate_rsqrt(x);
@@ -88,11 +135,13 @@ INLINE float16 computed_rsqrt16(float16 x) {
   return guess * (((-0.6941167f * e + 2.3225858f) * e - 3.082193f) * e + 2.4527206f);
 }
 
-// min(a * a + b, 1), for b >= 0. NVIDIA's multiply-add clamps at no cost.
+// min(a * a + b, 1), for b >= 0. A GPU's multiply-add clamps to [0, 1] at no cost.
 INLINE real square_add_capped(real a, real b) {
 #if ALLOW_PTX && !DOUBLE_PRECISION
   asm("fma.rn.ftz.sat.f32 %0, %1, %1, %0;" : "+f"(b) : "f"(a));
   return b;
+#elif ALLOW_GPU
+  return clamp(a * a + b, (real)0, (real)1);
 #else
   return fmin(a * a + b, (real)1);
 #endif
@@ -103,6 +152,8 @@ INLINE real positive_part(real a, real b, real c) {
 #if ALLOW_PTX && !DOUBLE_PRECISION
   asm("fma.rn.ftz.sat.f32 %0, %1, %2, %0;" : "+f"(c) : "f"(a), "f"(b));
   return c;
+#elif ALLOW_GPU
+  return clamp(a * b + c, (real)0, (real)1);
 #else
   return fmax(a * b + c, (real)0);
 #endif

@@ -7,7 +7,7 @@ __kernel void estimate_roots(__global real* values, const uint count, __global i
   if (first >= count) return;
   for (uint i = first; i < first + VECTOR_WIDTH; ++i) values[i] = estimate_rsqrt(values[i]);
   vstore16(estimate_rsqrt16(vload16(0, values + count + first)), 0, values + count + first);
-#if defined(USE_AVX512) || defined(USE_AVX)
+#if defined(USE_AVX512) || defined(USE_AVX) || defined(USE_NEON)
   if (first == 0) *has_builtins = 1;
 #endif
 }

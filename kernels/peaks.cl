@@ -1,5 +1,5 @@
-// The two probes behind a device's limit. Each runs independent chains of one instruction, enough
-// of them to hide its latency, and touches memory only to keep the result alive.
+// The probes behind a device's limit. Each runs independent chains of steps, enough of them to hide
+// their latency, and touches memory only to keep the result alive.
 //
 //   WIDE     1 for vectors of 16, 0 for scalars
 //   CHAINS   independent values in a work-item
@@ -15,8 +15,16 @@ typedef real Value;
 #define ELEMENT_OFFSETS ((real)0)
 #endif
 
+INLINE Value next_value(Value value, bool root, int multiply_adds, real factor, real addend) {
+  if (root) value = ESTIMATE(value);
+#pragma unroll
+  for (int i = 0; i < multiply_adds; ++i) value = value * factor + addend;
+  return value;
+}
+
 // Every element of every chain starts differently, so the compiler cannot merge any two.
-INLINE void run_chains(bool roots, __global Value* out, int trips, real factor, real addend) {
+INLINE void run_chains(bool root, int multiply_adds, __global Value* out, int trips, real factor,
+                       real addend) {
   Value chains[CHAINS];
 #pragma unroll
   for (int i = 0; i < CHAINS; ++i) {
@@ -27,7 +35,7 @@ INLINE void run_chains(bool roots, __global Value* out, int trips, real factor, 
     for (int step = 0; step < UNROLL; ++step) {
 #pragma unroll
       for (int i = 0; i < CHAINS; ++i) {
-        chains[i] = roots ? ESTIMATE(chains[i]) : chains[i] * factor + addend;
+        chains[i] = next_value(chains[i], root, multiply_adds, factor, addend);
       }
     }
   }
@@ -37,9 +45,14 @@ INLINE void run_chains(bool roots, __global Value* out, int trips, real factor, 
 }
 
 __kernel void peak_rsqrt(__global Value* out, int trips, real factor, real addend) {
-  run_chains(true, out, trips, factor, addend);
+  run_chains(true, 0, out, trips, factor, addend);
 }
 
 __kernel void peak_fma(__global Value* out, int trips, real factor, real addend) {
-  run_chains(false, out, trips, factor, addend);
+  run_chains(false, 1, out, trips, factor, addend);
+}
+
+// A step is the work of one pair. Some GPUs cannot take a root while they multiply.
+__kernel void peak_mixed(__global Value* out, int trips, real factor, real addend) {
+  run_chains(true, 4, out, trips, factor, addend);
 }

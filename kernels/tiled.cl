@@ -21,14 +21,12 @@
 //   CAPACITY     atoms in a batch: a multiple of 128, and at least GROUP_SIZE
 //   TILE_Z       planes of 4 x 4 points in a tile: fewer waste fewer pairs, but need more culling
 
-#define LEAST(a, b) ((a) < (b) ? (a) : (b))
-
 enum {
   TILE_EDGE = 4,
   TILE_POINTS = TILE_EDGE * TILE_EDGE * TILE_Z,
   TILES = REGION_POINTS / TILE_POINTS,
   // A team culls for this many tiles at once, one above the other.
-  STACK = LEAST(REGION_EDGE / TILE_Z, TILES / TEAMS),
+  STACK = LEAST(REGION_EDGE / TILE_Z, (TILES + TEAMS - 1) / TEAMS),
   POINTS_PER_ITEM = REGION_POINTS / GROUP_SIZE,
   // A lane marks its part of the rim in one 32-bit mask.
   RIM_CAPACITY = LEAST(32 * TEAM_SIZE, CAPACITY),
@@ -83,6 +81,11 @@ INLINE real gap(const Physics physics, real position, real half_edge) {
 // Shifts one more bit into a mask: 1 for a negative value. That saves a comparison.
 INLINE uint push_sign(uint mask, real value) {
   return mask << 1 | signbit(value);
+}
+
+// Many small teams may outnumber a region's tiles. The spare ones then lie above it.
+INLINE bool has_tile(int3 corner) {
+  return TEAMS <= TILES || corner.z < REGION_EDGE;
 }
 
 // ---- List ----
@@ -350,7 +353,8 @@ INLINE void reduce(int3 corner, const real sums[TILE_POINTS], __local GroupMemor
       const int3 at =
           corner + (int3)(n % TILE_EDGE, row_in_tile % TILE_EDGE, row_in_tile / TILE_EDGE);
       const int point = (at.z * REGION_EDGE + at.y) * REGION_EDGE + at.x;
-      ADD_COMPENSATED(real, memory->totals[point], memory->lost[point], total);
+      if (has_tile(corner))
+        ADD_COMPENSATED(real, memory->totals[point], memory->lost[point], total);
     }
   }
   team_barrier();
@@ -364,7 +368,7 @@ INLINE void sum_stack(const Geometry geometry, const Physics physics, const Regi
   cull(physics, convert_real3(corner) + (TILE_HALF - REGION_HALF), batch.rim, memory, masks);
 #pragma unroll 1
   for (int tile = 0; tile < STACK; ++tile, corner.z += TILE_Z) {
-    const bool needed = meets_slab(geometry, region.corner + corner, TILE_Z);
+    const bool needed = has_tile(corner) && meets_slab(geometry, region.corner + corner, TILE_Z);
     const uint core = needed ? batch.core : 0;
     const uint share = list_for_tile(needed ? masks[0] : 0, core, memory);
     real sums[TILE_POINTS];
@@ -376,6 +380,7 @@ INLINE void sum_stack(const Geometry geometry, const Physics physics, const Regi
   }
 }
 
+TEAM_ATTRIBUTES
 __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sum_tiled(SUM_PARAMETERS) {
   __local GroupMemory memory;
   const Region region = locate_region(geometry, regions[first_region + get_group_id(0)]);

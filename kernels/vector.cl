@@ -233,7 +233,7 @@ INLINE Terms start_terms(real16 r2, real16 weight) {
 #else
   terms.inverse_r = estimate_rsqrt16(terms.u);
   for (int step = 1; step < NEWTON_STEPS; ++step) {
-    terms.inverse_r = NEWTON_STEP(terms.inverse_r, terms.u);
+    terms.inverse_r = newton_step16(terms.inverse_r, terms.u);
   }
 #endif
   return terms;

@@ -6,6 +6,7 @@
 #include <new>
 
 #include "cutcp/error.hpp"
+#include "opencl/quirks.hpp"
 
 namespace cutcp::opencl {
 
@@ -25,9 +26,11 @@ const cl::Program& Context::program(const ProgramSource& source) {
   CHECK_ERROR("clCreateProgramWithSource", status);
   status = clBuildProgram(program(), 1, &handle_(), source.options.c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS) {
-    throw SystemError(fmt::format("building '{}' for {} failed with {} (options: {})\n{}",
-                                  source.name, device_.name, status_name(status), source.options,
-                                  build_log(program)));
+    const std::string log = build_log(program);
+    throw BuildError(
+        fmt::format("building '{}' for {} failed with {} (options: {})\n{}", source.name,
+                    full_name(device_), status_name(status), source.options, log),
+        {source, log});
   }
   CHECK_ERROR("clBuildProgram", status);
   return programs_.emplace(key, Built{source, program}).first->second.program;
@@ -80,12 +83,13 @@ cl::Buffer Context::buffer(std::size_t bytes, cl_mem_flags flags, void* host_mem
 
 std::shared_ptr<std::byte> Context::host_memory(std::size_t bytes) const {
   // A mapped buffer is the only pinned memory that OpenCL offers, so its size limit applies.
-  if (device_.type == DeviceType::cpu || bytes > device_.max_buffer_bytes) {
+  const std::optional<cl_mem_flags> pinning = pinning_flags(device_);
+  if (!pinning || bytes > device_.max_buffer_bytes) {
     static constexpr std::align_val_t page{4096};
     return {static_cast<std::byte*>(operator new(bytes, page)),
             [](std::byte* memory) { operator delete(memory, page); }};
   }
-  const cl::Buffer pinned = buffer(bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR);
+  const cl::Buffer pinned = buffer(bytes, CL_MEM_READ_WRITE | *pinning);
   const cl::CommandQueue mapper = queue();
   cl_int status = CL_SUCCESS;
   void* memory = mapper.enqueueMapBuffer(pinned, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes,

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cutcp/device.hpp"
+#include "cutcp/error.hpp"
 #include "opencl/api.hpp"
 
 namespace cutcp::opencl {
@@ -25,7 +26,15 @@ struct BuildRecord {
   std::vector<unsigned char> binary;
 };
 
+/// Throws SystemError if the device is too old to use.
 cl::Device handle_of(const Device& device);
+
+/// A failed build, with what went into the compiler and its log.
+struct BuildError : SystemError {
+  BuildError(const std::string& message, BuildRecord failed)
+      : SystemError(message), build(std::move(failed)) {}
+  BuildRecord build;
+};
 
 class Context {
  public:
@@ -34,7 +43,7 @@ class Context {
   const Device& device() const { return device_; }
 
   /// A new kernel object, with arguments of its own. Its program is built only the first time.
-  /// A failed build throws SystemError with the compiler's log.
+  /// A failed build throws BuildError.
   cl::Kernel kernel(const ProgramSource& source, const char* name);
   /// The largest work-group that a built kernel can run in, which may be below the device's.
   int max_work_group(const cl::Kernel& kernel) const;
@@ -44,7 +53,7 @@ class Context {
   cl::CommandQueue queue() const;
   cl::Buffer buffer(std::size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE,
                     void* host_memory = nullptr) const;
-  /// Host memory that the device reaches at full speed: pinned, unless the device is a CPU.
+  /// Host memory that the device reaches at full speed: pinned, where that helps.
   /// It may outlive the context.
   std::shared_ptr<std::byte> host_memory(std::size_t bytes) const;
 

@@ -1,31 +1,76 @@
-#include <fmt/core.h>
+// Asking the drivers for their devices. It goes through OpenCL's C functions, since the C++ ones
+// call clRetainDevice, which a driver older than 1.2 may not have.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 
 #include "cutcp/error.hpp"
 #include "opencl/context.hpp"
+#include "opencl/quirks.hpp"
 
 namespace cutcp {
 namespace {
 
+// From extensions, which not every system's headers have.
+constexpr cl_device_info uuid_khr = 0x106A;
+constexpr cl_device_info pci_bus_info_khr = 0x410F;
+constexpr cl_device_info topology_amd = 0x4037;
+constexpr cl_device_info board_name_amd = 0x4038;
+
 struct Inventory {
   std::vector<Device> devices;
-  std::vector<cl::Device> handles;
+  std::vector<cl_device_id> handles;
+  std::vector<std::string> broken;
+  std::vector<std::string> empty;
 };
-
-template <cl_uint Name, class Object>
-auto query(const Object& object) {
-  cl_int status = CL_SUCCESS;
-  auto value = object.template getInfo<Name>(&status);
-  CHECK_ERROR("clGetDeviceInfo or clGetPlatformInfo", status);
-  return value;
-}
 
 // Drivers pad their strings with spaces and with zero bytes.
 std::string trimmed(std::string text) {
-  const std::string_view padding(" \0", 2);
-  text.erase(text.find_last_not_of(padding) + 1);
-  return text.erase(0, text.find_first_not_of(padding));
+  text.erase(std::min(text.find('\0'), text.size()));
+  text.erase(text.find_last_not_of(' ') + 1);
+  return text.erase(0, text.find_first_not_of(' '));
+}
+
+template <class Handle, class Query>
+std::string text_of(Handle handle, Query query, cl_uint name) {
+  std::size_t size = 0;
+  CHECK_ERROR("a query of the driver", query(handle, name, 0, nullptr, &size));
+  std::string text(size, '\0');
+  CHECK_ERROR("a query of the driver", query(handle, name, size, text.data(), nullptr));
+  return trimmed(text);
+}
+
+template <class Value>
+Value value_of(cl_device_id handle, cl_device_info name) {
+  Value value{};
+  CHECK_ERROR("clGetDeviceInfo", clGetDeviceInfo(handle, name, sizeof value, &value, nullptr));
+  return value;
+}
+
+// A device that keeps one of these to itself is still of use.
+void identify(Device& device, cl_device_id handle) {
+  const auto offers = [&](std::string_view extension, cl_device_info name, auto& value) {
+    return opencl::has_extension(device, extension) &&
+           clGetDeviceInfo(handle, name, sizeof value, &value, nullptr) == CL_SUCCESS;
+  };
+  const auto set_address = [&](unsigned domain, unsigned bus, unsigned slot, unsigned function) {
+    device.pci_address = fmt::format("{:04x}:{:02x}:{:02x}.{:x}", domain, bus, slot, function);
+  };
+  const std::string_view amd = "cl_amd_device_attribute_query";
+  if (std::array<char, 256> name{}; offers(amd, board_name_amd, name)) {
+    device.board_name = trimmed({name.begin(), name.end()});
+  }
+  if (std::array<cl_uint, 4> pci{}; offers("cl_khr_pci_bus_info", pci_bus_info_khr, pci)) {
+    set_address(pci[0], pci[1], pci[2], pci[3]);
+  } else if (std::array<cl_uchar, 24> at{}; offers(amd, topology_amd, at) && at[0] == 1) {
+    set_address(0, at[21], at[22], at[23]);  // The 1 stands for PCIe. No domain is given.
+  }
+  if (std::array<cl_uchar, 16> uuid{}; offers("cl_khr_device_uuid", uuid_khr, uuid)) {
+    device.uuid = fmt::format("{:02x}", fmt::join(uuid, ""));
+    for (const int place : {20, 16, 12, 8}) device.uuid.insert(place, "-");
+  }
 }
 
 DeviceType type_of(cl_device_type bits) {
@@ -35,57 +80,83 @@ DeviceType type_of(cl_device_type bits) {
   return DeviceType::other;
 }
 
-Device describe(const cl::Device& handle, const cl::Platform& platform) {
+Device describe(cl_device_id handle) {
+  const auto text = [&](cl_device_info name) { return text_of(handle, clGetDeviceInfo, name); };
   Device device;
-  device.name = trimmed(query<CL_DEVICE_NAME>(handle));
-  device.vendor = trimmed(query<CL_DEVICE_VENDOR>(handle));
-  device.platform = trimmed(query<CL_PLATFORM_NAME>(platform));
-  device.driver = trimmed(query<CL_DRIVER_VERSION>(handle));
-  device.type = type_of(query<CL_DEVICE_TYPE>(handle));
-  cl_bool unified = CL_FALSE;
-  CHECK_ERROR("clGetDeviceInfo", handle.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified));
-  device.shares_host_memory = unified == CL_TRUE;
-  device.has_float64 = query<CL_DEVICE_EXTENSIONS>(handle).find("cl_khr_fp64") != std::string::npos;
-  device.compute_units = static_cast<int>(query<CL_DEVICE_MAX_COMPUTE_UNITS>(handle));
-  device.clock_mhz = static_cast<int>(query<CL_DEVICE_MAX_CLOCK_FREQUENCY>(handle));
-  device.max_work_group =
-      static_cast<int>(std::min(query<CL_DEVICE_MAX_WORK_GROUP_SIZE>(handle),
-                                query<CL_DEVICE_MAX_WORK_ITEM_SIZES>(handle)[0]));
-  device.memory_bytes = query<CL_DEVICE_GLOBAL_MEM_SIZE>(handle);
-  device.max_buffer_bytes = query<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(handle);
-  device.local_memory_bytes = query<CL_DEVICE_LOCAL_MEM_SIZE>(handle);
+  device.name = text(CL_DEVICE_NAME);
+  device.vendor = text(CL_DEVICE_VENDOR);
+  device.driver = text(CL_DRIVER_VERSION);
+  device.extensions = text(CL_DEVICE_EXTENSIONS);
+  const std::string version = text(CL_DEVICE_VERSION);  // "OpenCL 1.2 and any words"
+  device.version = version.substr(version.find(' ') + 1, 3);
+  device.too_old = device.version == "1.0" || device.version == "1.1";
+  device.type = type_of(value_of<cl_device_type>(handle, CL_DEVICE_TYPE));
+  device.shares_host_memory =
+      device.version != "1.0" && value_of<cl_bool>(handle, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+  device.has_float64 = opencl::has_extension(device, "cl_khr_fp64");
+  device.compute_units = static_cast<int>(value_of<cl_uint>(handle, CL_DEVICE_MAX_COMPUTE_UNITS));
+  device.clock_mhz = static_cast<int>(value_of<cl_uint>(handle, CL_DEVICE_MAX_CLOCK_FREQUENCY));
+  const auto edges = value_of<std::array<std::size_t, 8>>(handle, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  device.max_work_group = static_cast<int>(
+      std::min(value_of<std::size_t>(handle, CL_DEVICE_MAX_WORK_GROUP_SIZE), edges[0]));
+  device.memory_bytes = value_of<cl_ulong>(handle, CL_DEVICE_GLOBAL_MEM_SIZE);
+  device.max_buffer_bytes = value_of<cl_ulong>(handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  device.local_memory_bytes = value_of<cl_ulong>(handle, CL_DEVICE_LOCAL_MEM_SIZE);
+  identify(device, handle);
   return device;
 }
 
-Inventory discover() {
-  std::vector<cl::Platform> platforms;
-  const cl_int status = cl::Platform::get(&platforms);
-  if (status != CL_PLATFORM_NOT_FOUND_KHR) CHECK_ERROR("clGetPlatformIDs", status);
+std::vector<cl_device_id> handles_of(cl_platform_id platform) {
+  cl_uint count = 0;
+  const cl_int status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+  if (status == CL_DEVICE_NOT_FOUND) return {};
+  CHECK_ERROR("clGetDeviceIDs", status);
+  std::vector<cl_device_id> handles(count);
+  if (count == 0) return handles;
+  CHECK_ERROR("clGetDeviceIDs",
+              clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, handles.data(), nullptr));
+  return handles;
+}
 
-  Inventory found;
-  for (std::size_t p = 0; p < platforms.size(); ++p) {
-    std::vector<cl::Device> handles;
-    // A driver that is installed without its hardware is common, and is no error.
-    const cl_int listed = platforms[p].getDevices(CL_DEVICE_TYPE_ALL, &handles);
-    if (listed != CL_DEVICE_NOT_FOUND) CHECK_ERROR("clGetDeviceIDs", listed);
-    for (const cl::Device& handle : handles) {
-      Device device = describe(handle, platforms[p]);
+void add_platform(cl_platform_id platform, int index, Inventory& found) {
+  std::string name = fmt::format("number {}", index);
+  try {
+    name = text_of(platform, clGetPlatformInfo, CL_PLATFORM_NAME);
+    const std::vector<cl_device_id> handles = handles_of(platform);
+    for (cl_device_id handle : handles) {
+      Device device = describe(handle);
       device.index = static_cast<int>(found.devices.size());
-      device.platform_index = static_cast<int>(p);
+      device.platform = name;
+      device.platform_index = index;
       found.devices.push_back(device);
       found.handles.push_back(handle);
     }
+    if (!handles.empty()) return;
+    found.empty.push_back(fmt::format(
+        "the OpenCL platform '{}' offers no device{}", name,
+        opencl::is_pocl(name) ? "; set POCL_CACHE_DIR to a folder that it can write to" : ""));
+  } catch (const SystemError& error) {
+    found.broken.push_back(
+        fmt::format("the OpenCL platform '{}' is broken: {}", name, error.what()));
   }
-  if (found.devices.empty()) {
-    throw SystemError(fmt::format(
-        "no OpenCL {} found; install your GPU's OpenCL driver, or PoCL for the CPU (on Debian and "
-        "Ubuntu: apt install pocl-opencl-icd)",
-        platforms.empty() ? "platform" : "device"));
+}
+
+Inventory discover() {
+  cl_uint count = 0;
+  const cl_int status = clGetPlatformIDs(0, nullptr, &count);
+  if (status == CL_PLATFORM_NOT_FOUND_KHR) return {};
+  CHECK_ERROR("clGetPlatformIDs", status);
+  std::vector<cl_platform_id> platforms(count);
+  if (count > 0)
+    CHECK_ERROR("clGetPlatformIDs", clGetPlatformIDs(count, platforms.data(), nullptr));
+  Inventory found;
+  for (int index = 0; index < std::ssize(platforms); ++index) {
+    add_platform(platforms[index], index, found);
   }
   return found;
 }
 
-// Never destroyed: a driver may be unloaded before static destructors run.
+// Never destroyed, so that the destructors of a program's own statics may still use it.
 const Inventory& inventory() {
   static const Inventory* const found = new Inventory(discover());
   return *found;
@@ -94,15 +165,35 @@ const Inventory& inventory() {
 }  // namespace
 
 const std::vector<Device>& devices() {
-  return inventory().devices;
+  const Inventory& found = inventory();
+  if (!found.devices.empty()) return found.devices;
+  std::string causes;
+  for (const auto* messages : {&found.broken, &found.empty}) {
+    for (const std::string& message : *messages) causes += message + "; ";
+  }
+  throw SystemError(fmt::format(
+      "no OpenCL {} found; {}{}install your GPU's OpenCL driver, or PoCL for the CPU (on Debian "
+      "and Ubuntu: apt install pocl-opencl-icd)",
+      causes.empty() ? "platform" : "device", causes, causes.empty() ? "" : "or "));
+}
+
+std::vector<std::string> broken_platforms() {
+  return inventory().broken;
+}
+
+std::vector<std::string> empty_platforms() {
+  return inventory().empty;
 }
 
 cl::Device opencl::handle_of(const Device& device) {
-  const std::vector<cl::Device>& handles = inventory().handles;
-  if (device.index < 0 || device.index >= std::ssize(handles)) {
+  if (device.index < 0 || device.index >= std::ssize(devices())) {
     throw InputError(fmt::format("there is no device {}", device.index));
   }
-  return handles[device.index];
+  if (devices()[device.index].too_old) {
+    throw SystemError(fmt::format("{} is too old: its driver, {}, has OpenCL {}, and 1.2 is needed",
+                                  full_name(device), device.platform, device.version));
+  }
+  return cl::Device(inventory().handles[device.index], true);
 }
 
 }  // namespace cutcp

@@ -1,10 +1,28 @@
 // Where drivers differ from each other, or from the standard.
 #pragma once
 
+#include <optional>
+
 #include "cutcp/device.hpp"
 #include "opencl/api.hpp"
 
 namespace cutcp::opencl {
+
+bool has_extension(const Device& device, std::string_view name);
+
+/// Roughly how many reciprocal square roots a compute unit takes in a clock. Vendors mean very
+/// different things by a unit, and this makes them comparable.
+int roots_per_unit(const Device& device);
+
+/// The compiler options with which teams.cl uses the device's sub-groups, or none if they are not
+/// sure to hold a team.
+std::string sub_group_options(const Device& device);
+
+/// The flags for a buffer of pinned host memory, or nothing if plain memory is to be used.
+std::optional<cl_mem_flags> pinning_flags(const Device& device);
+
+/// Whether this is PoCL's name, whose CPU driver offers no device without a cache folder.
+bool is_pocl(std::string_view platform);
 
 /// Whether the device's compiler takes inline PTX: NVIDIA's own does, and no other.
 bool compiles_ptx(const Device& device);

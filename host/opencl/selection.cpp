@@ -4,19 +4,25 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <iterator>
 
 #include "cutcp/error.hpp"
+#include "opencl/quirks.hpp"
 #include "support/text.hpp"
 
 namespace cutcp {
 namespace {
 
+int tier(const Device& device) {
+  if (device.too_old) return -1;
+  if (device.type == DeviceType::gpu) return device.shares_host_memory ? 2 : 3;
+  return device.type == DeviceType::cpu ? 1 : 0;
+}
+
 std::pair<int, std::int64_t> merit(const Device& device) {
-  int tier = 0;
-  if (device.type == DeviceType::gpu) tier = device.shares_host_memory ? 2 : 3;
-  if (device.type == DeviceType::cpu) tier = 1;
-  return {tier, std::int64_t{device.compute_units} * device.clock_mhz};
+  const std::int64_t units = device.compute_units;
+  return {tier(device), units * opencl::roots_per_unit(device) * device.clock_mhz};
 }
 
 template <class Predicate>
@@ -29,34 +35,39 @@ std::vector<Device> those(std::span<const Device> available, Predicate predicate
 std::string listing(std::span<const Device> devices) {
   std::string text;
   for (const Device& device : devices) {
-    text += fmt::format("{}{}: {} ({})", text.empty() ? "" : "; ", device.index, device.name,
-                        to_string(device.type));
+    text += fmt::format("{}{}: {} ({})", text.empty() ? "" : "; ", device.index, full_name(device),
+                        device.too_old ? "too old" : to_string(device.type));
   }
   return text;
 }
 
 std::vector<Device> select_entry(std::span<const Device> available, const std::string& entry) {
   const std::string wanted = lower_case(entry);
-  if (wanted == "all") return {available.begin(), available.end()};
+  if (wanted == "all") {
+    const bool any_works = !opencl::best_of(available).too_old;
+    return those(available, [&](const Device& device) { return !(any_works && device.too_old); });
+  }
   for (const Device& device : available) {
     if (wanted == std::to_string(device.index)) return {device};
   }
   const bool by_type = wanted == "gpu" || wanted == "cpu";
   // One or two digits are an index that does not exist, not a piece of a model number.
   const bool by_name = wanted.size() > 2 || wanted.find_first_not_of("0123456789") != wanted.npos;
-  const std::vector<Device> matches = those(available, [&](const Device& device) {
+  std::vector<Device> matches = those(available, [&](const Device& device) {
     if (by_type) return to_string(device.type) == wanted;
-    return by_name && lower_case(device.name).find(wanted) != std::string::npos;
+    return by_name && lower_case(full_name(device)).find(wanted) != std::string::npos;
   });
   if (matches.empty()) {
     throw InputError(
         fmt::format("no device matches '{}'; the devices are {}", entry, listing(available)));
   }
+  if (!opencl::best_of(matches).too_old) std::erase_if(matches, std::mem_fn(&Device::too_old));
   for (const Device& device : matches) {
-    if (lower_case(device.name) == wanted) return {device};
+    if (lower_case(device.name) == wanted || lower_case(device.board_name) == wanted)
+      return {device};
   }
   for (const Device& device : matches) {
-    if (!by_type && device.name != matches[0].name) {
+    if (!by_type && full_name(device) != full_name(matches[0])) {
       throw InputError(fmt::format("'{}' matches different devices: {}", entry, listing(matches)));
     }
   }
@@ -83,15 +94,30 @@ std::vector<Device> opencl::select(std::span<const Device> available, std::strin
 
 std::vector<Device> opencl::cooperating(std::span<const Device> available) {
   const Device& best = best_of(available);
-  return those(available, [&](const Device& device) {
-    return device.type == best.type &&
-           (best.type == DeviceType::gpu || device.platform_index == best.platform_index);
+  std::vector<Device> chosen = those(available, [&](const Device& device) {
+    return device.platform_index == best.platform_index && tier(device) == tier(best);
   });
+  if (best.type != DeviceType::gpu) return chosen;
+  for (const Device& device : available) {
+    // Two drivers may offer one card.
+    const bool repeats = !device.pci_address.empty() &&
+                         std::ranges::count(chosen, device.pci_address, &Device::pci_address) > 0;
+    if (device.platform_index != best.platform_index && tier(device) == tier(best) && !repeats) {
+      chosen.push_back(device);
+    }
+  }
+  std::ranges::sort(chosen, {}, &Device::index);
+  return chosen;
 }
 
 std::string_view to_string(DeviceType type) {
   constexpr std::array names{"gpu", "cpu", "accelerator", "other"};
   return names.at(static_cast<std::size_t>(type));
+}
+
+std::string full_name(const Device& device) {
+  if (device.board_name.empty() || device.board_name == device.name) return device.name;
+  return fmt::format("{} ({})", device.board_name, device.name);
 }
 
 Device default_device() {

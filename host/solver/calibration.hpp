@@ -7,9 +7,9 @@
 namespace cutcp {
 
 struct Calibration {
-  double scalar_error = 0;  ///< the largest relative error of estimate_rsqrt
-  double wide_error = 0;    ///< and of estimate_rsqrt16
-  bool x86_builtins = false;
+  double scalar_error = 0;        ///< the largest relative error of estimate_rsqrt
+  double wide_error = 0;          ///< and of estimate_rsqrt16
+  bool cpu_instructions = false;  ///< whether the wide one is AVX or NEON
 };
 
 /// `source` is the program "calibrate", with the options of the kernel that is to run.

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "cutcp/error.hpp"
-#include "opencl/quirks.hpp"
 #include "solver/calibration.hpp"
 
 namespace cutcp {
@@ -21,7 +20,7 @@ Engine::Engine(const Device& device, const SolverOptions& options)
   if (precision_ == Precision::float64 && !device.has_float64) {
     throw InputError(fmt::format(
         "{} has no float64; use `precision` single, another `device`, or `kernel` reference",
-        device.name));
+        full_name(device)));
   }
   if (options.device_memory > 0) memory_budget_ = std::min(memory_budget_, options.device_memory);
 
@@ -31,9 +30,8 @@ Engine::Engine(const Device& device, const SolverOptions& options)
   const Calibration calibration = calibrate(context_, program("calibrate", ""), precision_);
   newton_steps_ =
       newton_steps(entry.wide ? calibration.wide_error : calibration.scalar_error, precision_);
-  uses_vendor_instructions_ =
-      entry.wide ? calibration.x86_builtins
-                 : instructions_ == Instructions::vendor && opencl::compiles_ptx(device);
+  const bool on_gpu = instructions_ == Instructions::vendor && device.type == DeviceType::gpu;
+  uses_vendor_instructions_ = entry.wide ? calibration.cpu_instructions : on_gpu;
   shape_ = choose_shape(kernel, options);
 }
 
@@ -44,8 +42,7 @@ opencl::ProgramSource Engine::program(const std::string& name, const std::string
 }
 
 opencl::ProgramSource Engine::sum_program(const KernelShape& shape) const {
-  return program(std::string(to_string(shape.kernel)),
-                 shape.defines() + (opencl::cuts_long_loops(device()) ? " -DCUTS_LOOPS" : ""));
+  return program(std::string(to_string(shape.kernel)), sum_options(device(), shape, instructions_));
 }
 
 cl::Kernel Engine::sum_kernel(const KernelShape& shape) {
@@ -77,10 +74,11 @@ KernelShape Engine::choose_shape(Kernel kernel, const SolverOptions& options) {
   if (sizes.empty()) {
     throw InputError(fmt::format(
         "kernel {} does not fit the work-groups or local memory of {}; try `kernel` classic",
-        to_string(kernel), device().name));
+        to_string(kernel), full_name(device())));
   }
   throw InputError(fmt::format("`work_group` {} cannot work for kernel {} on {}; these can: {}",
-                               wanted, to_string(kernel), device().name, fmt::join(sizes, ", ")));
+                               wanted, to_string(kernel), full_name(device()),
+                               fmt::join(sizes, ", ")));
 }
 
 }  // namespace cutcp

@@ -32,10 +32,10 @@ KernelEntry tiled() {
           .defaults = {{"capacity", 1536}, {"tile_z", 2}},
           .work_groups =
               [](const Device& device) {
-                // AMD's 64 KiB hold one group, which then needs 256 work-items for four SIMDs.
-                const bool alone =
-                    device.type == DeviceType::gpu && device.local_memory_bytes == 65536;
-                return alone ? Sizes{256, 128, 64, 32, 16} : Sizes{128, 64, 32, 16, 256};
+                // AMD's and Intel's units hold one group or two, which must then fill them.
+                const bool few =
+                    device.type == DeviceType::gpu && device.local_memory_bytes >= 65536;
+                return few ? Sizes{256, 128, 64, 32, 16} : Sizes{128, 64, 32, 16, 256};
               },
           .local_bytes =
               [](const KernelParameters& parameters, std::size_t real) {

@@ -36,6 +36,10 @@ Pipeline::Pipeline(const std::vector<Device>& devices, const SolverOptions& opti
   }
 }
 
+void Pipeline::poison() {
+  for (Worker& worker : workers_) worker.poison();
+}
+
 Map Pipeline::make_map(const Lattice& lattice) {
   if (engines_.empty()) return Map(lattice, precision_);
   lattice.validate();

@@ -32,6 +32,8 @@ class Pipeline {
   /// Worker i belongs to engine i % engines().size().
   std::deque<Worker>& workers() { return workers_; }
   void set_instruments(Instruments instruments) { instruments_ = instruments; }
+  /// Fills the devices' buffers for the map with NaN, so that nothing is left of the last solve.
+  void poison();
 
   Map make_map(const Lattice& lattice);
   void solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings);

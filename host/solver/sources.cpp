@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <fstream>
 #include <sstream>
 
 #include "cutcp/error.hpp"
 #include "opencl/quirks.hpp"
-#include "solver/kernel_table.hpp"
 
 namespace cutcp {
 
@@ -52,13 +52,24 @@ std::string program_text(const SourceFiles& files, const std::string& name) {
 std::string arithmetic_options(const Device& device, Precision precision, Instructions instructions,
                                int newton_steps) {
   const bool vendor = instructions == Instructions::vendor;
+  const bool ptx = vendor && opencl::compiles_ptx(device);
   // No fast-math option is set: the compensated sums need their order of operations kept.
   // Denormals never arise, and allowing for them would slow every square root.
   return fmt::format(
-      "{}-DDOUBLE_PRECISION={:d} -DALLOW_PTX={:d} -DALLOW_X86={:d} -DNEWTON_STEPS={}",
+      "{0}-DDOUBLE_PRECISION={1:d} -DALLOW_PTX={2:d} -DALLOW_GPU={3:d} -DALLOW_X86={4:d}"
+      " -DALLOW_NEON={4:d} -DNEWTON_STEPS={5}",
       precision == Precision::float32 ? "-cl-denorms-are-zero " : "",
-      precision == Precision::float64, vendor && opencl::compiles_ptx(device),
+      precision == Precision::float64, ptx, vendor && !ptx && device.type == DeviceType::gpu,
       vendor && device.type == DeviceType::cpu, newton_steps);
+}
+
+std::string sum_options(const Device& device, const KernelShape& shape, Instructions instructions) {
+  const bool has_teams = std::ranges::count(entry_of(shape.kernel).sources, "teams.cl") > 0;
+  std::string options = shape.defines();
+  if (has_teams && instructions == Instructions::vendor)
+    options += opencl::sub_group_options(device);
+  if (opencl::cuts_long_loops(device)) options += " -DCUTS_LOOPS";
+  return options;
 }
 
 }  // namespace cutcp

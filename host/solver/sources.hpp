@@ -6,8 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cutcp/device.hpp"
-#include "cutcp/map.hpp"
+#include "solver/kernel_shape.hpp"
 
 namespace cutcp {
 
@@ -28,5 +27,8 @@ enum class Instructions { vendor, portable };
 /// The compiler options that arithmetic.cl needs, and with it every program.
 std::string arithmetic_options(const Device& device, Precision precision, Instructions instructions,
                                int newton_steps);
+
+/// The further options of a program that sums.
+std::string sum_options(const Device& device, const KernelShape& shape, Instructions instructions);
 
 }  // namespace cutcp

@@ -107,6 +107,13 @@ const cl::Buffer& Worker::potential() {
   return potential_;
 }
 
+void Worker::poison() {
+  if (potential_() == nullptr) return;
+  CHECK_ERROR("clEnqueueFillBuffer",
+              queue_.enqueueFillBuffer(potential_, ~cl_uint{0}, 0, sizes_.potential));
+  finish();
+}
+
 std::span<std::byte> Worker::staging(std::size_t bytes) {
   if (bytes > staging_bytes_) {
     staging_bytes_ = 0;
@@ -185,10 +192,7 @@ void Worker::solve(const SolveInput& input, PlaneRange planes, std::span<std::by
       engine_.zero_copy() ? engine_.context().buffer(
                                 out.size(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, out.data())
                           : potential();
-  if (instruments.poison && !engine_.zero_copy()) {
-    CHECK_ERROR("clEnqueueFillBuffer",
-                queue_.enqueueFillBuffer(target, ~cl_uint{0}, 0, out.size()));
-  }
+  if (instruments.poison) poison();
   upload(input, planes);
   if (instruments.serial) finish();
   const Stopwatch stopwatch;

@@ -59,6 +59,8 @@ class Worker {
 
   /// Host memory to solve into, which lasts until the next call.
   std::span<std::byte> staging(std::size_t bytes);
+  /// Fills the device's buffer for a slab with NaN, if there is one, and waits.
+  void poison();
   void finish() const;
 
  private:

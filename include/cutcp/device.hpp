@@ -32,17 +32,32 @@ struct Device {
   std::uint64_t memory_bytes = 0;
   std::uint64_t max_buffer_bytes = 0;
   std::uint64_t local_memory_bytes = 0;
+  std::string board_name;   ///< the model, where `name` is only an instruction set, as on AMD
+  std::string pci_address;  ///< such as "0000:3b:00.0", where offered
+  std::string uuid;         ///< where offered; it identifies a machine
+  std::string version;      ///< of OpenCL, such as "3.0"
+  std::string extensions;   ///< their names, with spaces between
+  bool too_old = false;     ///< older than OpenCL 1.2: it is listed, but cannot be used
 };
+
+/// The name to show: "AMD Radeon RX 6800 (gfx1030)" where there is a board name, else `name`.
+CUTCP_API std::string full_name(const Device& device);
 
 /// The devices of all platforms. Throws SystemError, saying what to install, if there are none.
 CUTCP_API const std::vector<Device>& devices();
 
-/// The best device: discrete GPUs, other GPUs, then CPUs, each by compute units times clock.
+/// A message for each driver that failed when asked for its devices. The others work on.
+CUTCP_API std::vector<std::string> broken_platforms();
+
+/// A message for each driver that offers no device, which is usual where its hardware is absent.
+CUTCP_API std::vector<std::string> empty_platforms();
+
+/// The best device: discrete GPUs, other GPUs, then CPUs, each by an estimate of its speed.
 CUTCP_API Device default_device();
 
 /// The devices that a comma-separated list names. An entry is an index, "gpu" or "cpu" (the best
-/// of that type), part of a name, or "all". Throws InputError, listing the devices, if an entry
-/// matches none, or different models.
+/// of that type), part of a full name, or "all" that can be used. Throws InputError, listing the
+/// devices, if an entry matches none, or different models.
 CUTCP_API std::vector<Device> find_devices(std::string_view selection);
 
 }  // namespace cutcp

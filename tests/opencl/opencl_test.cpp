@@ -2,7 +2,9 @@
 #include <gmock/gmock.h>
 
 #include "common/files.hpp"
+#include "common/gpus.hpp"
 #include "opencl/launch.hpp"
+#include "opencl/quirks.hpp"
 #include "opencl/selection.hpp"
 
 namespace cutcp::test {
@@ -71,6 +73,48 @@ TEST(Ranking, GoesByUnitsTimesClockAndThenByOrder) {
   EXPECT_EQ(opencl::best_of(devices).index, 2);
 }
 
+Device with_units(Device device, int units) {
+  device.compute_units = units;
+  return device;
+}
+
+TEST(Ranking, AllowsForWhatEachMakerCallsAUnit) {
+  const Device a310 = with_units(intel_gpu(), 96);
+  const Device a770 = with_units(intel_gpu(), 512);
+  const Device rtx3060 = with_units(nvidia_gpu(), 28);
+  const Device rtx4070 = with_units(nvidia_gpu(), 60);
+  for (const auto& [slower, faster] : {std::pair(intel_gpu(), nvidia_gpu()),
+                                       {a310, amd_gpu()},
+                                       {a770, amd_gpu()},
+                                       {rtx3060, a770},
+                                       {rtx4070, amd_gpu()},
+                                       {amd_gpu(), nvidia_gpu()}}) {
+    EXPECT_EQ(opencl::best_of(numbered({slower, faster})).index, 1) << faster.name;
+  }
+}
+
+TEST(Selection, TakesPartOfABoardName) {
+  Device other = amd_gpu();
+  other.board_name = "Radeon RX 7900 XT";
+  const std::vector<Device> one = numbered({nvidia_gpu(), amd_gpu()});
+  for (const char* selection : {"radeon", "7900", "gfx1100"}) {
+    EXPECT_THAT(indices(opencl::select(one, selection)), ElementsAre(1)) << selection;
+  }
+  const std::vector<Device> two = numbered({amd_gpu(), other});
+  EXPECT_THAT(indices(opencl::select(two, "radeon rx 7900 xt")), ElementsAre(1));
+  EXPECT_THAT([&] { opencl::select(two, "radeon"); }, fails_with("1: Radeon RX 7900 XT (gfx1100)"));
+}
+
+TEST(Selection, PassesOverADriverThatIsTooOld) {
+  Device old = gpu("Radeon RX 7900 XTX (navi31)", 1, 999);
+  old.too_old = true;
+  const std::vector<Device> devices = numbered({old, amd_gpu()});
+  for (const char* selection : {"radeon", "gpu", "all"}) {
+    EXPECT_THAT(indices(opencl::select(devices, selection)), ElementsAre(1)) << selection;
+  }
+  EXPECT_THAT(indices(opencl::cooperating(devices)), ElementsAre(1));
+}
+
 TEST(Selection, TakesAnIndexATypeOrPartOfAName) {
   EXPECT_THAT(selected("1"), ElementsAre(1));
   EXPECT_THAT(selected("4"), ElementsAre(4));
@@ -108,11 +152,30 @@ TEST(Selection, NoMatchIsAnErrorThatListsAllDevices) {
   EXPECT_THAT([&] { opencl::select(no_gpu, "gpu"); }, fails_with("no device matches 'gpu'"));
 }
 
-TEST(Cooperating, AreAllGpusOrElseTheBestCpuRuntime) {
-  EXPECT_THAT(indices(opencl::cooperating(workstation())), ElementsAre(1, 2, 3, 4, 5));
+TEST(Cooperating, AreDiscreteGpusOrOtherGpusOrTheBestCpuRuntime) {
+  EXPECT_THAT(indices(opencl::cooperating(workstation())), ElementsAre(2, 3, 4, 5));
+  EXPECT_THAT(indices(opencl::cooperating(std::span<const Device>(workstation()).first(2))),
+              ElementsAre(1));
   const std::vector<Device> cpus = numbered(
       {cpu("llvmpipe", 0, 1), cpu("pthread", 1, 8), cpu("pthread", 1, 4), cpu("Xeon", 2, 6)});
   EXPECT_THAT(indices(opencl::cooperating(cpus)), ElementsAre(1, 2));
+}
+
+TEST(Cooperating, TakeACardOnceThoughTwoDriversOfferIt) {
+  std::vector<Device> devices = numbered(
+      {gpu("Mesa's", 0, 8), gpu("the maker's", 1, 9), gpu("another", 0, 4), gpu("a third", 2, 4)});
+  devices[0].pci_address = devices[1].pci_address = "0000:03:00.0";
+  EXPECT_THAT(indices(opencl::cooperating(devices)), ElementsAre(1, 2, 3));
+}
+
+TEST(HostMemory, IsNeverVideoMemoryOnIntel) {
+  Device arc = intel_gpu();
+  EXPECT_EQ(opencl::pinning_flags(arc), CL_MEM_FORCE_HOST_MEMORY_INTEL);
+  arc.extensions = "cl_intel_mem_force_host_memory_of_another_kind";
+  EXPECT_EQ(opencl::pinning_flags(arc), std::nullopt);
+  for (const Device& other : {integrated(arc), amd_gpu(), nvidia_gpu()}) {
+    EXPECT_EQ(opencl::pinning_flags(other), CL_MEM_ALLOC_HOST_PTR) << other.name;
+  }
 }
 
 TEST(CheckError, NamesTheCallTheStatusAndThePlace) {
