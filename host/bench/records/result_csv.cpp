@@ -29,11 +29,27 @@ std::string flag(bool value) {
   return value ? "true" : "false";
 }
 
+// 0 stands for a figure that does not apply.
+std::string given(double value) {
+  return value == 0 ? "" : number(value);
+}
+
+std::string slow_list(const Result& result) {
+  std::string list;
+  for (const auto& [part, ratio] : result.slow) {
+    list = join({list, fmt::format("{}={:.3g}", part, ratio)}, " ");
+  }
+  return list;
+}
+
 using Cell = std::pair<const char*, std::string>;  // the column's title, and the value
 
 std::vector<Cell> cells(const Report& report, const Result& result) {
   const auto score = [&](double value) { return result.has_score() ? number(value) : ""; };
   const std::optional<LimitRecord>& limit = result.limit;
+  const SustainedRecord sustained = result.sustained.value_or(SustainedRecord());
+  const EnergyRecord energy = result.energy.value_or(EnergyRecord());
+  // New columns go at the end, since scripts may count them.
   return {
       {"label", text(report.label)},
       {"date", text(report.date)},
@@ -83,6 +99,29 @@ std::vector<Cell> cells(const Report& report, const Result& result) {
       {"noisy", flag(result.noisy)},
       {"error", text(result.error)},
       {"notes", text(join(result.notes, "; "))},
+      {"potential", text(result.settings.potential)},
+      {"tolerance", given(result.settings.tolerance)},
+      {"debye_length", given(result.settings.debye_length)},
+      {"periodic", flag(result.settings.periodic)},
+      {"board_name", text(result.device.board_name)},
+      {"pci_address", text(result.device.pci_address)},
+      {"uuid", text(result.device.uuid)},
+      {"mixed_per_second", limit ? given(limit->mixed_per_second) : ""},
+      {"seed", std::to_string(result.verification.seed)},
+      {"solves_checked", std::to_string(result.verification.solves_checked)},
+      {"solves_wrong", std::to_string(result.verification.solves_wrong)},
+      {"sustained_seconds", given(sustained.seconds)},
+      {"sustained_pairs_per_second", number(sustained.pairs_per_second)},
+      {"busy_share", number(sustained.busy_share)},
+      {"last_over_first", number(sustained.last_over_first())},
+      {"slowed_after", number(sustained.slowed_after())},
+      {"watts", number(energy.watts)},
+      {"joules_per_solve", number(energy.joules_per_solve)},
+      {"pairs_per_joule", number(energy.pairs_per_joule)},
+      {"sustained_clock_mhz", number(energy.clock_mhz)},
+      {"peak_celsius", number(energy.peak_celsius)},
+      {"throttle_reasons", text(join(energy.throttle_reasons, "; "))},
+      {"slow", text(slow_list(result))},
   };
 }
 

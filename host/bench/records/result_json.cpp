@@ -1,6 +1,7 @@
 // Each record's keys are listed once, in a `describe` that both the Writer and the Reader walk.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <limits>
@@ -18,10 +19,13 @@
 namespace cutcp::bench {
 namespace {
 
-using Json = nlohmann::ordered_json;
+// Keys are written in the order of `describe`. They are read into a tree, which finds one faster.
+using OrderedJson = nlohmann::ordered_json;
+using Json = nlohmann::json;
 
 // Users keep their files. Keys may be added under this number, but none may change its meaning.
 constexpr int schema = 1;
+constexpr int deepest_nesting = 64;
 
 // A view of a Result's samples as the object that holds them in the file.
 struct Timing {
@@ -48,6 +52,10 @@ void describe(auto& file, SettingsRecord& settings) {
   file.optional("spacing", settings.spacing);
   file.optional("exclusion", settings.exclusion);
   file.optional("precision", settings.precision);
+  file.optional("potential", settings.potential);
+  file.optional("tolerance", settings.tolerance);
+  file.optional("debye_length", settings.debye_length);
+  file.optional("periodic", settings.periodic);
 }
 
 void describe(auto& file, DeviceRecord& device) {
@@ -60,6 +68,9 @@ void describe(auto& file, DeviceRecord& device) {
   file.optional("compute_units", device.compute_units);
   file.optional("clock_mhz", device.clock_mhz);
   file.optional("memory_bytes", device.memory_bytes);
+  file.optional("board_name", device.board_name);
+  file.optional("pci_address", device.pci_address);
+  file.optional("uuid", device.uuid);
 }
 
 void describe(auto& file, KernelRecord& kernel) {
@@ -88,7 +99,47 @@ void describe(auto& file, PhaseRecord& phases) {
 void describe(auto& file, LimitRecord& limit) {
   file.required("rsqrt_per_second", limit.rsqrt_per_second);
   file.required("fma_per_second", limit.fma_per_second);
+  file.optional("mixed_per_second", limit.mixed_per_second);
   file.derived("pairs_per_second", limit.pairs_per_second());
+}
+
+void describe(auto& file, SustainedInterval& interval) {
+  file.required("end", interval.end);
+  file.required("solves_per_second", interval.solves_per_second);
+  file.optional("watts", interval.watts);
+  file.optional("clock_mhz", interval.clock_mhz);
+  file.optional("celsius", interval.celsius);
+}
+
+void describe(auto& file, SustainedRecord& sustained) {
+  file.required("seconds", sustained.seconds);
+  file.required("solves", sustained.solves);
+  file.optional("pairs_per_second", sustained.pairs_per_second);
+  file.optional("busy_share", sustained.busy_share);
+  file.derived("last_over_first", sustained.last_over_first());
+  file.derived("slowed_after", sustained.slowed_after());
+  file.optional("series", sustained.series);
+}
+
+void describe(auto& file, EnergyRecord& energy) {
+  file.optional("sensor", energy.sensor);
+  file.optional("reason", energy.reason);
+  file.optional("watts", energy.watts);
+  file.optional("joules_per_solve", energy.joules_per_solve);
+  file.optional("pairs_per_joule", energy.pairs_per_joule);
+  file.optional("clock_mhz", energy.clock_mhz);
+  file.optional("memory_clock_mhz", energy.memory_clock_mhz);
+  file.optional("peak_celsius", energy.peak_celsius);
+  file.optional("throttle_reasons", energy.throttle_reasons);
+}
+
+void describe(auto& file, WrongSolve& wrong) {
+  Unbounded value{wrong.value};
+  Unbounded expected{wrong.expected};
+  file.required("solve", wrong.solve);
+  file.required("point", wrong.point);
+  file.optional("value", value);
+  file.optional("expected", expected);
 }
 
 void describe(auto& file, VerificationRecord& verification) {
@@ -98,6 +149,10 @@ void describe(auto& file, VerificationRecord& verification) {
   file.optional("points_wrong", verification.points_wrong);
   file.optional("worst_share_of_bound", worst);
   file.optional("relative_l2_error", l2);
+  file.optional("seed", verification.seed);
+  file.optional("solves_checked", verification.solves_checked);
+  file.optional("solves_wrong", verification.solves_wrong);
+  file.optional("first_wrong", verification.first_wrong);
 }
 
 void describe(auto& file, Result& result) {
@@ -114,6 +169,8 @@ void describe(auto& file, Result& result) {
   file.required("verified", result.verified);
   file.optional("verification", result.verification);
   file.optional("limit", result.limit);
+  file.optional("sustained", result.sustained);
+  file.optional("energy", result.energy);
   file.optional("clock", result.clock);
   file.optional("noisy", result.noisy);
   file.optional("phase_seconds", result.phases);
@@ -123,6 +180,8 @@ void describe(auto& file, Result& result) {
   file.optional("error", result.error);
   file.optional("refused", result.refused);
   file.optional("notes", result.notes);
+  file.optional("skipped", result.skipped);
+  file.optional("slow", result.slow);
   file.optional("rank", result.rank);
   file.optional("host_name", result.host_name);
 }
@@ -146,8 +205,8 @@ void describe(auto& file, Report& report) {
 class Writer {
  public:
   template <class T>
-  static Json encode(T& value) {
-    if constexpr (std::is_constructible_v<Json, T>) {
+  static OrderedJson encode(T& value) {
+    if constexpr (std::is_constructible_v<OrderedJson, T>) {
       return value;
     } else {
       Writer writer;
@@ -161,20 +220,21 @@ class Writer {
   void derived(const char* key, auto value) { required(key, value); }
 
  private:
-  static Json encode(Unbounded& error) { return error.value; }
+  static OrderedJson encode(Unbounded& error) { return error.value; }
 
   template <class T>
-  static Json encode(std::optional<T>& value) {
-    return value ? encode(*value) : Json();
+  static OrderedJson encode(std::optional<T>& value) {
+    return value ? encode(*value) : OrderedJson();
   }
 
-  static Json encode(std::vector<Result>& results) {
-    Json list = Json::array();
-    for (Result& result : results) list.push_back(encode(result));
+  template <class T>
+  static OrderedJson encode(std::vector<T>& values) {
+    OrderedJson list = OrderedJson::array();
+    for (T& value : values) list.push_back(encode(value));
     return list;
   }
 
-  Json object_ = Json::object();
+  OrderedJson object_ = OrderedJson::object();
 };
 
 // One value of the file and its place, such as "results[2].device.name", for messages.
@@ -242,7 +302,16 @@ class Reader {
     if (workload.pairs < 0) throw InputError(place_of("pairs") + " is negative");
   }
 
-  void read(std::map<std::string, int>& values) const {
+  // Release 1.0 told of a skipped kernel only in a note.
+  void read(Result& result) const {
+    read<Result>(result);
+    for (const std::string& note : result.notes) {
+      if (note.starts_with("classic was skipped")) result.skipped = {"classic"};
+    }
+  }
+
+  template <class T>
+  void read(std::map<std::string, T>& values) const {
     expect(json_.is_object(), "an object");
     for (const auto& item : json_.items()) required(item.key(), values[item.key()]);
   }
@@ -275,8 +344,26 @@ class Reader {
   std::string place_;
 };
 
+// The parser could report depths itself, but then takes quadratic time on a long list.
+int nesting(std::string_view text) {
+  int depth = 0;
+  int deepest = 0;
+  bool quoted = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '\\') ++i;
+    if (c == '"') quoted = !quoted;
+    if (!quoted && (c == '[' || c == '{')) deepest = std::max(deepest, ++depth);
+    if (!quoted && (c == ']' || c == '}')) --depth;
+  }
+  return deepest;
+}
+
 Json parse_json(std::string_view text) {
   if (text.empty()) throw InputError("the file is empty");
+  if (nesting(text) > deepest_nesting) {
+    throw InputError("not a cutcp result file: its JSON is nested too deeply");
+  }
   try {
     return Json::parse(text);
   } catch (const Json::parse_error& error) {

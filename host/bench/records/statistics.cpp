@@ -11,6 +11,7 @@ namespace {
 constexpr std::size_t stable_samples = 10;
 constexpr double stable_tolerance = 0.01;
 constexpr double noisy_spread = 0.05;
+constexpr double slowed_share = 0.95;
 
 std::vector<double> sorted(std::span<const double> samples) {
   std::vector<double> copy(samples.begin(), samples.end());
@@ -75,7 +76,7 @@ bool Result::has_score() const {
 }
 
 std::optional<double> Result::pairs_per_second() const {
-  if (!has_score()) return std::nullopt;
+  if (!has_score() || workload.pairs == 0) return std::nullopt;
   return static_cast<double>(workload.pairs) / median(kernel_samples);
 }
 
@@ -83,6 +84,20 @@ std::optional<double> Result::share_of_limit() const {
   const std::optional<double> rate = pairs_per_second();
   if (!rate || !limit || !(limit->pairs_per_second() > 0)) return std::nullopt;
   return *rate / limit->pairs_per_second();
+}
+
+std::optional<double> SustainedRecord::last_over_first() const {
+  if (series.size() < 2 || !(series.front().solves_per_second > 0)) return std::nullopt;
+  return series.back().solves_per_second / series.front().solves_per_second;
+}
+
+std::optional<double> SustainedRecord::slowed_after() const {
+  std::optional<double> time;
+  for (std::size_t i = series.size(); i-- > 1;) {
+    if (series[i].solves_per_second >= slowed_share * series.front().solves_per_second) break;
+    time = series[i - 1].end;
+  }
+  return time;
 }
 
 }  // namespace cutcp::bench

@@ -29,4 +29,7 @@ std::string variant_name(const KernelRecord& kernel);
 /// The user's own kernel source and build options, if any.
 std::string user_changes(const KernelRecord& kernel);
 
+/// What a sustained load showed, and its energy; none if there was no such load.
+std::vector<std::string> sustained_lines(const Result& result);
+
 }  // namespace cutcp::bench

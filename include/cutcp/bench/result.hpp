@@ -31,6 +31,10 @@ struct SettingsRecord {
   double spacing = 0;
   double exclusion = 0;
   std::string precision;  ///< "single" or "double"
+  std::string potential = "short";
+  double tolerance = 0;     ///< 0 for "short"
+  double debye_length = 0;  ///< 0 unless "screened"
+  bool periodic = false;
 
   bool operator==(const SettingsRecord&) const = default;
 };
@@ -45,6 +49,9 @@ struct DeviceRecord {
   int compute_units = 0;
   int clock_mhz = 0;
   std::uint64_t memory_bytes = 0;
+  std::string board_name;
+  std::string pci_address;
+  std::string uuid;  ///< empty unless the user asked for the host's name
 
   bool operator==(const DeviceRecord&) const = default;
 };
@@ -75,6 +82,7 @@ struct PhaseRecord {
 struct LimitRecord {
   double rsqrt_per_second = 0;
   double fma_per_second = 0;
+  double mixed_per_second = 0;  ///< steps of one root and four multiply-adds; 0 if not probed
 
   double pairs_per_second() const {
     return rsqrt_per_second < fma_per_second / 5 ? rsqrt_per_second : fma_per_second / 5;
@@ -83,13 +91,70 @@ struct LimitRecord {
   bool operator==(const LimitRecord&) const = default;
 };
 
+/// A solve whose map failed its check, and one of its wrong points.
+struct WrongSolve {
+  std::int64_t solve = 0;  ///< counted from 1, with the warm-up
+  std::array<int, 3> point{};
+  double value = 0;  ///< infinite if the point held no number
+  double expected = 0;
+
+  bool operator==(const WrongSolve&) const = default;
+};
+
+/// The points are those of the one map that is checked against the reference. All other solves
+/// must equal that map.
 struct VerificationRecord {
   std::int64_t points_checked = 0;
   std::int64_t points_wrong = 0;
   double worst_share_of_bound = 0;  ///< may be infinite
   double relative_l2_error = 0;
+  std::uint64_t seed = 0;
+  std::int64_t solves_checked = 0;
+  std::int64_t solves_wrong = 0;
+  std::optional<WrongSolve> first_wrong;
 
   bool operator==(const VerificationRecord&) const = default;
+};
+
+struct SustainedInterval {
+  double end = 0;  ///< seconds since the load began
+  double solves_per_second = 0;
+  std::optional<double> watts;
+  std::optional<double> clock_mhz;
+  std::optional<double> celsius;
+
+  bool operator==(const SustainedInterval&) const = default;
+};
+
+/// A device under constant load. Rates are by the host's clock, with nothing left out.
+struct CUTCP_API SustainedRecord {
+  double seconds = 0;
+  std::int64_t solves = 0;
+  std::optional<double> pairs_per_second;  ///< absent without a score
+  std::optional<double> busy_share;        ///< of the time in which a kernel ran
+  std::vector<SustainedInterval> series;   ///< at most 120
+
+  /// The last interval's rate over the first's; absent with fewer than two.
+  std::optional<double> last_over_first() const;
+  /// The time from which the rate stayed over 5% below the first interval's, if it did.
+  std::optional<double> slowed_after() const;
+
+  bool operator==(const SustainedRecord&) const = default;
+};
+
+/// What a sensor read under the sustained load. A figure that it did not give is absent.
+struct EnergyRecord {
+  std::string sensor;  ///< "NVML", "hwmon", "RAPL", or empty
+  std::string reason;  ///< why there are no watts
+  std::optional<double> watts;
+  std::optional<double> joules_per_solve;  ///< absent without a score, as is the next
+  std::optional<double> pairs_per_joule;
+  std::optional<double> clock_mhz;  ///< the mean, as is the next
+  std::optional<double> memory_clock_mhz;
+  std::optional<double> peak_celsius;
+  std::vector<std::string> throttle_reasons;
+
+  bool operator==(const EnergyRecord&) const = default;
 };
 
 /// One workload on one device with one kernel.
@@ -108,12 +173,18 @@ struct CUTCP_API Result {
   int warmup_solves = 0;
   double warmup_seconds = 0;
   std::optional<LimitRecord> limit;
+  std::optional<SustainedRecord> sustained;
+  std::optional<EnergyRecord> energy;
 
   bool verified = false;
   VerificationRecord verification;
   std::string error;     ///< why the run failed; empty if it ran
   bool refused = false;  ///< whether the cause was a setting, and not the device
   std::vector<std::string> notes;
+  std::vector<std::string> skipped;  ///< kernels that were too slow to run on this device
+  /// "kernel", "solve" or "transfer": that time over the time of healthy devices of this model.
+  /// Empty if the device is not slow.
+  std::map<std::string, double> slow;
 
   std::optional<int> rank;  ///< under cutcp-mpi
   std::string host_name;    ///< empty unless the user asked for it
@@ -121,7 +192,8 @@ struct CUTCP_API Result {
   /// Whether it ran, was timed and was right.
   bool has_score() const;
 
-  /// A result that failed or is wrong has no score: these are then absent.
+  /// A result that failed or is wrong has no score: these are then absent, as they are
+  /// where no pairs are counted.
   std::optional<double> pairs_per_second() const;
   std::optional<double> share_of_limit() const;
 
