@@ -8,6 +8,14 @@ from support import ProgramTest, fault
 TUNE = ["tune", "water:10", "--time", 0.001, "--device", "cpu"]
 
 
+def released_name(key: dict[str, object]) -> str:
+    """Release 1.0 named a tuning file by the FNV-1a hash of its key's text."""
+    value = 0xCBF29CE484222325
+    for byte in (json.dumps(key, indent=2, sort_keys=True, ensure_ascii=False) + "\n").encode():
+        value = (value ^ byte) * 0x100000001B3 % 2**64
+    return f"tuning-{value:016x}.json"
+
+
 class Tune(ProgramTest):
     def kernel_of(self, *words):
         self.done = self.cutcp("bench", "--smoke", "--device", "cpu", "--json", "r.json", *words)
@@ -39,6 +47,21 @@ class Tune(ProgramTest):
         self.assertIn(best, tried)
         used = self.kernel_of()["parameters"]
         self.assertEqual(" ".join(f"{name}={value}" for name, value in used.items()), best)
+
+    def test_what_release_1_0_stored_serves_until_the_next_tuning(self):
+        path = self.tune()
+        key = json.loads(path.read_text())["key"]
+        path.unlink()
+        released = {name: key[name] for name in ["device", "platform", "driver"]} | {
+            "kernel": "vector", "source_hash": "3049db8abad7c293", "precision": "single",
+            "portable": False}
+        self.assertNotEqual(key["source_hash"], released["source_hash"])
+        path.with_name(released_name(released)).write_text(json.dumps(
+            {"schema": 1, "key": released, "parameters": {"tile_z": 2, "work_group": 1}}))
+        kernel = self.kernel_of()
+        self.assertEqual((kernel["tuned"], kernel["parameters"]["tile_z"]), (True, 2))
+        self.cutcp(*TUNE)
+        self.assertNotEqual(self.kernel_of()["parameters"]["tile_z"], 2)
 
     def test_a_damaged_file_gets_a_warning(self):
         path = self.tune()
