@@ -1,9 +1,13 @@
 #include <fmt/core.h>
 
+#include <set>
+
 #include "cli/options.hpp"
+#include "cli/program.hpp"
 #include "cutcp/bench/benchmark.hpp"
 #include "cutcp/bench/compare.hpp"
 #include "support/output_file.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace cutcp::cli {
@@ -34,6 +38,8 @@ bench::Schedule schedule_from(const Arguments& arguments) {
   }
   schedule.time = arguments.number("time", schedule.time);
   if (coverage_from(arguments) == Coverage::all) schedule.coverage = Coverage::all;
+  if (arguments.has("seed")) schedule.seed = arguments.integer("seed", 0, 0);
+  if (arguments.has("sustain")) schedule.sustain = arguments.number("sustain", 0);
   return schedule;
 }
 
@@ -50,43 +56,87 @@ bench::BenchmarkJob job_from(const Invocation& invocation, const std::vector<std
                           .label = arguments.text("label"),
                           .dump_folder = arguments.text("dump")};
   for (const std::string& name : names) job.inputs.push_back(input_from(arguments, name));
+  if (arguments.has("timeout") && arguments.has("in-process")) {
+    throw InputError("give --timeout or --in-process, not both");
+  }
+  if (arguments.has("timeout")) job.timeout = arguments.number("timeout", 0);
+  if (!arguments.has("in-process")) job.server_command = {own_program(), serve_word};
   return job;
 }
 
-Exit status_of(const bench::Report& report) {
-  Exit status = Exit::done;
-  for (const bench::Result& result : report.results) {
-    if (result.has_score()) continue;
-    complain("error", fmt::format("{} on {} {}", result.kernel.name, result.device.name,
-                                  bench::fault(result)));
-    if (result.error.empty()) status = Exit::wrong_result;
-    if (result.refused && status != Exit::wrong_result) status = Exit::bad_input;
-    if (status == Exit::done) status = Exit::system_failure;
+// An interrupt is the usual way to end a long load early, so it must not lose what was measured.
+bench::Report measure(const Invocation& invocation, const bench::BenchmarkJob& job) {
+  ProgressLine line(invocation.console);
+  Callbacks callbacks = line.callbacks();
+  callbacks.cancelled = interrupted;
+  if (job.schedule.sustain) catch_interrupts();
+  try {
+    return bench::run_benchmark(job, callbacks, invocation.cluster);
+  } catch (const bench::Interrupted& stop) {
+    return stop.report;
+  } catch (const Cancelled&) {
+    return {};
   }
-  return status;
+}
+
+// No output's failure costs another. The files come first, since printing may block or end the
+// process. False if one failed.
+bool write_outputs(const Invocation& invocation, const bench::Report& report) {
+  const Arguments& arguments = invocation.arguments;
+  bool written = true;
+  const auto attempt = [&](const std::function<void()>& write) {
+    try {
+      write();
+    } catch (const Error& error) {
+      complain("error", error.what());
+      written = false;
+    }
+  };
+  if (arguments.has("json"))
+    attempt([&] { write_file(arguments.text("json"), bench::to_json(report)); });
+  if (arguments.has("csv"))
+    attempt([&] { write_file(arguments.text("csv"), bench::to_csv(report)); });
+  if (!invocation.console.quiet || !(arguments.has("json") || arguments.has("csv"))) {
+    attempt([&] { invocation.console.print(bench::result_table(report)); });
+  }
+  return written;
+}
+
+Exit complain_of(const bench::Result& result) {
+  if (result.has_score()) return Exit::done;
+  const std::string row =
+      fmt::format("{}{} on {}", result.rank ? fmt::format("rank {}: ", *result.rank) : "",
+                  result.kernel.name, result.device.name);
+  complain("error", row + ' ' + bench::fault(result));
+  if (result.error.empty() || result.verification.solves_wrong > 0) return Exit::wrong_result;
+  return result.refused ? Exit::bad_input : Exit::system_failure;
+}
+
+// Of several failures, the lowest status counts.
+Exit deliver(const Invocation& invocation, bench::Report report) {
+  for (bench::Result& result : report.results) {
+    result.error = with_flags(result.error);
+    for (std::string& note : result.notes) note = with_flags(note);
+  }
+  std::set<Exit> failures;
+  if (!write_outputs(invocation, report)) failures.insert(Exit::system_failure);
+  for (const bench::Result& result : report.results) failures.insert(complain_of(result));
+  failures.erase(Exit::done);
+  return failures.empty() ? Exit::done : *failures.begin();
 }
 
 Exit run_bench(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   std::vector<std::string> names = arguments.operands();
   if (names.empty()) names = {arguments.has("smoke") ? "water:6" : "water:100"};
-  const std::vector<std::string> outputs = paths_from(arguments, {"json", "csv"});
-  if (invocation.cluster.leads()) check_outputs(outputs, names);
+  if (invocation.cluster.leads()) check_outputs(paths_from(arguments, {"json", "csv"}), names);
 
-  bench::Report report =
-      bench::run_benchmark(job_from(invocation, names),
-                           ProgressLine(invocation.console).callbacks(), invocation.cluster);
+  const bench::Report report = measure(invocation, job_from(invocation, names));
   if (!invocation.cluster.leads()) return Exit::done;
-  for (bench::Result& result : report.results) {
-    result.error = with_flags(result.error);
-    for (std::string& note : result.notes) note = with_flags(note);
-  }
-  if (!invocation.console.quiet || outputs.empty()) {
-    invocation.console.print(bench::result_table(report));
-  }
-  if (arguments.has("json")) write_file(arguments.text("json"), bench::to_json(report));
-  if (arguments.has("csv")) write_file(arguments.text("csv"), bench::to_csv(report));
-  return status_of(report);
+  // An interrupt that came before any result leaves older files alone.
+  const Exit status = report.results.empty() ? Exit::done : deliver(invocation, report);
+  if (interrupted()) end_as_interrupted();
+  return status;
 }
 
 }  // namespace
@@ -102,20 +152,25 @@ Command bench_command() {
           "instructions, and `classic`.",
           input_help),
       .examples = {"--device all --json results.json",
-                   "water:50 water:100 --kernel all --repeats 20", "--smoke --dump dump"},
+                   "water:50 water:100 --kernel all --repeats 20", "--sustain 600 --timeout 60",
+                   "--smoke --dump dump"},
       .options = {{"General",
                    {{"json", "OUT", "write all samples and their provenance"},
                     {"csv", "OUT", "write a row for each result"},
                     {"label", "TEXT", "your own note, for those files"},
-                    {"host-name", "", "record this machine's name in them"},
+                    {"host-name", "", "record this machine's name and its devices' UUIDs"},
                     verify_option("=all checks every point; a sample is always checked"),
+                    {"seed", "N", "repeat an earlier run's sample (default a fresh one)"},
                     untuned_option()}},
                   {"Timing",
                    {{"time", "SECONDS", "the most to spend on one result's samples (default 5)"},
                     {"repeats", "N", "take exactly this many samples"},
                     {"warmup", "N", "untimed solves first (default 2, or more on a fast device)"},
                     {"no-limit", "", "skip the probes of the device's limit"},
-                    {"smoke", "", "one tiny solve, fully verified"}}},
+                    {"smoke", "", "one tiny solve, fully verified"},
+                    {"sustain", "SECONDS", "then hold the load this long, and report its energy"},
+                    {"timeout", "SECONDS", "give up on a result that takes longer"},
+                    {"in-process", "", "call the driver from this process, for a debugger"}}},
                   {"Compiler",
                    {{"build-options", "TEXT", "added to the OpenCL compiler's options"},
                     {"kernel-dir", "DIR",

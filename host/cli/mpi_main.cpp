@@ -59,6 +59,10 @@ void end_job(const Cluster& cluster, const Outcome& outcome) {
 }  // namespace cutcp::cli
 
 int main(int argc, char** argv) {
+  // A rank's child is no part of the MPI job.
+  if (argc == 2 && std::string_view(argv[1]) == cutcp::cli::serve_word) {
+    return static_cast<int>(cutcp::cli::run("cutcp-mpi", argc, argv).status);
+  }
   // Slabs are sent from the thread that summed them, one at a time.
   int threading = MPI_THREAD_SINGLE;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &threading);

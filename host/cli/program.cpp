@@ -4,6 +4,7 @@
 
 #include <new>
 
+#include "cutcp/bench/benchmark.hpp"
 #include "cutcp/trajectory.hpp"
 #include "cutcp/version.hpp"
 #include "support/terminal.hpp"
@@ -60,6 +61,10 @@ Command find_command(const std::string& program, const std::string& name) {
 Exit dispatch(const std::string& program, std::vector<std::string> words, const Cluster& cluster) {
   const Console console{.leads = cluster.leads()};
   if (words.empty()) throw InputError("a command is needed\n\n" + overview(program));
+  if (words[0] == serve_word) {
+    bench::serve_benchmark();
+    return Exit::done;
+  }
   if (words[0] == "help" && words.size() > 1) words = {words[1], "--help"};
   if (words[0] == "help" || words[0] == "--help" || words[0] == "-h") {
     console.print(overview(program));

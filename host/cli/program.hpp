@@ -7,6 +7,9 @@
 
 namespace cutcp::cli {
 
+/// The hidden command of the process in which `bench` calls the driver.
+inline constexpr const char* serve_word = "serve-benchmark";
+
 struct Outcome {
   Exit status = Exit::done;
   std::string error;  ///< for the caller to print; empty if the command ran to its end

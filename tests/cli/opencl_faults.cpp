@@ -3,6 +3,10 @@
 //   allocation N   the Nth buffer, and all later ones, cannot be created
 //   launch N       the Nth launch of a kernel that sums, and all later ones, fail
 //   idle N         those launches report success and do nothing
+//   skip N         only the Nth does so
+//   crash N        the Nth ends the process with a segmentation fault
+//   hang N         the Nth never returns
+//   spoil N        in every Nth slab that is downloaded, the lowest bit of value 100 is flipped
 //   clock N        event times are N percent of the truth
 #define CL_TARGET_OPENCL_VERSION 120
 #pragma GCC visibility push(default)  // The functions below must be seen from outside.
@@ -12,8 +16,11 @@
 
 #include <array>
 #include <atomic>
+#include <csignal>
 #include <cstdlib>
 #include <string_view>
+#include <thread>
+#include <utility>
 
 namespace {
 
@@ -32,6 +39,19 @@ bool sums(cl_kernel kernel) {
   std::array<char, 64> name{};
   clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
   return std::string_view(name.data()).starts_with("sum_");
+}
+
+// Other downloads than a slab's follow no sum.
+thread_local bool has_summed = false;
+
+bool spoils_download() {
+  static std::atomic<int> slabs;
+  return std::exchange(has_summed, false) && number_of("spoil") > 0 &&
+         ++slabs % number_of("spoil") == 0;
+}
+
+void spoil(void* values) {
+  static_cast<cl_uint*>(values)[100] ^= 1;
 }
 
 }  // namespace
@@ -55,9 +75,36 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
   static std::atomic<int> calls;
   const int call = sums(kernel) ? ++calls : 0;
   if (strikes("launch", call)) return CL_OUT_OF_RESOURCES;
-  if (strikes("idle", call)) return clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
+  if (call == number_of("crash")) {
+    std::signal(SIGSEGV, SIG_DFL);
+    std::raise(SIGSEGV);
+  }
+  if (call == number_of("hang")) std::this_thread::sleep_for(std::chrono::hours(1));
+  if (strikes("idle", call) || call == number_of("skip")) {
+    return clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
+  }
+  if (call > 0) has_summed = true;
   return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, waits,
                                       wait_list, event);
+}
+
+void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+                         cl_map_flags flags, size_t offset, size_t size, cl_uint waits,
+                         const cl_event* wait_list, cl_event* event, cl_int* status) {
+  void* values = REAL(clEnqueueMapBuffer)(queue, buffer, blocking, flags, offset, size, waits,
+                                          wait_list, event, status);
+  if (spoils_download()) spoil(values);
+  return values;
+}
+
+cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                           size_t size, void* values, cl_uint waits, const cl_event* wait_list,
+                           cl_event* event) {
+  const bool spoils = size > 400 && spoils_download();
+  const cl_int status = REAL(clEnqueueReadBuffer)(queue, buffer, spoils ? CL_TRUE : blocking,
+                                                  offset, size, values, waits, wait_list, event);
+  if (spoils) spoil(values);
+  return status;
 }
 
 cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info name, size_t size, void* value,

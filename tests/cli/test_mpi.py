@@ -48,5 +48,20 @@ class Cluster(ProgramTest):
         results = json.loads(self.read("r.json"))["results"]
         self.assertEqual([r["verified"] for r in results], [True, False, True])
 
+    def test_a_rank_without_a_device_or_with_a_crash_or_a_hang_gets_its_row(self):
+        (self.folder / "none").mkdir()
+        command = ["mpirun"]
+        for settings in [{}, {"OCL_ICD_VENDORS": self.folder / "none", "OCL_ICD_FILENAMES": ""},
+                         fault("crash 1"), fault("hang 1")]:
+            command += ["-n", 1, "env", *[f"{k}={v}" for k, v in settings.items()],
+                        BIN / "cutcp-mpi", "bench", "--smoke", "--json", "r.json"]
+            command += ["--timeout", 3, ":"] if settings == fault("hang 1") else [":"]
+        self.execute(command[:-1], status=3)
+        results = json.loads(self.read("r.json"))["results"]
+        self.assertEqual([(r["rank"], r["verified"]) for r in results],
+                         [(0, True), (1, False), (2, False), (3, False)])
+        for result, cause in zip(results[1:], ["OpenCL", "crashed", "timed out"]):
+            self.assertIn(cause, result["error"])
+
     def test_bad_input_ends_the_job(self):
         self.assertIn("missing.pqr", self.cutcp("map", "missing.pqr", ranks=2, status=2).stderr)

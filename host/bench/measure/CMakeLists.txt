@@ -1,6 +1,8 @@
 cutcp_module(measure
-  SOURCES benchmark.cpp limit.cpp row.cpp sampling.cpp tune.cpp
+  SOURCES
+    benchmark.cpp checking.cpp dump.cpp limit.cpp row.cpp runner.cpp sampling.cpp sensors.cpp
+    sustain.cpp tune.cpp
   HEADERS bench/benchmark bench/tune
-  USES jobs records)
+  USES compare jobs)
 target_compile_definitions(cutcp_measure PRIVATE
   CUTCP_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")

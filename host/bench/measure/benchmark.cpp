@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "bench/measure/row.hpp"
+#include "bench/measure/runner.hpp"
 #include "cutcp/version.hpp"
 #include "jobs/messages.hpp"
 #include "jobs/setup.hpp"
@@ -27,23 +27,52 @@ Device host_as_device() {
           .compute_units = host_threads()};
 }
 
+// Each rank has a folder of its own inside the user's.
+std::filesystem::path make_dump_folder(std::filesystem::path folder, const Cluster& cluster) {
+  if (folder.empty()) return folder;
+  if (cluster.size > 1) folder /= fmt::format("rank{}", cluster.rank);
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (!error) return folder;
+  throw InputError(fmt::format("cannot create '{}': {}", folder.string(), error.message()));
+}
+
+// A result without a score gets no figure that could be taken for one.
+void settle_score(Result& result, const std::optional<LimitRecord>& limit) {
+  const bool limited = result.has_score() && limit && limit->pairs_per_second() > 0;
+  result.limit = limited ? limit : std::nullopt;
+  if (result.share_of_limit() > 1) {
+    result.notes.emplace_back(
+        "faster than the limit: the probes read too low here, or the kernel needs fewer roots");
+  }
+  if (result.has_score() || !result.sustained || !result.energy) return;
+  result.sustained->pairs_per_second.reset();
+  result.energy->joules_per_solve.reset();
+  result.energy->pairs_per_joule.reset();
+}
+
 class Benchmark {
  public:
   Benchmark(const BenchmarkJob& job, const Callbacks& callbacks, const Cluster& cluster,
             std::vector<Result>& results)
-      : job_(job), callbacks_(callbacks), dump_folder_(job.dump_folder), results_(results) {
-    if (job.kernels != std::vector{Kernel::reference}) {
-      devices_ = select_devices(job.devices.selection, cluster);
+      : job_(job),
+        runner_(job, callbacks),
+        schedule_(job.schedule),
+        dump_folder_(make_dump_folder(job.dump_folder, cluster)),
+        results_(results) {
+    schedule_.seed = job.schedule.seed.value_or(fresh_seed());
+    if (job.kernels == std::vector{Kernel::reference}) return;
+    const auto select = [&] { devices_ = runner_.select(job.devices.selection, cluster); };
+    // A rank without a device must not cost the others their results.
+    if (cluster.size > 1) {
+      record_failure(no_device_, select);
+    } else {
+      select();
     }
-    if (dump_folder_.empty()) return;
-    if (cluster.size > 1) dump_folder_ /= fmt::format("rank{}", cluster.rank);
-    std::error_code error;
-    std::filesystem::create_directories(dump_folder_, error);
-    if (!error) return;
-    throw InputError(fmt::format("cannot create '{}': {}", dump_folder_.string(), error.message()));
   }
 
   void run(const Workload& workload) {
+    if (!no_device_.error.empty()) add_missing_device(workload);
     for (const Device& device : devices_) {
       if (job_.kernels.empty()) add_default_rows(workload, device);
       std::set<Kernel> done{Kernel::reference};
@@ -59,9 +88,17 @@ class Benchmark {
   }
 
  private:
+  void add_missing_device(const Workload& workload) {
+    Result& result = results_.emplace_back(blank_result(
+        workload, {.device = {.index = -1, .name = "no device"}, .solver = job_.devices.solver}));
+    result.error = no_device_.error;
+    result.refused = no_device_.refused;
+  }
+
   void add_default_rows(const Workload& workload, const Device& device) {
     const Kernel best = resolve(Kernel::automatic, device);
     add_row(workload, device, best, job_.devices.solver.portable);
+    if (schedule_.sustain) return;
     if (results_.back().kernel.vendor_instructions) add_row(workload, device, best, true);
     add_row(workload, device, Kernel::classic, false);
   }
@@ -71,31 +108,45 @@ class Benchmark {
     std::optional<LimitRecord>& limit = limits_[device.index];
     Row row{.device = device,
             .solver = job_.devices.solver,
-            .schedule = job_.schedule,
+            .schedule = schedule_,
             .probes_limit = job_.with_limit && on_device && !limit,
             .skips_if_slow = job_.kernels.empty() && kernel == Kernel::classic};
     row.solver.kernel = kernel;
     row.solver.portable = portable;
-    if (!dump_folder_.empty()) {
+    if (on_device && !dump_folder_.empty()) {
       row.dump_folder = dump_folder_ / fmt::format("device{}-{}{}", device.index, to_string(kernel),
                                                    portable ? "-portable" : "");
     }
     const bool tuned = on_device && apply_tuning(job_.devices.tuning, {&device, 1}, row.solver);
 
-    Result result = run_row(workload, row, callbacks_);
+    Result result = blank_result(workload, row);
     result.kernel.tuned = tuned;
-    if (row.probes_limit) limit = result.limit;
-    result.limit = result.has_score() ? limit : std::nullopt;
-    if (result.kernel_samples.empty() && result.error.empty()) {
-      results_.back().notes.push_back(result.notes.front());
-    } else {
-      results_.push_back(std::move(result));
+    try {
+      runner_.run(workload, row, result);
+    } catch (const Cancelled&) {
+      result.notes.emplace_back("the run was interrupted");
+      if (result.verification.solves_checked > 0) keep(std::move(result), limit);
+      throw;
     }
+    keep(std::move(result), limit);
+  }
+
+  void keep(Result result, std::optional<LimitRecord>& limit) {
+    if (!limit) limit = result.limit;
+    if (result.kernel_samples.empty() && result.error.empty()) {
+      results_.back().skipped.push_back(result.kernel.name);
+      results_.back().notes.push_back(result.notes.back());
+      return;
+    }
+    settle_score(result, limit);
+    results_.push_back(std::move(result));
   }
 
   const BenchmarkJob& job_;
-  const Callbacks& callbacks_;
+  Runner runner_;
+  Schedule schedule_;
   std::vector<Device> devices_;
+  Result no_device_;  // its error says why there is none
   std::filesystem::path dump_folder_;
   std::map<int, std::optional<LimitRecord>> limits_;  // by device index
   std::vector<Result>& results_;
@@ -106,6 +157,10 @@ void validate(const BenchmarkJob& job) {
   require_range("`warmup`", job.schedule.warmup.value_or(0), 0, 0x1p31);
   require_range("`repeats`", job.schedule.repeats.value_or(1), 1, 0x1p31);
   require_range("`time`", job.schedule.time, 0.001, 1e6);
+  require_range("`sustain`", job.schedule.sustain.value_or(1), 0.1, 1e8);
+  require_range("`timeout`", job.timeout.value_or(1), 0.001, 1e8);
+  if (job.timeout && job.server_command.empty())
+    throw InputError("`timeout` needs a `server_command`");
   load_sources(job.devices.solver.kernel_folder);  // A bad folder is no device's failure.
 }
 
@@ -116,6 +171,20 @@ void gather(const Cluster& cluster, Report& report) {
     const Report theirs =
         parse_report(receive_all<std::string>(cluster, rank), fmt::format("rank {}", rank));
     report.results.insert(report.results.end(), theirs.results.begin(), theirs.results.end());
+  }
+}
+
+// Screening needs to know which machine and device each result is from. Files may not.
+void finish(const BenchmarkJob& job, const Cluster& cluster, Report& report) {
+  for (Result& result : report.results) {
+    result.host_name = host_name();
+    if (cluster.size > 1) result.rank = cluster.rank;
+  }
+  gather(cluster, report);
+  if (job.with_host_name) return;
+  for (Result& result : report.results) {
+    result.host_name.clear();
+    result.device.uuid.clear();
   }
 }
 
@@ -136,12 +205,13 @@ Report run_benchmark(const BenchmarkJob& job, const Callbacks& callbacks, const 
                                          load_on_cluster(input, callbacks, cluster).atoms,
                                          job.lattice, job.settings, job.devices.solver.precision));
   }
-  for (const Workload& workload : workloads) benchmark.run(workload);
-  for (Result& result : report.results) {
-    if (job.with_host_name) result.host_name = host_name();
-    if (cluster.size > 1) result.rank = cluster.rank;
+  try {
+    for (const Workload& workload : workloads) benchmark.run(workload);
+  } catch (const Cancelled&) {
+    finish(job, cluster, report);
+    throw Interrupted(std::move(report));
   }
-  gather(cluster, report);
+  finish(job, cluster, report);
   return report;
 }
 

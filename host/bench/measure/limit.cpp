@@ -79,11 +79,17 @@ double peak_rate(opencl::Context& context, Precision precision, const Probe& pro
 
 LimitRecord raise_limit(LimitRecord limit, const Device& device, Precision precision) {
   opencl::Context context(device);
-  for (const Probe& probe : probes_for(device)) {
+  // No score rests on the mixed probe, so it runs only once.
+  const bool with_mixed = limit.mixed_per_second == 0;
+  for (Probe probe : probes_for(device)) {
     limit.rsqrt_per_second =
         std::max(limit.rsqrt_per_second, peak_rate(context, precision, probe, "peak_rsqrt"));
     limit.fma_per_second =
         std::max(limit.fma_per_second, peak_rate(context, precision, probe, "peak_fma"));
+    if (!with_mixed) continue;
+    probe.unroll = std::min(probe.unroll, 16);  // Its code is five times as long.
+    limit.mixed_per_second =
+        std::max(limit.mixed_per_second, peak_rate(context, precision, probe, "peak_mixed"));
   }
   return limit;
 }

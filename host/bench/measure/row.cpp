@@ -2,20 +2,132 @@
 
 #include <fmt/core.h>
 
+#include <random>
+
+#include "bench/measure/dump.hpp"
 #include "bench/measure/limit.hpp"
 #include "bench/measure/sampling.hpp"
+#include "bench/measure/sustain.hpp"
 #include "model/pairs.hpp"
 #include "support/callbacks.hpp"
 #include "support/checks.hpp"
+#include "support/display/printable.hpp"
 #include "support/figures.hpp"
-#include "support/output_file.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 
 namespace cutcp::bench {
 namespace {
 
-// The part of a result that is known before anything is built or run.
+// While one solve's atoms are sorted and another's map is checked, a third keeps a GPU busy.
+constexpr int pipelines_for_a_load = 3;
+
+void dump_build(Engine& engine, Dump& dump) {
+  const opencl::ProgramSource source = engine.sum_program();
+  for (const opencl::BuildRecord& build : engine.context().builds()) {
+    if (build.source.name == source.name && build.source.options == source.options)
+      dump.add_build(build);
+  }
+}
+
+void note_kept(const Dump& dump, Result& result) {
+  if (dump.kept().empty()) return;
+  result.notes.push_back("the dump left your edits in place of what was built: " +
+                         join(dump.kept()));
+}
+
+std::unique_ptr<Pipeline> build(const Row& row, Result& result) {
+  result.kernel.dump_folder = row.dump_folder.string();
+  Dump dump(row.dump_folder, load_sources(row.solver.kernel_folder));
+  const Stopwatch stopwatch;
+  std::unique_ptr<Pipeline> pipeline;
+  try {
+    pipeline = std::make_unique<Pipeline>(std::vector{row.device}, row.solver);
+  } catch (const opencl::BuildError& error) {
+    dump.add_build(error.build);
+    note_kept(dump, result);
+    throw;
+  }
+  for (Engine& engine : pipeline->engines()) {
+    result.compile_seconds = stopwatch.seconds();
+    result.kernel.vendor_instructions = engine.uses_vendor_instructions();
+    result.kernel.parameters = engine.shape().parameters;
+    if (!row.dump_folder.empty()) dump_build(engine, dump);
+  }
+  note_kept(dump, result);
+  return pipeline;
+}
+
+// The limit is there from the start, so that a probe that crashes is not tried for the next row.
+void probe_limit(const Row& row, const Callbacks& callbacks, Result& result) {
+  const LimitRecord so_far = result.limit.value_or(LimitRecord());
+  result.limit = so_far;
+  advance(callbacks, {"probing the limit of " + row.device.name});
+  try {
+    result.limit = raise_limit(so_far, row.device, row.solver.precision);
+  } catch (const SystemError& error) {
+    result.notes.push_back(fmt::format("a probe of the limit failed: {}", error.what()));
+  }
+}
+
+// A CPU has no time to spare while the host works, and a cap on memory is for one pipeline.
+void hold_load(Pipeline& first, Checker& checker, const Row& row, double seconds,
+               const Callbacks& callbacks, Result& result) {
+  advance(callbacks, {"preparing the load for " + row.device.name});
+  const bool several = row.device.type != DeviceType::cpu && row.solver.device_memory == 0;
+  std::deque<Pipeline> others;
+  std::vector<Pipeline*> pipelines{&first};
+  while (several && pipelines.size() < pipelines_for_a_load) {
+    pipelines.push_back(&others.emplace_back(std::vector{row.device}, row.solver));
+  }
+  sustain(pipelines, checker, find_sensor(row.device), seconds, callbacks, result);
+}
+
+// The user's own code could be right only where it expects to be looked at.
+Coverage coverage_of(const Row& row) {
+  const bool own = !row.solver.kernel_folder.empty() || !row.solver.build_options.empty();
+  return own ? Coverage::all : row.schedule.coverage;
+}
+
+void measure(Pipeline& pipeline, const Workload& workload, const Row& row,
+             const Callbacks& callbacks, Result& result) {
+  const std::string what =
+      fmt::format("{} with {} on {}", workload.record.name, result.kernel.name, row.device.name);
+  // A slow probe would flatter the kernel, so a busy moment must not catch the only one.
+  if (row.probes_limit) probe_limit(row, callbacks, result);
+  advance(callbacks, {"timing " + what});
+  Checker checker(workload, row.solver.precision, coverage_of(row), result.verification.seed);
+  take_samples(pipeline, checker, row.schedule, callbacks, result);
+  advance(callbacks, {"verifying " + what});
+  const bool knows_answer = checker.verify_standard();
+  checker.record(result);
+  if (result.limit && result.limit->pairs_per_second() > 0) probe_limit(row, callbacks, result);
+  if (row.schedule.sustain && knows_answer) {
+    hold_load(pipeline, checker, row, *row.schedule.sustain, callbacks, result);
+  }
+}
+
+}  // namespace
+
+Workload prepare_workload(const std::string& name, Atoms atoms, const LatticeOptions& lattice,
+                          const Settings& settings, Precision precision) {
+  const Lattice points = lattice.around(extent_of(atoms));
+  require_host_memory(2 * static_cast<double>(points.points() * value_size(precision)),
+                      "the map, with the copy that it is checked against,");
+  WorkloadRecord record{
+      .name = std::filesystem::path(name).filename().string(),  // A folder may name the user.
+      .hash =
+          fingerprint({reinterpret_cast<const char*>(atoms.data()), atoms.size() * sizeof(Atom)}),
+      .atoms = std::ssize(atoms),
+      .counts = points.counts,
+      .origin = points.origin,
+      .pairs = count_pairs(atoms, points, settings.cutoff)};
+  if (record.pairs == 0) {
+    throw InputError(name + ": no charged atom reaches the lattice, so there is nothing to time");
+  }
+  return {std::move(atoms), points, settings, std::move(record)};
+}
+
 Result blank_result(const Workload& workload, const Row& row) {
   const Device& device = row.device;
   return {.workload = workload.record,
@@ -31,103 +143,53 @@ Result blank_result(const Workload& workload, const Row& row) {
                      .index = device.index,
                      .compute_units = device.compute_units,
                      .clock_mhz = device.clock_mhz,
-                     .memory_bytes = device.memory_bytes},
+                     .memory_bytes = device.memory_bytes,
+                     .board_name = device.board_name,
+                     .pci_address = device.pci_address,
+                     .uuid = device.uuid},
           .kernel = {.name = std::string(to_string(row.solver.kernel)),
                      .portable = row.solver.portable,
                      .parameters = row.solver.parameters,
                      .source_hash = source_hash(row.solver),
                      .build_options = row.solver.build_options,
-                     .source_folder = row.solver.kernel_folder.string()}};
+                     .source_folder = row.solver.kernel_folder.string()},
+          .verification = {.seed = row.schedule.seed.value_or(0)}};
 }
 
-// The files of kernels/, so that the folder can serve as a `kernel_folder`, and the sum's build.
-void dump(Engine& engine, const std::filesystem::path& folder) {
-  SourceFiles files = engine.files();
-  const opencl::ProgramSource source = engine.sum_program();
-  for (const opencl::BuildRecord& build : engine.context().builds()) {
-    if (build.source.name != source.name || build.source.options != source.options) continue;
-    files["program.cl"] = source.text;
-    files["options.txt"] = source.options + '\n';
-    files["build.log"] = build.log;
-    files["program.bin"] = std::string(build.binary.begin(), build.binary.end());
-  }
-  std::error_code ignored;  // Writing will name the cause.
-  std::filesystem::create_directories(folder, ignored);
-  for (const auto& [name, content] : files) write_file(folder / name, content);
-}
-
-void probe_limit(const Row& row, const Callbacks& callbacks, Result& result) {
-  advance(callbacks, {"probing the limit of " + row.device.name});
-  try {
-    result.limit =
-        raise_limit(result.limit.value_or(LimitRecord()), row.device, row.solver.precision);
-  } catch (const SystemError& error) {
-    result.notes.push_back(fmt::format("a probe of the limit failed: {}", error.what()));
-  }
-}
-
-void build_and_measure(const Workload& workload, const Row& row, const Callbacks& callbacks,
-                       Result& result) {
-  const std::string& name = result.kernel.name;
-  advance(callbacks, {fmt::format("building {} for {}", name, row.device.name)});
-  const Stopwatch stopwatch;
-  Pipeline pipeline({row.device}, row.solver);
-  for (Engine& engine : pipeline.engines()) {
-    result.compile_seconds = stopwatch.seconds();
-    result.kernel.vendor_instructions = engine.uses_vendor_instructions();
-    result.kernel.parameters = engine.shape().parameters;
-    result.kernel.dump_folder = row.dump_folder.string();
-    if (!row.dump_folder.empty()) dump(engine, row.dump_folder);
-  }
-  const double predicted = row.skips_if_slow ? predict_seconds(pipeline, workload) : 0;
-  if (predicted * least_samples > row.schedule.time) {
+void run_row(const Workload& workload, const Row& row, const Callbacks& callbacks, Result& result) {
+  record_failure(result, [&] {
+    const std::string& name = result.kernel.name;
+    advance(callbacks, {fmt::format("building {} for {}", name, row.device.name)});
+    const std::unique_ptr<Pipeline> pipeline = build(row, result);
+    const double predicted = row.skips_if_slow ? predict_seconds(*pipeline, workload) : 0;
+    if (predicted * least_samples <= row.schedule.time) {
+      return measure(*pipeline, workload, row, callbacks, result);
+    }
     result.notes.push_back(fmt::format("{0} was skipped: about {1} a solve; `kernel` {0} runs it",
                                        name, format_seconds(predicted)));
-    return;
-  }
-  // A slow probe would flatter the kernel, so a busy moment must not catch the only one.
-  if (row.probes_limit) probe_limit(row, callbacks, result);
-  advance(callbacks,
-          {fmt::format("timing {} with {} on {}", workload.record.name, name, row.device.name)});
-  measure(pipeline, workload, row.schedule, callbacks, result);
-  if (result.limit) probe_limit(row, callbacks, result);
+  });
 }
 
-}  // namespace
-
-Workload prepare_workload(const std::string& name, Atoms atoms, const LatticeOptions& lattice,
-                          const Settings& settings, Precision precision) {
-  const Lattice points = lattice.around(extent_of(atoms));
-  require_host_memory(static_cast<double>(points.points() * value_size(precision)), "the map");
-  WorkloadRecord record{
-      .name = std::filesystem::path(name).filename().string(),  // A folder may name the user.
-      .hash =
-          fingerprint({reinterpret_cast<const char*>(atoms.data()), atoms.size() * sizeof(Atom)}),
-      .atoms = std::ssize(atoms),
-      .counts = points.counts,
-      .origin = points.origin,
-      .pairs = count_pairs(atoms, points, settings.cutoff)};
-  if (record.pairs == 0) {
-    throw InputError(name + ": no charged atom reaches the lattice, so there is nothing to time");
-  }
-  return {std::move(atoms), points, settings, std::move(record)};
-}
-
-Result run_row(const Workload& workload, const Row& row, const Callbacks& callbacks) {
-  Result result = blank_result(workload, row);
+void record_failure(Result& result, const std::function<void()>& work) {
   try {
-    build_and_measure(workload, row, callbacks, result);
+    return work();
   } catch (const InputError& error) {
     result.error = error.what();
     result.refused = true;
   } catch (const SystemError& error) {
     result.error = error.what();
+  } catch (const std::bad_alloc&) {
+    result.error = "the host is out of memory";
   }
-  return result;
+  result.verified = false;
+}
+
+std::uint64_t fresh_seed() {
+  return std::random_device()() >> 1;
 }
 
 std::string source_hash(const SolverOptions& solver) {
-  if (solver.kernel == Kernel::reference) return "";
+  if (solver.kernel == Kernel::reference || solver.kernel == Kernel::automatic) return "";
   return fingerprint(
       program_text(load_sources(solver.kernel_folder), std::string(to_string(solver.kernel))));
 }

@@ -19,14 +19,23 @@ Workload prepare_workload(const std::string& name, Atoms atoms, const LatticeOpt
 struct Row {
   Device device;
   SolverOptions solver;  ///< its kernel is not `automatic`
-  Schedule schedule;
+  Schedule schedule;     ///< with a seed
   bool probes_limit = false;
   bool skips_if_slow = false;  ///< a skipped row has a note, and neither samples nor an error
   std::filesystem::path dump_folder;
 };
 
-/// A failure becomes the result's error.
-Result run_row(const Workload& workload, const Row& row, const Callbacks& callbacks);
+/// The part of a row's result that is known before anything is built or run.
+Result blank_result(const Workload& workload, const Row& row);
+
+/// Fills in a blank result. At each report of progress, it holds all that was measured so far.
+void run_row(const Workload& workload, const Row& row, const Callbacks& callbacks, Result& result);
+
+/// Does the work. If that fails, the cause becomes the result's error.
+void record_failure(Result& result, const std::function<void()>& work);
+
+/// Small enough for any reader of JSON.
+std::uint64_t fresh_seed();
 
 /// A fingerprint of the kernel's source text.
 std::string source_hash(const SolverOptions& solver);

@@ -17,42 +17,47 @@ namespace {
 constexpr double settling_seconds = 0.3;
 constexpr std::size_t most_samples = 1000;
 
-struct Sample {
-  double solve = 0;
-  SolveTimes parts;
-};
+// From the queueing of the first of these commands to the end of the last, by the device's clock.
+double queued_seconds(const std::vector<cl::Event>& events) {
+  if (events.empty()) return 0;
+  cl_ulong queued = 0;
+  cl_ulong end = 0;
+  CHECK_ERROR("clGetEventProfilingInfo",
+              events.front().getProfilingInfo(CL_PROFILING_COMMAND_QUEUED, &queued));
+  CHECK_ERROR("clGetEventProfilingInfo",
+              events.back().getProfilingInfo(CL_PROFILING_COMMAND_END, &end));
+  return 1e-9 * static_cast<double>(end - queued);
+}
 
 // Solves again and again, and finds out on the way whether the device's events tell the time.
 // Until they have agreed with the host's clock once, commands run one at a time so that it can
 // time the kernels too.
 class Sampler {
  public:
-  Sampler(Pipeline& pipeline, const Workload& workload, const Callbacks& callbacks)
-      : pipeline_(pipeline),
-        workload_(workload),
-        callbacks_(callbacks),
-        map_(pipeline.make_map(workload.lattice)) {}
+  Sampler(Pipeline& pipeline, Checker& checker, const Callbacks& callbacks)
+      : solver_(pipeline, checker), callbacks_(callbacks) {}
 
-  Sample solve(bool poisoned = false) {
+  Sample solve() {
     stop_if_cancelled(callbacks_);
-    if (poisoned) std::ranges::fill(map_.bytes(map_.lattice().planes()), poison_byte);
-    pipeline_.set_instruments({.poison = poisoned, .serial = !trusts_events_});
-    const Stopwatch stopwatch;
-    pipeline_.solve_into(workload_.atoms, map_, workload_.settings);
-    const Sample sample{stopwatch.seconds(), pipeline_.times()};
+    const Sample sample = solver_.solve(!trusts_events_);
     trusts_events_ =
         trusts_events_ || clocks_agree(sample.parts.kernel, sample.parts.kernel_by_host);
     return sample;
   }
 
+  /// A driver may compile while the first launch waits in its queue. If no later solve can show
+  /// that the clocks agree, that wait is counted on the device's side too.
+  void allow_for_compiling(const Sample& only) {
+    const double queued = queued_seconds(solver_.kernel_events());
+    trusts_events_ = trusts_events_ || (only.parts.kernel > 0 && only.parts.kernel <= queued &&
+                                        clocks_agree(queued, only.parts.kernel_by_host));
+  }
+
   bool trusts_events() const { return trusts_events_; }
-  const Map& map() const { return map_; }
 
  private:
-  Pipeline& pipeline_;
-  const Workload& workload_;
+  CheckedSolver solver_;
   const Callbacks& callbacks_;
-  Map map_;
   bool trusts_events_ = false;
 };
 
@@ -84,22 +89,20 @@ std::vector<double> part_times(const std::vector<Sample>& samples, double SolveT
   return column(samples, [part](const Sample& sample) { return sample.parts.*part; });
 }
 
-// The last sample is taken on poisoned memory, and its map is the one that is verified.
-std::vector<Sample> take_samples(Sampler& sampler, const Schedule& schedule) {
+std::vector<Sample> repeat(Sampler& sampler, const Schedule& schedule) {
   const Stopwatch stopwatch;
   std::vector<Sample> samples;
-  const auto next_is_last = [&] {
-    const std::size_t count = samples.size() + 1;
-    if (schedule.repeats) return count >= static_cast<std::size_t>(*schedule.repeats);
-    if (count < least_samples) return false;
-    const double spent = stopwatch.seconds();
-    if (spent + 2 * samples.back().solve > schedule.time || count == most_samples) return true;
+  double timed = 0;
+  const auto has_enough = [&] {
+    if (schedule.repeats) return std::ssize(samples) >= *schedule.repeats;
+    if (samples.size() < least_samples) return false;
+    if (samples.size() == most_samples) return true;
+    if (stopwatch.seconds() + samples.back().solve > schedule.time) return true;
     const auto clock = sampler.trusts_events() ? &SolveTimes::kernel : &SolveTimes::kernel_by_host;
-    return spent > settling_seconds && is_stable(part_times(samples, clock)) &&
+    return timed > settling_seconds && is_stable(part_times(samples, clock)) &&
            is_stable(solve_times(samples));
   };
-  while (!next_is_last()) samples.push_back(sampler.solve());
-  samples.push_back(sampler.solve(true));
+  while (!has_enough()) timed += samples.emplace_back(sampler.solve()).solve;
   return samples;
 }
 
@@ -139,23 +142,16 @@ bool clocks_agree(double by_events, double by_host) {
   return by_events <= 1.05 * by_host && by_events >= std::max(0.8 * by_host - 5e-4, by_host / 20);
 }
 
-void measure(Pipeline& pipeline, const Workload& workload, const Schedule& schedule,
-             const Callbacks& callbacks, Result& result) {
-  Sampler sampler(pipeline, workload, callbacks);
+void take_samples(Pipeline& pipeline, Checker& checker, const Schedule& schedule,
+                  const Callbacks& callbacks, Result& result) {
+  Sampler sampler(pipeline, checker, callbacks);
   warm_up(sampler, schedule, result);
-  const std::vector<Sample> samples = take_samples(sampler, schedule);
-  record_times(samples, sampler.trusts_events(), result);
+  const std::vector<Sample> samples = repeat(sampler, schedule);
   if (result.warmup_solves == 0) {
+    if (samples.size() == 1) sampler.allow_for_compiling(samples.front());
     result.notes.emplace_back("no warm-up: the first sample may include compilation");
   }
-
-  const Verification check =
-      verify(workload.atoms, sampler.map(), workload.settings, schedule.coverage);
-  result.verified = check.passed();
-  result.verification = {.points_checked = check.points_checked,
-                         .points_wrong = check.points_wrong,
-                         .worst_share_of_bound = check.worst_share_of_bound,
-                         .relative_l2_error = check.relative_l2_error};
+  record_times(samples, sampler.trusts_events(), result);
 }
 
 double predict_seconds(Pipeline& pipeline, const Workload& workload) {

@@ -123,6 +123,7 @@ Tuning run_tuning(const TuningJob& job, const Callbacks& callbacks) {
   if (tunables(kernel).empty()) {
     throw InputError(fmt::format("`kernel` {} has nothing to tune", to_string(kernel)));
   }
+  for (const std::string& message : broken_platforms()) warn(callbacks, message);
   // Large enough to fill the device, and small enough to try many candidates.
   Input input = job.input;
   if (input.name.empty())
@@ -132,7 +133,9 @@ Tuning run_tuning(const TuningJob& job, const Callbacks& callbacks) {
                        job.settings, job.solver.precision);
   const auto measure = [&](const KernelParameters& parameters) {
     row.solver.parameters = parameters;
-    Result result = run_row(workload, row, callbacks);
+    row.schedule.seed = fresh_seed();
+    Result result = blank_result(workload, row);
+    run_row(workload, row, callbacks, result);
     if (job.tried) job.tried(result);
     return result;
   };

@@ -74,6 +74,7 @@ std::vector<std::string> remarks(const Result& result) {
   std::getline(error, line);  // the fault has this one; the rest may be a build log
   while (std::getline(error, line)) lines.push_back("  " + line);
 
+  for (const std::string& figures : sustained_lines(result)) lines.push_back(figures);
   if (result.kernel.tuned) lines.push_back("tuned: " + parameter_list(result.kernel));
   lines.push_back(user_changes(result.kernel));
   if (result.noisy)

@@ -12,7 +12,10 @@ struct Schedule {
   std::optional<int> warmup;   ///< solves; if absent, enough to settle the device's clocks
   std::optional<int> repeats;  ///< if absent, until the median is stable or `time` is spent
   double time = 5;             ///< seconds
+  /// With a `kernel_folder` or `build_options`, every point is checked whatever this says.
   Coverage coverage = Coverage::automatic;
+  std::optional<std::uint64_t> seed;  ///< of the check; if absent, a fresh one
+  std::optional<double> sustain;      ///< seconds of constant load, after the samples
 };
 
 struct BenchmarkJob {
@@ -21,16 +24,34 @@ struct BenchmarkJob {
   Settings settings;
   DeviceOptions devices;  ///< each is timed alone; `kernels` takes the place of its kernel
   /// If empty: each device's best kernel, the same without vendor instructions, and `classic`.
+  /// With `sustain`, only the first of those.
   std::vector<Kernel> kernels;
   Schedule schedule;
   bool with_limit = true;
   bool with_host_name = false;
   std::string label;
   std::filesystem::path dump_folder;  ///< if given, gets each kernel's sources and build
+  /// The path and arguments of a program that calls serve_benchmark, with this same library. If it
+  /// is given, the driver runs in that process, where a crash costs one result and not the caller.
+  std::vector<std::string> server_command;
+  /// The most seconds for one result, apart from a sustained load, in which it is the longest wait
+  /// for a solve. It needs a `server_command`.
+  std::optional<double> timeout;
+};
+
+/// How a benchmark is cancelled once it has begun to measure.
+class CUTCP_VISIBLE Interrupted : public Cancelled {
+ public:
+  explicit Interrupted(Report so_far) : report(std::move(so_far)) {}
+
+  Report report;  ///< the results that were verified by then, and a sustained load's part
 };
 
 /// A result for each input, device and kernel. One that fails says why, and the others still run.
 CUTCP_API Report run_benchmark(const BenchmarkJob& job, const Callbacks& callbacks = {},
                                const Cluster& cluster = {});
+
+/// Works for the benchmark that started this process, and returns when that ends.
+CUTCP_API void serve_benchmark();
 
 }  // namespace cutcp::bench

@@ -19,6 +19,7 @@ TEST(Released, AResultFileKeepsEveryValue) {
   }
   ASSERT_EQ(report.results.size(), 2);
   EXPECT_TRUE(report.results[0].share_of_limit());
+  EXPECT_EQ(report.results[0].settings.potential, "short");
   EXPECT_THAT(fault(report.results[1]), testing::StartsWith("wrong at"));
 }
 

@@ -1,0 +1,188 @@
+#include "bench/measure/checking.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "support/parallel.hpp"
+#include "support/stopwatch.hpp"
+
+namespace cutcp::bench {
+namespace {
+
+constexpr int largest_exponent = 8;
+// Less work than this does not pay for waking a thread.
+constexpr std::int64_t block_points = 1 << 16;
+
+// Scaling is exact unless a term underflows, and must not take a charge out of range.
+bool scales_exactly(const Atom& atom) {
+  const double size = std::abs(atom.charge);
+  return size == 0 || (size >= 1e-9 && std::ldexp(size, largest_exponent) <= max_charge);
+}
+
+void poison(Map& map) {
+  const std::span<std::byte> bytes = map.bytes(map.lattice().planes());
+  parallel_for((std::ssize(bytes) - 1) / block_points / 4 + 1, [&](std::int64_t block) {
+    const auto rest = bytes.subspan(block * block_points * 4);
+    std::fill_n(rest.begin(), std::min<std::int64_t>(block_points * 4, std::ssize(rest)),
+                poison_byte);
+  });
+}
+
+template <class Real>
+std::optional<std::int64_t> first_difference(std::span<const Real> values,
+                                             std::span<const Real> standard, Real scale) {
+  const std::int64_t points = std::ssize(values);
+  std::vector<std::int64_t> firsts((points - 1) / block_points + 1, points);
+  parallel_for(std::ssize(firsts), [&](std::int64_t block) {
+    std::int64_t i = block * block_points;
+    const std::int64_t end = std::min(i + block_points, points);
+    // A loop without an early exit can be vectorised.
+    int differences = 0;
+    for (std::int64_t j = i; j < end; ++j) differences += values[j] != scale * standard[j];
+    if (differences == 0) return;
+    while (values[i] == scale * standard[i]) ++i;
+    firsts[block] = i;
+  });
+  const std::int64_t first = std::ranges::min(firsts);
+  return first < points ? std::optional(first) : std::nullopt;
+}
+
+// The first point at which `map` is not `scale` times the standard.
+std::optional<std::array<int, 3>> differing_point(const Map& map, const Map& standard,
+                                                  double scale) {
+  const std::optional<std::int64_t> index = std::visit(
+      [&]<class Real>(std::span<const Real> values) {
+        return first_difference(values, standard.values<Real>(), static_cast<Real>(scale));
+      },
+      map.slab().values);
+  if (!index) return std::nullopt;
+  const auto [nx, ny, nz] = map.lattice().counts;
+  return std::array{static_cast<int>(*index % nx), static_cast<int>(*index / nx % ny),
+                    static_cast<int>(*index / nx / ny)};
+}
+
+double nan_as_infinity(double value) {
+  return std::isnan(value) ? std::numeric_limits<double>::infinity() : value;
+}
+
+}  // namespace
+
+Checker::Checker(const Workload& workload, Precision precision, Coverage coverage,
+                 std::uint64_t seed)
+    : workload_(workload),
+      coverage_(coverage),
+      standard_(workload.lattice, precision),
+      record_{.seed = seed} {}
+
+void Checker::check(Map& map, double scale) {
+  const auto point = standard_solve_ == 0 ? std::nullopt : differing_point(map, standard_, scale);
+  {
+    const std::lock_guard lock(mutex_);
+    const std::int64_t solve = ++record_.solves_checked;
+    // Where two maps differ, the reference says whether the earlier one is to blame.
+    if (point && !verified_) {
+      const Verification plane = verify({(*point)[2], 1}, Coverage::all);
+      if (!plane.passed()) reject_standard(plane);
+    }
+    if (standard_solve_ == 0) {
+      adopt(map, scale);
+    } else if (point) {
+      const auto [i, j, k] = *point;
+      count_wrong(1,
+                  {solve, *point, nan_as_infinity(map.at(i, j, k) / scale), standard_.at(i, j, k)});
+    } else {
+      ++agreeing_;
+    }
+  }
+  poison(map);
+}
+
+void Checker::adopt(const Map& map, double scale) {
+  std::visit(
+      [&]<class Real>(std::span<const Real> values) {
+        const auto factor = static_cast<Real>(1 / scale);
+        std::ranges::transform(values, standard_.values<Real>().begin(),
+                               [factor](Real value) { return factor * value; });
+      },
+      map.slab().values);
+  standard_solve_ = record_.solves_checked;
+  agreeing_ = 1;
+}
+
+Verification Checker::verify(PlaneRange planes, Coverage coverage) const {
+  Verifier verifier(workload_.atoms, workload_.lattice, workload_.settings, coverage, record_.seed);
+  verifier.check(standard_.slab(planes));
+  return verifier.result();
+}
+
+bool Checker::verify_standard() {
+  const Verification outcome = verify(workload_.lattice.planes(), coverage_);
+  record_.points_checked = outcome.points_checked;
+  record_.points_wrong = outcome.points_wrong;
+  record_.worst_share_of_bound = outcome.worst_share_of_bound;
+  record_.relative_l2_error = outcome.relative_l2_error;
+  verified_ = outcome.passed();
+  if (!verified_) reject_standard(outcome);
+  return verified_;
+}
+
+void Checker::reject_standard(const Verification& outcome) {
+  count_wrong(agreeing_, {standard_solve_, outcome.worst_point,
+                          nan_as_infinity(outcome.worst_value), outcome.worst_reference});
+  standard_solve_ = 0;
+}
+
+void Checker::count_wrong(std::int64_t solves, const WrongSolve& first) {
+  record_.solves_wrong += solves;
+  if (!record_.first_wrong || first.solve < record_.first_wrong->solve) record_.first_wrong = first;
+}
+
+void Checker::record(Result& result) const {
+  const std::lock_guard lock(mutex_);
+  result.verification = record_;
+  result.verified = verified_ && record_.solves_wrong == 0;
+}
+
+CheckedSolver::CheckedSolver(Pipeline& pipeline, Checker& checker)
+    : pipeline_(pipeline),
+      checker_(checker),
+      atoms_(checker.workload().atoms),
+      map_(pipeline.make_map(checker.workload().lattice)),
+      random_(checker.seed()),
+      scales_(std::ranges::all_of(atoms_, scales_exactly)) {
+  poison(map_);
+}
+
+// The first solve has the charges as they were given, so that a trace of it shows the true terms.
+double CheckedSolver::scale_charges() {
+  if (first_ || !scales_) return 1;
+  exponent_ = (exponent_ + 1 + random_.below(largest_exponent)) % (largest_exponent + 1);
+  const double scale = std::ldexp(1.0, exponent_);
+  const Atoms& given = checker_.workload().atoms;
+  for (std::size_t i = 0; i < given.size(); ++i) atoms_[i].charge = scale * given[i].charge;
+  return scale;
+}
+
+Sample CheckedSolver::solve(bool serial) {
+  const double scale = scale_charges();
+  pipeline_.poison();
+  // The first solve makes the device's buffers, so it has to poison them itself.
+  pipeline_.set_instruments({.poison = std::exchange(first_, false), .serial = serial});
+  const Stopwatch stopwatch;
+  pipeline_.solve_into(atoms_, map_, checker_.workload().settings);
+  const Sample sample{stopwatch.seconds(), pipeline_.times()};
+  checker_.check(map_, scale);
+  return sample;
+}
+
+std::vector<cl::Event> CheckedSolver::kernel_events() const {
+  std::vector<cl::Event> events;
+  for (Worker& worker : pipeline_.workers()) {
+    events.insert(events.end(), worker.log().kernels.begin(), worker.log().kernels.end());
+  }
+  return events;
+}
+
+}  // namespace cutcp::bench

@@ -1,0 +1,95 @@
+// The benchmark as a library, on a device. tests/cli runs it through the program.
+#include <gtest/gtest.h>
+
+#include "bench/measure/sustain.hpp"
+#include "common/files.hpp"
+
+namespace cutcp::bench {
+namespace {
+
+const BenchmarkJob small{.inputs = {{"water:8"}},
+                         .kernels = {Kernel::automatic},
+                         .schedule = {.warmup = 1, .repeats = 12},
+                         .with_limit = false};
+
+Workload workload_of(Atoms atoms) {
+  return prepare_workload("ions", std::move(atoms), {.padding = 4}, {}, Precision::float32);
+}
+
+TEST(Benchmark, EveryKernelScalesExactlyInBothPrecisions) {
+  BenchmarkJob job = small;
+  job.kernels = {Kernel::classic, Kernel::tiled, Kernel::vector, Kernel::reference};
+  for (const Precision precision : {Precision::float32, Precision::float64}) {
+    if (precision == Precision::float64 && !default_device().has_float64) continue;
+    job.devices.solver.precision = precision;
+    for (const Result& result : run_benchmark(job).results) {
+      EXPECT_TRUE(result.has_score()) << result.kernel.name << ' ' << fault(result);
+      EXPECT_EQ(result.verification.solves_checked, 13);
+    }
+  }
+}
+
+TEST(Benchmark, ChargesThatCannotBeScaledAreNotBlamedOnTheDevice) {
+  for (const double charge : {1e-37, max_charge}) {
+    const Workload workload = workload_of({{{0, 0, 0}, charge}});
+    const Row row{default_device(), {.kernel = Kernel::classic}, small.schedule};
+    Result result = blank_result(workload, row);
+    run_row(workload, row, {}, result);
+    EXPECT_TRUE(result.has_score()) << fault(result);
+  }
+}
+
+TEST(Benchmark, AMapOfEarlierChargesIsWrong) {
+  const Workload workload = workload_of({{{0, 0, 0}, 1}});
+  Checker checker(workload, Precision::float32, Coverage::all, 0);
+  Solver solver(std::vector<Device>(), {.kernel = Kernel::reference});
+  for (const double claimed_scale : {1, 1, 2}) {
+    Map map = solver.solve(workload.atoms, workload.lattice);
+    checker.check(map, claimed_scale);
+  }
+  EXPECT_TRUE(checker.verify_standard());
+  Result result;
+  checker.record(result);
+  EXPECT_THAT(fault(result), testing::StartsWith("wrong in 1 of 3 solves, first in solve 3"));
+}
+
+TEST(Benchmark, SeveralPipelinesShareALoad) {
+  const Workload workload = workload_of({{{0, 0, 0}, 1}});
+  Checker checker(workload, Precision::float32, Coverage::all, 0);
+  Pipeline first({default_device()}, {});
+  Pipeline second({default_device()}, {});
+  CheckedSolver(first, checker).solve();
+  ASSERT_TRUE(checker.verify_standard());
+  Result result;
+  sustain(std::array{&first, &second}, checker, {}, 0.3, {}, result);
+  EXPECT_TRUE(result.verified);
+  EXPECT_EQ(result.verification.solves_checked,
+            3 + result.sustained.value_or(SustainedRecord()).solves);
+}
+
+TEST(Benchmark, CancellingKeepsTheResultsSoFar) {
+  BenchmarkJob job = small;
+  job.inputs.push_back({"water:9"});
+  bool second = false;
+  const Callbacks callbacks{
+      .progress = [&](const Progress& step) { second = step.what.starts_with("timing water:9"); },
+      .cancelled = [&] { return second; }};
+  try {
+    run_benchmark(job, callbacks);
+    FAIL() << "it went on";
+  } catch (const Interrupted& stop) {
+    ASSERT_EQ(stop.report.results.size(), 1);
+    EXPECT_TRUE(stop.report.results[0].has_score());
+  }
+}
+
+TEST(Benchmark, NamesASettingThatIsWrong) {
+  BenchmarkJob job = small;
+  job.timeout = 5;
+  EXPECT_THAT([&] { run_benchmark(job); }, test::fails_with("`server_command`"));
+  job.server_command = {"no/such/program"};
+  EXPECT_THAT([&] { run_benchmark(job); }, test::fails_with<SystemError>("no/such/program"));
+}
+
+}  // namespace
+}  // namespace cutcp::bench

@@ -1,0 +1,143 @@
+// Sensors, on folders and a library made for the test, and what is made of their readings.
+#include "bench/measure/sustain.hpp"
+
+#include <gtest/gtest.h>
+
+#include "common/files.hpp"
+
+namespace cutcp::bench {
+namespace {
+
+using testing::DoubleNear;
+using testing::HasSubstr;
+using testing::Optional;
+
+auto is_about(double value) {
+  return Optional(DoubleNear(value, 1e-6 * value));
+}
+
+class Sensors : public testing::Test {
+ protected:
+  void write(const std::string& name, const std::string& content) {
+    std::filesystem::create_directories((sysfs / name).parent_path());
+    sysfs.write(name, content + '\n');
+  }
+  Sensor of_gpu(const std::string& vendor, const std::string& address,
+                const std::string& nvml = FAKE_NVML) {
+    return find_sensor({.vendor = vendor, .type = DeviceType::gpu, .pci_address = address},
+                       {sysfs.path(), {nvml}});
+  }
+  Sensor of_cpu() { return find_sensor({.type = DeviceType::cpu}, {sysfs.path()}); }
+
+  test::TempFolder sysfs;
+};
+
+TEST_F(Sensors, NvmlGivesWhatTheGpuAtThatAddressHas) {
+  const Reading reading = of_gpu("NVIDIA Corporation", "0000:3b:00.0").read();
+  EXPECT_THAT(reading.joules, is_about(9e6));
+  EXPECT_THAT(reading.watts, is_about(400));
+  EXPECT_EQ(reading.clock_mhz, 1980);
+  EXPECT_EQ(reading.memory_clock_mhz, 2619);
+  EXPECT_FALSE(reading.celsius);
+  EXPECT_THAT(reading.throttle_reasons, testing::ElementsAre("power cap", "temperature"));
+}
+
+TEST_F(Sensors, HwmonIsMatchedByAddress) {
+  write("bus/pci/devices/0000:03:00.0/hwmon/hwmon4/power1_average", "212000000");
+  write("bus/pci/devices/0000:03:00.0/hwmon/hwmon4/temp1_input", "61000");
+  write("bus/pci/devices/0000:03:00.0/hwmon/hwmon4/freq1_input", "2105000000");
+  write("bus/pci/devices/0000:04:00.0/hwmon/hwmon1/energy1_input", "5500000");
+  const Reading amd = of_gpu("Advanced Micro Devices, Inc.", "0000:03:00.0").read();
+  EXPECT_THAT(amd.watts, is_about(212));
+  EXPECT_THAT(amd.celsius, is_about(61));
+  EXPECT_THAT(amd.clock_mhz, is_about(2105));
+  const Reading intel = of_gpu("Intel(R) Corporation", "0000:04:00.0").read();
+  EXPECT_THAT(intel.joules, is_about(5.5));
+  EXPECT_FALSE(intel.watts);
+}
+
+TEST_F(Sensors, RaplSumsThePackagesAndFollowsACounterThatWraps) {
+  const auto set = [&](const std::string& zone, const std::string& name, const std::string& count) {
+    write("class/powercap/" + zone + "/name", name);
+    write("class/powercap/" + zone + "/max_energy_range_uj", "100000000");
+    write("class/powercap/" + zone + "/energy_uj", count);
+  };
+  const auto set_all = [&](const std::string& first, const std::string& others) {
+    set("intel-rapl:0", "package-0", first);
+    set("intel-rapl:1", "package-1", others);
+    set("intel-rapl:0:0", "core", others);
+    set("intel-rapl:2", "psys", others);
+    set("intel-rapl-mmio:0", "package-0", others);
+  };
+  set_all("90000000", "1000000");
+  const Sensor sensor = of_cpu();
+  const double before = sensor.read().joules.value_or(0);
+  set_all("5000000", "8000000");
+  EXPECT_THAT(sensor.read().joules, is_about(before + 15 + 7));
+}
+
+TEST_F(Sensors, OneThatIsMissingHasAReason) {
+  EXPECT_THAT(of_gpu("NVIDIA", "0000:3c:00.0").reason, HasSubstr("no GPU at 0000:3c:00.0"));
+  EXPECT_THAT(of_gpu("NVIDIA", "0000:3b:00.0", "absent.so").reason, HasSubstr("not installed"));
+  EXPECT_THAT(of_gpu("AMD", "0000:03:00.0").reason, HasSubstr("no hwmon"));
+  EXPECT_THAT(of_gpu("ARM", "").reason, HasSubstr("no PCI address"));
+  EXPECT_THAT(of_cpu().reason, HasSubstr("no RAPL"));
+  write("class/powercap/intel-rapl:0/name", "package-0");
+  EXPECT_THAT(of_cpu().reason, HasSubstr("not readable"));
+}
+
+// 100 solves a second, and from `slow_from` on 80, by a sensor that reads as given.
+History history_of(double seconds, double slow_from, const std::function<Reading(double)>& read) {
+  History history(seconds, {.name = "NVML"});
+  history.add_reading(0, read(0));
+  for (int step = 1; step <= 4 * seconds; ++step) {
+    const double time = step / 4.0;
+    history.add_reading(time, read(time));
+    history.add_solves(time, time > slow_from ? 20 : 25);
+  }
+  return history;
+}
+
+Reading steady(double time) {
+  return {.joules = 1e6 + 400 * time, .watts = 390, .clock_mhz = 1980, .celsius = 40 + time};
+}
+
+TEST(History, GivesRatesAndEnergy) {
+  const History history = history_of(10, 10, steady);
+  const SustainedRecord sustained = history.throughput(1000);
+  EXPECT_EQ(sustained.series.size(), 10);
+  EXPECT_THAT(sustained.pairs_per_second, is_about(1e5));
+  EXPECT_FALSE(sustained.slowed_after());
+  const EnergyRecord energy = history.energy(1000);
+  EXPECT_THAT(energy.watts, is_about(400));
+  EXPECT_THAT(energy.joules_per_solve, is_about(4));
+  EXPECT_THAT(energy.pairs_per_joule, is_about(250));
+  EXPECT_THAT(energy.clock_mhz, is_about(1980));
+  EXPECT_EQ(energy.peak_celsius, 50);
+}
+
+TEST(History, StaysBoundedAndSaysWhenTheDeviceSlowedDown) {
+  const SustainedRecord sustained = history_of(36000, 9000, steady).throughput(1);
+  EXPECT_LE(sustained.series.size(), History::most_intervals);
+  EXPECT_GE(sustained.series.size(), History::most_intervals / 2);
+  EXPECT_EQ(sustained.series.back().end, 36000);
+  EXPECT_THAT(sustained.last_over_first(), is_about(0.8));
+  EXPECT_THAT(sustained.slowed_after(), Optional(DoubleNear(9000, 600)));
+}
+
+TEST(History, NeverGuessesEnergy) {
+  const EnergyRecord brief = history_of(1, 1, steady).energy(1);
+  EXPECT_FALSE(brief.watts);
+  EXPECT_THAT(brief.reason, HasSubstr("under 2 s"));
+  const EnergyRecord stuck =
+      history_of(9, 9, [](double) { return Reading{.joules = 7}; }).energy(1);
+  EXPECT_FALSE(stuck.watts || stuck.joules_per_solve);
+  EXPECT_THAT(stuck.reason, HasSubstr("neither"));
+  const auto reset = [](double time) {
+    return Reading{.joules = 400 * time + (time < 4 ? 1e6 : 0)};
+  };
+  EXPECT_THAT(history_of(9, 9, reset).energy(1).watts, is_about(400));
+}
+
+}  // namespace
+}  // namespace cutcp::bench
