@@ -188,6 +188,7 @@ void sustain(std::span<Pipeline* const> pipelines, Checker& checker, const Senso
              double seconds, const Callbacks& callbacks, Result& result) {
   std::deque<CheckedSolver> solvers;
   for (Pipeline* pipeline : pipelines) solvers.emplace_back(*pipeline, checker).solve();
+  advance(callbacks, {"starting the load on " + result.device.name});
   History history(seconds, sensor);
   history.add_reading(0, {.joules = sensor.read().joules});
   double busy_seconds = 0;
