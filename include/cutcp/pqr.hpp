@@ -14,7 +14,7 @@ namespace cutcp {
 struct PqrOptions {
   /// Residue names whose atoms are left out, in any case.
   std::vector<std::string> skip_residues;
-  /// Reads the file as PQR even if it looks like PDB, which has no charges.
+  /// Reads the file as PQR even if it looks like PDB, or has the extension of another format.
   bool assume_pqr = false;
   WarningHandler warn;
 };

@@ -213,6 +213,36 @@ TEST_F(Pqr, RefusesDamagedGzip) {
   EXPECT_THAT(reading(packed), fails_with("gzip data is damaged"));
 }
 
+TEST_F(Pqr, NeverDropsWhatFollowsAGzipMember) {
+  const std::string member = gzipped(good_line);
+  for (const std::string& rest :
+       {good_line, "x" + member.substr(1), std::string(member.size(), '\0')}) {
+    EXPECT_THAT(reading(member + rest), fails_with("in.pqr: other data follows the gzip data"));
+  }
+  for (const std::string& rest :
+       {member.substr(0, 1), member.substr(0, 20), "\x1Fx" + member.substr(2)}) {
+    EXPECT_THAT(reading(member + rest), fails_with("in.pqr: the gzip data is damaged"));
+  }
+  EXPECT_EQ(read(member + "\n" + gzipped("") + member + "\r\n").atoms.size(), 2U);
+}
+
+TEST_F(Pqr, TellsCationsFromAPdbFile) {
+  const auto line = [](const char* names, const char* b_factor) {
+    return fmt::format("ATOM      1  {}     1       5.000   2.000   2.000  1.00 {}\n", names,
+                       b_factor);
+  };
+  for (const std::string& text :
+       {line("K   ION", " 2.00"), line("N   NH4", " 1.85"),
+        line("SOD SOD", " 1.36") + line("NA  NA ", " 1.87") + line("K   SLT", " 2.00")}) {
+    EXPECT_EQ(read(text).atoms.back().charge, 1) << text;
+    EXPECT_THAT(warnings, IsEmpty());
+  }
+  for (const std::string& text : {line("K   K  ", "20.50"), line("N   GLY", " 0.00"),
+                                  line("N   GLY", " 2.00") + line("CA  GLY", " 2.00")}) {
+    EXPECT_THAT(reading(text), fails_with("looks like a PDB file")) << text;
+  }
+}
+
 TEST_F(Pqr, TellsPdbFromPqr) {
   const std::string start = "ATOM      1  N   GLY A   7      12.500  -3.250   8.125";
   const std::string pdb = start + "  1.00 20.50           N\n" + start + "  0.50100.25\n";

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "formats/text/ascii.hpp"
@@ -37,10 +38,76 @@ bool charges_resemble_occupancies(const Frame& frame) {
   return ones > 1 && 3 * ones > frame.atoms.size();
 }
 
+// The cation of a salt has a charge of 1, which in PDB's columns looks like an occupancy.
+bool is_named_as_ion(const AtomRecord& record) {
+  constexpr std::array alkali_metals{3, 11, 19, 37, 55};
+  const std::string_view residue = leading_letters(record.residue);
+  return same_word(residue, "ION") || same_word(residue, leading_letters(record.name)) ||
+         std::ranges::count(alkali_metals, guess_element(record)) > 0;
+}
+
+// How much an atom with an occupancy shows that its file is PDB, which takes 2 in all. So one atom
+// with a likely radius never does.
+int signs_of_pdb(const AtomRecord& record) {
+  if (record.radius == 0 || record.radius > 5) return 2;
+  return record.atom.charge == 1 && is_named_as_ion(record) ? 0 : 1;
+}
+
+struct OtherFormat {
+  std::string_view extension;
+  std::string_view kind;
+  std::string_view advice;
+};
+
+constexpr std::string_view write_as_pqr =
+    "cutcp takes charges from a PQR file, which MDAnalysis can write: "
+    "Universe(TOPOLOGY, COORDINATES).atoms.write('system.pqr')";
+constexpr std::string_view write_as_trr =
+    "cutcp reads .dcd, .xtc, .trr and .nc, which MDAnalysis can write: "
+    "Universe('system.pqr', TRAJECTORY).atoms.write('run.trr', frames='all')";
+constexpr std::string_view give_to_frames =
+    "it holds no charges, so give `cutcp frames` a PQR file with the same atoms before it";
+
+constexpr auto other_formats = std::to_array<OtherFormat>(
+    {{".psf", "a PSF topology of CHARMM or NAMD", write_as_pqr},
+     {".prmtop", "a prmtop topology of Amber", write_as_pqr},
+     {".parm7", "a prmtop topology of Amber", write_as_pqr},
+     {".top", "a topology of Amber or GROMACS", write_as_pqr},
+     {".tpr", "a TPR run file of GROMACS",
+      "write a PQR file from it with `gmx editconf -f FILE.tpr -mead system.pqr`"},
+     {".pdbqt", "a PDBQT file of AutoDock",
+      "write a PQR file from it with MDAnalysis: Universe(FILE).atoms.write('system.pqr')"},
+     {".h5md", "an H5MD trajectory", write_as_trr},
+     {".h5", "an HDF5 file, as H5MD trajectories and those of MDTraj are",
+      "convert it to .dcd, .xtc, .trr or .nc with MDAnalysis or MDTraj's mdconvert"},
+     {".dcd", "a DCD trajectory", give_to_frames},
+     {".xtc", "an XTC trajectory", give_to_frames},
+     {".trr", "a TRR trajectory", give_to_frames},
+     {".nc", "a NetCDF trajectory", give_to_frames},
+     {".ncdf", "a NetCDF trajectory", give_to_frames},
+     {".netcdf", "a NetCDF trajectory", give_to_frames}});
+
 }  // namespace
 
+void check_pqr_name(const std::filesystem::path& path, const PqrOptions& options) {
+  if (options.assume_pqr) return;
+  const std::string name = path.string();
+  const bool packed = ends_with_word(name, ".gz") || ends_with_word(name, ".bz2");
+  const std::filesystem::path unpacked = packed ? path.stem() : path.filename();
+  // Amber's own name for a topology has no dot.
+  const std::string extension = unpacked == "prmtop" ? ".prmtop" : unpacked.extension().string();
+  for (const OtherFormat& format : other_formats) {
+    if (!same_word(extension, format.extension)) continue;
+    throw InputError(
+        fmt::format("'{}' is {}; {}", name, format.kind,
+                    packed && format.advice == give_to_frames ? "unpack it first" : format.advice));
+  }
+}
+
 PqrReader::PqrReader(const std::filesystem::path& path, PqrOptions options)
-    : lines_(path), options_(std::move(options)), residue_found_(options_.skip_residues.size()) {}
+    : lines_(path), options_(std::move(options)), residue_found_(options_.skip_residues.size()) {
+  check_pqr_name(path, options_);
+}
 
 bool PqrReader::read(Frame& frame) {
   std::string_view line = next_atom_line();
@@ -51,6 +118,7 @@ bool PqrReader::read(Frame& frame) {
   frame.elements.clear();
   frame.atoms.reserve(first_read_ ? likely_atoms(lines_.file_size()) : kept_.size());
   kept_.clear();
+  pdb_signs_ = 0;
   for (; !line.empty(); line = next_atom_line()) add_atom(line, frame);
   frame.cell = model_cell_;
   check_model(frame);
@@ -152,7 +220,7 @@ void PqrReader::add_atom(std::string_view line, Frame& frame) {
   if (all_like_pdb_) {
     const std::optional<double> occupancy = pdb_occupancy(line);
     all_like_pdb_ = occupancy.has_value();
-    any_occupancy_ |= occupancy > 0.0;
+    if (occupancy > 0.0) pdb_signs_ += signs_of_pdb(record);
   }
   const bool keep = options_.skip_residues.empty() || !is_skipped(line, record);
   kept_.push_back(keep);
@@ -174,7 +242,7 @@ bool PqrReader::is_skipped(std::string_view line, const AtomRecord& record) {
 }
 
 void PqrReader::check_model(const Frame& frame) {
-  if (all_like_pdb_ && any_occupancy_ && !options_.assume_pqr) {
+  if (all_like_pdb_ && pdb_signs_ >= 2 && !options_.assume_pqr) {
     throw InputError(fmt::format(
         "{}: this looks like a PDB file, with occupancy and B-factor where a PQR file has charge "
         "and radius; add charges with pdb2pqr, or set `assume_pqr` if these are charges",

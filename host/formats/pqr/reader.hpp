@@ -14,6 +14,9 @@
 
 namespace cutcp {
 
+/// Throws InputError, with advice, if the extension is that of another common format.
+void check_pqr_name(const std::filesystem::path& path, const PqrOptions& options);
+
 /// A model ends at ENDMDL, END, the next MODEL or the end of the file.
 class PqrReader {
  public:
@@ -52,11 +55,11 @@ class PqrReader {
   std::int64_t model_line_ = 0;  ///< of its MODEL record; 0 if it has none
   std::optional<Cell> model_cell_;
   std::vector<bool> kept_;
+  std::int64_t pdb_signs_ = 0;
 
   // Evidence that adds up over the file.
   ShiftGuard shift_guard_;
   bool all_like_pdb_ = true;
-  bool any_occupancy_ = false;
   std::vector<bool> residue_found_;  ///< for each of skip_residues
 
   // A file of many models must not repeat a warning for each.

@@ -285,6 +285,7 @@ std::optional<std::string> parse_atom(std::string_view line, AtomRecord& record)
     return cause;
   }
   record.atom = {{numbers[0], numbers[1], numbers[2]}, numbers[3]};
+  record.radius = numbers[4];
   return check_numbers(numbers);
 }
 

@@ -33,6 +33,7 @@ inline constexpr int max_labels = 7;
 /// The views point into the line.
 struct AtomRecord {
   Atom atom;
+  double radius = 0;
   int label_count = 0;
   std::string_view name;
   std::string_view residue;  ///< perhaps with its neighbours glued on: see in_residue()

@@ -1,3 +1,6 @@
 find_package(ZLIB REQUIRED)
 
-cutcp_module(text SOURCES line_reader.cpp text_output.cpp USES support LIBRARIES ZLIB::ZLIB)
+cutcp_module(text
+  SOURCES line_reader.cpp text_input.cpp text_output.cpp
+  USES support
+  LIBRARIES ZLIB::ZLIB)

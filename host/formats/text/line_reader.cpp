@@ -1,15 +1,11 @@
 #include "formats/text/line_reader.hpp"
 
 #include <fmt/core.h>
-#include <zlib.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstring>
-#include <system_error>
 
 #include "cutcp/error.hpp"
-#include "support/input_file.hpp"
 
 namespace cutcp {
 namespace {
@@ -27,18 +23,7 @@ void replace_lone_returns(char* text, std::size_t size) {
 }  // namespace
 
 LineReader::LineReader(const std::filesystem::path& path)
-    : name_(path == "-" ? "standard input" : path.string()),
-      file_(nullptr, gzclose),
-      buffer_(2 * max_line_length) {
-  file_.reset(gzdopen(open_input(path), "rb"));
-  if (!file_) {
-    throw InputError(
-        fmt::format("cannot read '{}': {}", name_, std::generic_category().message(errno)));
-  }
-  std::error_code no_size;
-  const std::uintmax_t size = std::filesystem::file_size(path, no_size);
-  if (!no_size) file_size_ = size;
-}
+    : input_(path), buffer_(2 * max_line_length) {}
 
 bool LineReader::next(std::string_view& line) {
   std::size_t end = unread_.find('\n');
@@ -65,21 +50,8 @@ void LineReader::put_back(std::string_view tail) {
 void LineReader::refill() {
   const std::size_t kept = unread_.size();
   if (kept > 0) std::memmove(buffer_.data(), unread_.data(), kept);
-  const int added = gzread(file_.get(), &buffer_[kept], buffer_.size() - kept);
-  int status = Z_OK;
-  gzerror(file_.get(), &status);
-  // zlib 1.3.2 reports a cut only with the last data, and forgets it at the next read.
-  cut_short_ = cut_short_ || status == Z_BUF_ERROR;
-  if (added <= 0) {
-    if (status == Z_ERRNO) {
-      throw InputError(
-          fmt::format("cannot read '{}': {}", name_, std::generic_category().message(errno)));
-    }
-    if (status != Z_OK || cut_short_) {
-      throw InputError(at_line(number_ + 1, "the gzip data is damaged or cut short"));
-    }
-    drained_ = true;
-  }
+  const std::size_t added = input_.read(std::span(buffer_).subspan(kept));
+  drained_ = added == 0;
   unread_ = {buffer_.data(), kept + added};
   replace_lone_returns(buffer_.data(), unread_.size());
 
@@ -90,15 +62,8 @@ void LineReader::refill() {
   }
 }
 
-double LineReader::progress() const {
-  if (file_size_ == 0) return 0;
-  const auto fetched = static_cast<double>(gztell(file_.get()));  // after decompression
-  const double share_used = 1 - static_cast<double>(unread_.size()) / std::max(fetched, 1.0);
-  return share_used * static_cast<double>(gzoffset(file_.get())) / static_cast<double>(file_size_);
-}
-
 std::string LineReader::at_line(std::int64_t line, std::string_view text) const {
-  return fmt::format("{}:{}: {}", name_, line, text);
+  return fmt::format("{}:{}: {}", name(), line, text);
 }
 
 }  // namespace cutcp

@@ -3,12 +3,11 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
-struct gzFile_s;
+#include "formats/text/text_input.hpp"
 
 namespace cutcp {
 
@@ -26,13 +25,13 @@ class LineReader {
   void put_back(std::string_view tail);
 
   /// The file as messages name it.
-  const std::string& name() const { return name_; }
+  const std::string& name() const { return input_.name(); }
   /// Of the last line, from 1.
   std::int64_t number() const { return number_; }
   /// In bytes on disk; 0 for a pipe.
-  std::uintmax_t file_size() const { return file_size_; }
+  std::uintmax_t file_size() const { return input_.file_size(); }
   /// About what share of the file has been read; 0 for a pipe.
-  double progress() const;
+  double progress() const { return input_.progress(unread_.size()); }
 
   /// "FILE:LINE: text".
   std::string at_line(std::int64_t line, std::string_view text) const;
@@ -40,14 +39,11 @@ class LineReader {
  private:
   void refill();
 
-  std::string name_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
-  std::uintmax_t file_size_ = 0;
+  TextInput input_;
   std::vector<char> buffer_;
   std::string_view unread_;  ///< in buffer_
   std::int64_t number_ = 0;
   bool drained_ = false;
-  bool cut_short_ = false;
 };
 
 }  // namespace cutcp

@@ -1,0 +1,19 @@
+#include <fcntl.h>
+#include <io.h>
+
+#include "support/input_file.hpp"
+
+namespace cutcp {
+
+bool can_read(const std::filesystem::path& path) {
+  constexpr int read_permission = 4;
+  return _waccess(path.c_str(), read_permission) == 0;
+}
+
+InputFile open_input(const std::filesystem::path& path) {
+  if (path != "-") return InputFile(_wfopen(path.c_str(), L"rb"));
+  _setmode(_fileno(stdin), _O_BINARY);
+  return InputFile(_fdopen(_dup(_fileno(stdin)), "rb"));
+}
+
+}  // namespace cutcp
