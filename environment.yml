@@ -22,7 +22,7 @@ dependencies:
   - ocl-icd-system  # lets the loader see the system's GPU drivers
   - pocl-cpu
   # Optional parts
-  - chemfiles-lib=0.10
+  - libnetcdf
   - openmpi
   # Tests
   - ase

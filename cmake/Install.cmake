@@ -1,6 +1,5 @@
 # What `cmake --install` copies. The installed tree can be moved as a whole.
 include(CMakePackageConfigHelpers)
-include(${CMAKE_CURRENT_LIST_DIR}/BundleChemfiles.cmake)
 
 set(programs "")
 foreach(program cutcp_program cutcp_mpi_program)
@@ -25,8 +24,6 @@ install(EXPORT cutcp NAMESPACE cutcp:: FILE cutcp-targets.cmake DESTINATION ${pa
 write_basic_package_version_file(cutcp-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/cutcp-config.cmake ${PROJECT_BINARY_DIR}/cutcp-config-version.cmake
   DESTINATION ${package_folder})
-
-cutcp_bundle_chemfiles(LIBRARY cutcp PROGRAMS ${programs})
 
 # A cluster's MPI often lies where the loader does not look.
 if(TARGET cutcp_mpi_program)

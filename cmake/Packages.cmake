@@ -23,8 +23,10 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Drivers are loaded at run time, so dpkg-shlibdeps cannot see that one is needed.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "pocl-opencl-icd | opencl-icd")
+# So is netCDF's library, whose package has another name in each release. netcdf-bin depends on it.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS netcdf-bin)
 if(TARGET cutcp_mpi_program)
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS openmpi-bin)
+  string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", openmpi-bin")
 endif()
 
 include(CPack)

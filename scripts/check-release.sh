@@ -13,7 +13,8 @@
 #   threads         the solver, the jobs and their threads under ThreadSanitizer
 #   runtimes        scripts/test-runtimes.sh
 #   amd             scripts/check-amd.sh
-#   fuzz            ten minutes of fuzzing the PQR reader
+#   trajectories    scripts/check-trajectories.sh
+#   fuzz            scripts/fuzz.sh
 #
 # fetch-content and readme see only what is committed.
 set -euo pipefail
@@ -107,14 +108,13 @@ step_amd() {
   "$root/scripts/check-amd.sh"
 }
 
-step_fuzz() {
-  local folder=$builds/fuzz
-  prepare "${test_packages[@]}" clang libclang-rt-dev
-  CC=clang CXX=clang++ configure release "$folder" -DCUTCP_FUZZ=ON
-  build "$folder" fuzz_pqr
-  mkdir -p "$folder/corpus"
-  "$folder/tests/formats/fuzz_pqr" -max_total_time=600 -artifact_prefix="$folder/" \
-    "$folder/corpus" "$root/tests/formats/seeds"
+step_trajectories() {
+  "$root/scripts/check-trajectories.sh"
 }
 
-run_steps "find-package fetch-content deb tarball readme clang conda threads runtimes amd fuzz" "$@"
+step_fuzz() {
+  "$root/scripts/fuzz.sh"
+}
+
+run_steps "find-package fetch-content deb tarball readme clang conda threads runtimes amd \
+  trajectories fuzz" "$@"

@@ -49,7 +49,7 @@ step_tidy() {
 
   for file in $(each_file '*.cpp' -- echo); do
     if ! grep -qF "\"$root/$file\"" "$folder/files/compile_commands.json"; then
-      say "No target compiles $file, so it is not checked. Are chemfiles and MPI installed?"
+      say "No target compiles $file, so it is not checked. Are netCDF and MPI installed?"
       status=1
     fi
   done

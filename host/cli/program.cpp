@@ -41,8 +41,8 @@ std::string help(const std::string& call, const Command& command) {
 }
 
 std::string version_text(const std::string& program) {
-  return fmt::format("{} {}\ntrajectories (chemfiles): {}\nMPI (cutcp-mpi): {}\n", program,
-                     version(), reads_trajectories() ? "yes" : "no", CUTCP_WITH_MPI ? "yes" : "no");
+  return fmt::format("{} {}\ntrajectories in NetCDF-4: {}\nMPI (cutcp-mpi): {}\n", program,
+                     version(), reads_netcdf4() ? "yes" : "no", CUTCP_WITH_MPI ? "yes" : "no");
 }
 
 Command find_command(const std::string& program, const std::string& name) {

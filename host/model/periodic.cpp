@@ -14,10 +14,6 @@
 namespace cutcp {
 namespace {
 
-Vec3 cross(const Vec3& a, const Vec3& b) {
-  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-}
-
 // Exact for a right angle, so that a rectangular cell stays rectangular.
 double cosine(double degrees) {
   return std::sin((90 - degrees) * std::numbers::pi / 180);

@@ -1,4 +1,4 @@
-// A library that is loaded at run time, because it comes with a driver and may be absent.
+// A library that is loaded at run time, because it may be absent.
 #pragma once
 
 #include <string>

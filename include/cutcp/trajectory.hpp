@@ -12,8 +12,11 @@
 
 namespace cutcp {
 
-/// Whether this build reads DCD, XTC, TRR and Amber NetCDF files, which takes chemfiles.
+/// True: every build reads DCD, XTC, TRR, and Amber NetCDF in its classic layouts.
 CUTCP_API bool reads_trajectories();
+/// Whether this build also reads Amber NetCDF in the HDF5 layout, which takes netCDF's library. It
+/// runs that in a child process.
+CUTCP_API bool reads_netcdf4();
 
 /// Reads frames one at a time, in memory that does not grow with their number.
 ///

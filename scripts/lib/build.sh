@@ -3,23 +3,13 @@
 # shellcheck source=scripts/lib/packages.sh
 source "$(dirname "${BASH_SOURCE[0]}")/packages.sh"
 
-# prepare DEBIAN_NAME... gets those packages and, if it can, chemfiles.
+# prepare DEBIAN_NAME... gets those packages, unless a conda environment has them.
 prepare() {
   if in_conda_environment; then
     say "Using the conda environment $CONDA_PREFIX"
     return
   fi
   require_packages "$@"
-
-  if [[ -n ${chemfiles_ROOT:-} ]]; then
-    return
-  elif ! conda_program >/dev/null; then
-    say "Without micromamba or conda there is no chemfiles, and no binary trajectories are read"
-  elif chemfiles_ROOT=$(conda_prefix chemfiles chemfiles-lib=0.10); then
-    export chemfiles_ROOT
-  else
-    say "chemfiles could not be installed, so no binary trajectories are read"
-  fi
 }
 
 # configure PRESET FOLDER [CMAKE_OPTION]...

@@ -5,7 +5,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 build_packages=(
   g++ cmake ninja-build libcxxopts-dev libfmt-dev nlohmann-json3-dev libfast-float-dev
-  zlib1g-dev libpng-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
+  zlib1g-dev libpng-dev libnetcdf-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
 )
 # shellcheck disable=SC2034  # read by the scripts that source this file
 test_packages=(

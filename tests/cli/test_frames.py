@@ -1,14 +1,12 @@
 """`cutcp frames`, and --periodic for it and for `cutcp map`."""
 
-import functools
 import itertools
 import struct
-import subprocess
 import unittest
 
 import numpy as np
 
-from support import BIN, TWO_DEVICES, ProgramTest, needs_mpi, pqr_text
+from support import TWO_DEVICES, ProgramTest, needs_mpi, pqr_text
 
 COUNTS = (13, 11, 15)
 SPACING = 0.5
@@ -24,11 +22,6 @@ BOUND = 2.1e-5
 def all_outputs(threshold=THRESHOLD):
     words = [word for name in STATISTICS for word in (f"--{name}", f"{name}.npy")]
     return [*words, "--threshold", threshold]
-
-
-@functools.cache
-def reads_trajectories():
-    return "chemfiles): yes" in subprocess.check_output([BIN / "cutcp", "--version"], text=True)
 
 
 def make_frames(count, atoms=10):
@@ -106,8 +99,6 @@ class FramesTest(ProgramTest):
                 self.load(f"{name}{suffix}.npy"), expected, rtol=0, atol=bound, err_msg=name)
 
     def write_dcd(self, name, data):
-        if not reads_trajectories():
-            self.skipTest("built without chemfiles")
         (self.folder / name).write_bytes(data)
         return name
 
@@ -259,6 +250,13 @@ class Periodic(FramesTest):
             done = self.cutcp("frames", "in.pqr", "in.dcd", "--periodic", "--mean", "mean.npy",
                               status=2)
             self.assertIn(f"frame {number}: --periodic needs a cell", done.stderr)
+
+    def test_skipped_frames_do_not_bring_back_the_cell_of_the_pqr(self):
+        frames, good = make_frames(2), self.CELLS[0]
+        self.write("in.pqr", cryst1(good) + pqr_text(frames[0]))
+        self.write_dcd("in.dcd", dcd_bytes(frames, [good, (0,) * 6]))
+        self.refuses("frame 2: --periodic needs a cell", "frames", "in.pqr", "in.dcd", "--periodic",
+                     "--first", 2, "--mean", "mean.npy")
 
     def test_needs_a_cell(self):
         frames = make_frames(2)

@@ -25,7 +25,7 @@ class Help(ProgramTest):
 
     def test_version_tells_the_optional_parts(self):
         self.assertRegex(self.cutcp("--version").stdout,
-                         r"^cutcp \d+\.\d+\.\d+\n.*chemfiles.*: (yes|no)\nMPI.*: (yes|no)\n$")
+                         r"^cutcp \d+\.\d+\.\d+\n.*NetCDF-4: (yes|no)\nMPI.*: (yes|no)\n$")
 
     def test_no_command_is_bad_usage(self):
         self.assertIn("Commands:", self.cutcp(status=2).stderr)

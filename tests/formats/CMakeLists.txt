@@ -1,19 +1,17 @@
 cutcp_test(formats LABEL host
-  SOURCES frames_test.cpp map_file_test.cpp pqr_test.cpp
+  SOURCES frames_test.cpp map_file_test.cpp pqr_test.cpp trajectory_test.cpp
   USES formats)
 
-option(CUTCP_FUZZ "Build the PQR reader's fuzzer, which takes clang++" OFF)
-if(CUTCP_FUZZ)
-  # The reader is compiled again, so that only this program carries the instrumentation.
-  set(reader text/line_reader pqr/elements pqr/reader pqr/record pqr/shift_guard)
-  list(TRANSFORM reader REPLACE ".+" "${PROJECT_SOURCE_DIR}/host/formats/\\0.cpp")
-  set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+add_executable(dump_frames EXCLUDE_FROM_ALL dump_frames.cpp)
+cutcp_compile_settings(dump_frames)
+target_link_libraries(dump_frames PRIVATE cutcp_trajectory)
 
-  find_package(FastFloat REQUIRED)
-  find_package(ZLIB REQUIRED)
-  add_executable(fuzz_pqr fuzz_pqr.cpp ${reader})
-  cutcp_compile_settings(fuzz_pqr)
-  target_compile_options(fuzz_pqr PRIVATE ${sanitizers} -g -O1)
-  target_link_options(fuzz_pqr PRIVATE ${sanitizers})
-  target_link_libraries(fuzz_pqr PRIVATE cutcp_model FastFloat::fast_float ZLIB::ZLIB)
+option(CUTCP_FUZZ "Build the readers' fuzzer, which takes clang++; scripts/fuzz.sh adds the sanitizers" OFF)
+if(CUTCP_FUZZ)
+  add_executable(fuzz_readers fuzz_readers.cpp)
+  cutcp_compile_settings(fuzz_readers)
+  target_include_directories(fuzz_readers PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(fuzz_readers PRIVATE CUTCP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(fuzz_readers PRIVATE cutcp_trajectory GTest::gmock)
 endif()

@@ -1,12 +1,6 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include <cmath>
-
-#if CUTCP_WITH_CHEMFILES
-#include <chemfiles.hpp>
-#endif
-
 #include "common/files.hpp"
 #include "cutcp/trajectory.hpp"
 
@@ -65,7 +59,7 @@ TEST_F(Frames, ADamagedModelIsNamedByItsPlaceAmongAllFiles) {
 }
 
 TEST_F(Frames, AFileOfAnUnknownKindGetsTheListOfKinds) {
-  for (const char* name : {"run.dcd.gz", "run.mdcrd"}) {
+  for (const char* name : {"run.dcd.xz", "run.mdcrd"}) {
     FrameReader reader({folder.write("a.pqr", model(3)), folder.write(name, std::string(9, '\0'))});
     ASSERT_TRUE(reader.next(frame));
     EXPECT_THAT(next_of(reader), fails_with(".dcd, .xtc, .trr or .nc"));
@@ -81,158 +75,29 @@ TEST_F(Frames, TheListOfFilesIsCheckedFirst) {
   EXPECT_THAT(opening({}), fails_with("no files"));
   EXPECT_THAT(opening({dcd}), fails_with("holds no charges"));
   EXPECT_THAT(opening({pqr, folder / "absent.pqr"}), fails_with("No such file"));
-  EXPECT_THAT(opening({pqr, dcd, pqr}),
-              fails_with(reads_trajectories() ? "all PQR files" : "chemfiles-lib"));
+  EXPECT_THAT(opening({pqr, dcd, pqr}), fails_with("all PQR files"));
 }
 
-#if CUTCP_WITH_CHEMFILES
-
-chemfiles::Frame step_of(int atoms, int step) {
-  chemfiles::Frame frame(chemfiles::UnitCell({20, 30, 40.0 + step}, {80, 85, 60}));
-  frame.resize(atoms);
-  for (int i = 0; i < atoms; ++i) frame.positions()[i] = {1.0 * i, 1.0 * step, 0.5};
-  return frame;
-}
-
-std::vector<chemfiles::Frame> steps_of(int atoms, int count) {
-  std::vector<chemfiles::Frame> steps(count);
-  for (int step = 0; step < count; ++step) steps[step] = step_of(atoms, step);
-  return steps;
-}
-
-class Trajectory : public Frames, public testing::WithParamInterface<std::string> {
- protected:
-  fs::path write(const std::string& stem, const std::vector<chemfiles::Frame>& steps) {
-    fs::path path = folder / (stem + "." + GetParam());
-    chemfiles::Trajectory file(path, 'w');
-    for (const chemfiles::Frame& step : steps) file.write(step);
-    return path;
+TEST_F(Frames, FilesOfOtherFormatsAreNamedWithTheWayToUseThem) {
+  const fs::path dcd = folder.write("run.dcd", "");
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"a.psf", "is a PSF .*MDAnalysis"},    {"a.PRMTOP.gz", "is a prmtop .*MDAnalysis"},
+      {"a.tpr", "is a TPR .*editconf"},      {"a.pdbqt", "is a PDBQT .*MDAnalysis"},
+      {"a.h5md", "is an H5MD .*MDAnalysis"}, {"a.dcd.gz", "is a DCD .*unpack it"}};
+  for (const auto& [name, advice] : cases) {
+    const fs::path path = folder.write(name, model(3));
+    const auto refused = testing::ThrowsMessage<InputError>(testing::ContainsRegex(advice));
+    EXPECT_THAT([&] { read_pqr(path); }, refused);
+    EXPECT_THAT([&] { const FrameReader reader({path, dcd}); }, refused);
+    EXPECT_THAT(
+        [&] {
+          const FrameReader reader({folder.write("a.pqr", model(3)), path});
+        },
+        refused);
+    EXPECT_EQ(read_pqr(path, {.assume_pqr = true}).size(), 3U);
   }
-
-  fs::path charges(int atoms) { return folder.write("charges.pqr", model(atoms, 99)); }
-};
-
-INSTANTIATE_TEST_SUITE_P(Each, Trajectory, testing::Values("dcd", "xtc", "trr", "nc"),
-                         [](const auto& test) { return test.param; });
-
-TEST_P(Trajectory, GivesPositionsAndCellsToTheChargesOfThePqr) {
-  FrameReader reader({charges(12), write("a", steps_of(12, 3)), write("b", steps_of(12, 3))},
-                     {.skip_residues = {"HOH"}});
-  ASSERT_TRUE(reader.next(frame));
-  EXPECT_EQ(reader.expected_frames(), 6);
-  ASSERT_TRUE(reader.skip());
-  for (const int step : {2, 0, 1, 2}) {
-    ASSERT_TRUE(reader.next(frame));
-    ASSERT_EQ(frame.atoms.size(), 6U);
-    EXPECT_EQ(frame.atoms[5].charge, 11);
-    const auto near = [](const Vec3& to) {
-      return testing::Pointwise(testing::DoubleNear(1e-4), to);
-    };
-    EXPECT_THAT(frame.atoms[5].position, near({10, 1.0 * step, 0.5}));
-    const Cell cell = Cell::from_parameters({20, 30, 40.0 + step}, {80, 85, 60});
-    for (int i = 0; i < 3; ++i) EXPECT_THAT(frame.cell.value().edges[i], near(cell.edges[i]));
-  }
-  EXPECT_FALSE(reader.next(frame));
+  EXPECT_THAT([&] { read_pqr(dcd); }, fails_with("give `cutcp frames` a PQR file"));
 }
-
-TEST_P(Trajectory, WithoutACellTakesThatOfThePqr) {
-  std::vector<chemfiles::Frame> steps = steps_of(3, 1);
-  steps[0].set_cell({});
-  const fs::path path = write("a", steps);
-  ASSERT_TRUE(FrameReader({charges(3), path}).next(frame));
-  EXPECT_FALSE(frame.cell);
-  const fs::path pqr = folder.write("cell.pqr", "CRYST1 7 8 9 90 90 90\n" + model(3));
-  ASSERT_TRUE(FrameReader({pqr, path}).next(frame));
-  EXPECT_EQ(frame.cell.value().edges[0][0], 7);
-}
-
-TEST_P(Trajectory, CutAnywhereInItsLastFrameGivesTheOthersAndThenAnError) {
-  for (const int atoms : {3, 12}) {  // XTC compresses from 10 on
-    const fs::path pqr = charges(atoms);
-    const std::uintmax_t two_frames = fs::file_size(write("a", steps_of(atoms, 2)));
-    const fs::path path = write("a", steps_of(atoms, 3));
-    for (std::uintmax_t size = fs::file_size(path) - 1; size > two_frames; --size) {
-      fs::resize_file(path, size);
-      FrameReader reader({pqr, path});
-      ASSERT_TRUE(reader.next(frame) && reader.next(frame));
-      ASSERT_THAT(
-          [&] { size % 2 == 0 ? reader.next(frame) : reader.skip(); },
-          testing::ThrowsMessage<InputError>(testing::ContainsRegex("frame 3: .*cut short")))
-          << size - two_frames << " bytes into the frame";
-    }
-  }
-}
-
-TEST_P(Trajectory, CutBeforeItsFirstFrameEndsIsAnError) {
-  const fs::path pqr = charges(12);
-  const fs::path path = write("a", steps_of(12, 1));
-  for (auto size = static_cast<std::int64_t>(fs::file_size(path)) - 1; size >= 0; --size) {
-    fs::resize_file(path, size);
-    FrameReader reader({pqr, path});
-    ASSERT_THAT(next_of(reader), fails_with("frame 1: ")) << size;
-  }
-}
-
-TEST_P(Trajectory, WithOtherAtomsOrANanIsAnError) {
-  FrameReader other({charges(3), write("a", steps_of(4, 1))});
-  EXPECT_THAT(next_of(other), fails_with("has 4 atoms, and the PQR file has 3"));
-
-  std::vector<chemfiles::Frame> steps = steps_of(3, 2);
-  steps[1].positions()[2][0] = NAN;
-  FrameReader reader({charges(3), write("b", steps)});
-  ASSERT_TRUE(reader.next(frame));
-  EXPECT_THAT(next_of(reader), testing::ThrowsMessage<InputError>(
-                                   testing::ContainsRegex("frame 2: .*atom 3 .*nan")));
-}
-
-TEST_F(Frames, TrrStepsWithoutPositionsAreNotFrames) {
-  std::vector<chemfiles::Frame> steps = steps_of(3, 3);
-  steps[1].add_velocities();
-  steps[1].set("has_positions", false);
-  chemfiles::Trajectory file(folder / "a.trr", 'w');
-  for (const chemfiles::Frame& step : steps) file.write(step);
-  file.close();
-
-  FrameReader reader({folder.write("a.pqr", model(3)), folder / "a.trr"});
-  ASSERT_TRUE(reader.next(frame) && reader.next(frame));
-  EXPECT_NEAR(frame.atoms[0].position[1], 2, 1e-6);
-  EXPECT_FALSE(reader.next(frame));
-}
-
-// Two frames of one atom at (1, 1, 1), big-endian and without a cell, as old programs wrote them.
-std::string old_dcd(int announced_frames) {
-  const auto word = [](int value) { return std::string(3, '\0') + static_cast<char>(value); };
-  const auto record = [&](const std::string& data) {
-    return word(static_cast<int>(data.size())) + data + word(static_cast<int>(data.size()));
-  };
-  std::string file = record("CORD" + word(announced_frames) + std::string(76, '\0')) +
-                     record(word(1) + std::string(80, ' ')) + record(word(1));
-  for (int i = 0; i < 6; ++i) file += record({'\x3F', '\x80', 0, 0});
-  return file;
-}
-
-TEST_F(Frames, ADcdMayAnnounceFewerFramesThanItHasButNotMore) {
-  const fs::path pqr = folder.write("a.pqr", model(1));
-  std::vector<std::string> warnings;
-  FrameReader fewer({pqr, folder.write("fewer.DCD", old_dcd(0))},
-                    {.warn = [&](const std::string& text) { warnings.push_back(text); }});
-  ASSERT_TRUE(fewer.next(frame) && fewer.next(frame));
-  EXPECT_EQ(frame.atoms[0], (Atom{{1, 1, 1}, 1}));
-  EXPECT_FALSE(fewer.next(frame));
-  EXPECT_THAT(warnings, testing::ElementsAre(testing::HasSubstr("fewer.DCD: ")));
-
-  FrameReader more({pqr, folder.write("more.dcd", old_dcd(3))});
-  ASSERT_TRUE(more.next(frame) && more.next(frame));
-  EXPECT_THAT(next_of(more), fails_with("cut short"));
-}
-
-#else
-
-TEST(Trajectory, NeedsChemfiles) {
-  GTEST_SKIP() << "this build has no chemfiles";
-}
-
-#endif
 
 }  // namespace
 }  // namespace cutcp

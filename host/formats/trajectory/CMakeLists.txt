@@ -1,18 +1,25 @@
-cutcp_module(trajectory SOURCES frame_reader.cpp HEADERS trajectory USES pqr)
+cutcp_module(trajectory
+  SOURCES amber.cpp binary_file.cpp dcd.cpp frame_reader.cpp netcdf_classic.cpp trajectory_file.cpp
+    trr.cpp xtc.cpp
+  HEADERS trajectory
+  USES pqr)
 
-# -Dchemfiles_ROOT=PREFIX finds it in a conda environment, and takes nothing else from there.
-# -DCMAKE_REQUIRE_FIND_PACKAGE_chemfiles=ON makes its absence an error.
-option(CUTCP_CHEMFILES "Read binary trajectories with chemfiles, if it is found" ON)
-if(CUTCP_CHEMFILES)
-  find_package(chemfiles 0.10 CONFIG QUIET)
+option(CUTCP_CHEMFILES "Has no effect: every build reads trajectories" ON)
+mark_as_advanced(CUTCP_CHEMFILES)
+
+# -DCMAKE_REQUIRE_FIND_PACKAGE_netCDF=ON makes its absence an error.
+option(CUTCP_NETCDF "Read NetCDF-4 (HDF5) with netCDF's library, if it is found" ON)
+if(CUTCP_NETCDF AND NOT WIN32)
+  find_package(netCDF CONFIG QUIET)
 endif()
-if(chemfiles_FOUND)
-  message(STATUS "Found chemfiles: ${chemfiles_DIR}")
-  target_sources(cutcp_trajectory PRIVATE chemfiles_source.cpp frame_walker.cpp)
-  # chemfiles specialises a template of fmt, which must happen before any other file uses it.
-  set_source_files_properties(chemfiles_source.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  target_link_libraries(cutcp_trajectory PUBLIC chemfiles)
+if(netCDF_FOUND)
+  # The library is loaded by name when a file needs it, and is not linked.
+  target_sources(cutcp_trajectory PRIVATE netcdf_hdf5.cpp)
+  target_include_directories(cutcp_trajectory SYSTEM PRIVATE
+    $<TARGET_PROPERTY:netCDF::netcdf,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_compile_definitions(cutcp_trajectory PRIVATE
+    CUTCP_NETCDF_LIBRARY="$<TARGET_SONAME_FILE_NAME:netCDF::netcdf>")
 else()
-  message(STATUS "Building without chemfiles: frames can come from PQR files only")
+  message(STATUS "Building without netCDF's library: NetCDF-4 (HDF5) files cannot be read")
 endif()
-target_compile_definitions(cutcp_trajectory PUBLIC CUTCP_WITH_CHEMFILES=$<BOOL:${chemfiles_FOUND}>)
+target_compile_definitions(cutcp_trajectory PRIVATE CUTCP_WITH_NETCDF=$<BOOL:${netCDF_FOUND}>)

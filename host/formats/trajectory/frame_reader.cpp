@@ -10,7 +10,8 @@
 
 #include "formats/pqr/reader.hpp"
 #include "formats/text/ascii.hpp"
-#include "formats/trajectory/frame_source.hpp"
+#include "formats/trajectory/trajectory_file.hpp"
+#include "model/valid_atom.hpp"
 #include "support/input_file.hpp"
 
 namespace cutcp {
@@ -18,46 +19,41 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr bool with_chemfiles = CUTCP_WITH_CHEMFILES;
-
-std::optional<TrajectoryFormat> trajectory_format(const fs::path& path) {
-  if (ends_with_word(path.string(), ".dcd")) return TrajectoryFormat::dcd;
-  if (ends_with_word(path.string(), ".xtc")) return TrajectoryFormat::xtc;
-  if (ends_with_word(path.string(), ".trr")) return TrajectoryFormat::trr;
+// Null for files of any other name, which are read as PQR.
+OpenTrajectory* opener_of(const fs::path& path) {
+  const std::string name = path.string();
+  if (ends_with_word(name, ".dcd")) return open_dcd;
+  if (ends_with_word(name, ".xtc")) return open_xtc;
+  if (ends_with_word(name, ".trr")) return open_trr;
   for (const char* extension : {".nc", ".ncdf", ".netcdf"}) {
-    if (ends_with_word(path.string(), extension)) return TrajectoryFormat::netcdf;
+    if (ends_with_word(name, extension)) return open_amber;
   }
-  return std::nullopt;
+  return nullptr;
 }
 
-// Files of any other name are read as PQR too.
+bool is_trajectory(const fs::path& path) {
+  return opener_of(path) != nullptr;
+}
+
 bool is_named_for_its_format(const fs::path& path) {
-  return trajectory_format(path) || ends_with_word(path.string(), ".pqr") ||
-         ends_with_word(path.stem().string(), ".pqr");
+  return is_trajectory(path) || ends_with_word(path.string(), ".pqr") ||
+         ends_with_word(path.string(), ".pqr.gz");
 }
 
 // A mistake in the last name should not come to light after hours of work on the others.
-void check_files(const std::vector<fs::path>& files) {
+void check_files(const std::vector<fs::path>& files, const PqrOptions& options) {
   if (files.empty()) throw InputError("there are no files to read frames from");
-  if (trajectory_format(files[0])) {
+  if (is_trajectory(files[0])) {
     throw InputError(fmt::format(
         "'{}' holds no charges; name a PQR file with the same atoms before it", files[0].string()));
   }
   for (const fs::path& file : files) {
-    if (trajectory_format(file) && !with_chemfiles) {
-      throw InputError(fmt::format(
-          "reading '{}' takes chemfiles, which this build lacks; install it (conda-forge's "
-          "chemfiles-lib 0.10) and build again with -Dchemfiles_ROOT=ITS_PREFIX",
-          file.string()));
-    }
     if (file != "-" && !can_read(file)) {
       throw InputError(fmt::format("cannot read '{}': {}", file.string(),
                                    std::generic_category().message(errno)));
     }
+    if (!is_trajectory(file)) check_pqr_name(file, options);
   }
-  const auto is_trajectory = [](const fs::path& file) {
-    return trajectory_format(file).has_value();
-  };
   if (std::any_of(files.begin(), files.end(), is_trajectory) &&
       !std::all_of(files.begin() + 1, files.end(), is_trajectory)) {
     throw InputError(
@@ -72,6 +68,16 @@ double size_or_zero(const fs::path& file) {
   return no_size ? 0 : static_cast<double>(size);
 }
 
+// One file's frames. Both read() and skip() return false after the last.
+class FrameSource {
+ public:
+  virtual ~FrameSource() = default;
+  virtual bool read(Frame& frame) = 0;
+  virtual bool skip() = 0;
+  // About what share of the file has been passed; 0 if that is unknown.
+  virtual double progress() const = 0;
+};
+
 class PqrSource : public FrameSource {
  public:
   PqrSource(const fs::path& path, const PqrOptions& options) : reader_(path, options) {}
@@ -84,17 +90,111 @@ class PqrSource : public FrameSource {
   PqrReader reader_;
 };
 
+// What a PQR file adds to the positions in trajectories.
+struct Topology {
+  std::vector<double> charges;  // of the atoms that are kept
+  std::vector<std::uint8_t> elements;
+  std::vector<bool> kept;    // for each atom of a trajectory
+  std::optional<Cell> cell;  // serves until a frame has one of its own
+
+  static Topology read(const fs::path& path, const PqrOptions& options) {
+    PqrReader reader(path, options);
+    Frame frame;
+    reader.read(frame);
+    Topology topology{{}, std::move(frame.elements), reader.kept(), frame.cell};
+    for (const Atom& atom : frame.atoms) topology.charges.push_back(atom.charge);
+    return topology;
+  }
+
+  // Gives the atoms their charges, and drops those that are not kept.
+  void apply(Atoms& atoms) const {
+    const bool keeps_all = charges.size() == atoms.size();
+    for (std::size_t from = 0, to = 0; from < atoms.size(); ++from) {
+      if (!keeps_all && !kept[from]) continue;
+      atoms[to] = {atoms[from].position, charges[to]};
+      require_valid(atoms[to++], from);
+    }
+    atoms.resize(charges.size());
+  }
+};
+
+// A crash or a full disk can leave zeros in place of a frame.
+bool are_all_at_zero(const Atoms& atoms) {
+  return atoms.size() > 1 &&
+         std::ranges::all_of(atoms, [](const Atom& atom) { return atom.position == Vec3{}; });
+}
+
+class TrajectorySource : public FrameSource {
+ public:
+  // The last two arguments outlive the source.
+  TrajectorySource(fs::path path, Topology& topology, const WarningHandler& warn)
+      : path_(std::move(path)), topology_(topology), warn_(warn) {}
+
+  bool read(Frame& frame) override try {
+    if (!advance()) return false;
+    frame.atoms.resize(topology_.kept.size());
+    file_->read_positions(frame.atoms);
+    if (are_all_at_zero(frame.atoms))
+      throw InputError("the frame is damaged: all its atoms lie at zero");
+    topology_.apply(frame.atoms);
+    frame.elements = topology_.elements;
+    frame.cell = cell_;
+    return true;
+  } catch (const InputError& error) {
+    throw InputError(with_name(error.what()));
+  }
+
+  bool skip() override {
+    try {
+      return advance();
+    } catch (const InputError& error) {
+      throw InputError(with_name(error.what()));
+    }
+  }
+
+  double progress() const override { return file_ ? file_->progress() : 0; }
+
+ private:
+  std::string with_name(std::string_view text) const {
+    return fmt::format("{}: {}", path_.string(), text);
+  }
+
+  bool advance() {
+    const bool first = !file_;
+    if (first) {
+      file_ = opener_of(path_)(path_, [this](const std::string& text) {
+        if (warn_) warn_(with_name(text));
+      });
+    }
+    const std::optional<FrameHeader> header = file_->next();
+    if (!header && first) throw InputError("the file holds no frames");
+    if (!header) return false;
+    if (header->atoms != std::ssize(topology_.kept)) {
+      throw InputError(fmt::format("the frame has {} atoms, and the PQR file has {}", header->atoms,
+                                   topology_.kept.size()));
+    }
+    // Skipped frames count here too, so a frame's cell never depends on which others are read.
+    if (header->cell.present) topology_.cell.reset();
+    cell_ = header->cell.present ? header->cell.cell : topology_.cell;
+    return true;
+  }
+
+  fs::path path_;
+  Topology& topology_;
+  const WarningHandler& warn_;
+  std::unique_ptr<TrajectoryFile> file_;
+  std::optional<Cell> cell_;  // of the current frame
+};
+
 }  // namespace
 
 class FrameReader::Impl {
  public:
   Impl(std::vector<fs::path> files, PqrOptions options)
       : files_(std::move(files)), options_(std::move(options)) {
-    check_files(files_);
-    if (trajectory_format(files_.back())) {
-      PqrReader reader(files_[0], options_);
-      reader.read(topology_.frame);
-      topology_.kept = reader.kept();
+    check_files(files_, options_);
+    if (is_trajectory(files_.back())) {
+      topology_ = Topology::read(files_[0], options_);
       files_.erase(files_.begin());
     }
     for (const fs::path& file : files_) total_bytes_ += size_or_zero(file);
@@ -144,13 +244,11 @@ class FrameReader::Impl {
 
   void open(const fs::path& file) {
     source_bytes_ = size_or_zero(file);
-    if constexpr (with_chemfiles) {
-      if (const auto format = trajectory_format(file)) {
-        source_ = open_trajectory(file, *format, topology_, options_.warn);
-        return;
-      }
+    if (is_trajectory(file)) {
+      source_ = std::make_unique<TrajectorySource>(file, topology_, options_.warn);
+    } else {
+      source_ = std::make_unique<PqrSource>(file, options_);
     }
-    source_ = std::make_unique<PqrSource>(file, options_);
   }
 
   void check_atom_count(std::size_t count) {
@@ -173,7 +271,7 @@ class FrameReader::Impl {
 };
 
 bool reads_trajectories() {
-  return with_chemfiles;
+  return true;
 }
 
 FrameReader::FrameReader(std::vector<fs::path> files, PqrOptions options)

@@ -1,0 +1,77 @@
+// Reading numbers from a file that may be damaged. No read can pass the end of the file.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <string_view>
+
+namespace cutcp {
+
+/// The number of 4 or 8 bytes that starts at `bytes`.
+template <class Number>
+Number load_number(const char* bytes, std::endian order) {
+  std::conditional_t<sizeof(Number) == 4, std::uint32_t, std::uint64_t> bits = 0;
+  std::memcpy(&bits, bytes, sizeof bits);
+  if (order != std::endian::native) {
+    bits = sizeof bits == 4 ? __builtin_bswap32(bits) : __builtin_bswap64(bits);
+  }
+  return std::bit_cast<Number>(bits);
+}
+
+/// A view of floats or doubles as they lie in a file.
+struct Reals {
+  const char* bytes;
+  std::int64_t width;  ///< 4 or 8
+  std::endian order;
+
+  double operator[](std::size_t i) const {
+    return width == 4 ? load_number<float>(bytes + 4 * i, order)
+                      : load_number<double>(bytes + 8 * i, order);
+  }
+};
+
+/// Throws InputError, "the file is cut short", for any bytes that it does not have.
+class BinaryFile {
+ public:
+  explicit BinaryFile(const std::filesystem::path& path);
+
+  std::int64_t size() const { return size_; }
+  std::int64_t position() const { return position_; }
+  void seek(std::int64_t position);
+  void skip(std::int64_t bytes);
+
+  /// This view, and that of reals(), is valid until the next read.
+  std::string_view bytes(std::int64_t count);
+  Reals reals(std::int64_t count, std::int64_t width) {
+    return {bytes(count * width).data(), width, order};
+  }
+  template <class Number = std::int32_t>
+  Number read() {
+    return load_number<Number>(bytes(sizeof(Number)).data(), order);
+  }
+  /// A signed integer of 4 or 8 bytes.
+  std::int64_t read_integer(std::int64_t width) {
+    return width == 4 ? read<std::int32_t>() : read<std::int64_t>();
+  }
+
+  std::endian order = std::endian::big;
+
+ private:
+  std::ifstream stream_;
+  std::int64_t size_ = 0;
+  std::int64_t position_ = 0;
+  /// Seeking empties the stream's buffer, so it waits for a read.
+  std::int64_t stream_position_ = 0;
+  std::string buffer_;
+};
+
+/// XTC, TRR and NetCDF fill up strings and arrays to a multiple of 4 bytes.
+constexpr std::int64_t padded_to_words(std::int64_t bytes) {
+  return (bytes + 3) / 4 * 4;
+}
+
+}  // namespace cutcp

@@ -1,0 +1,64 @@
+// What the readers of binary trajectories share. Each format has one TrajectoryFile.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "cutcp/atoms.hpp"
+#include "cutcp/error.hpp"
+#include "formats/trajectory/binary_file.hpp"
+
+namespace cutcp {
+
+/// What a frame says of its cell.
+struct StatedCell {
+  bool present = false;      ///< false also for a placeholder: zeros, or a cube of 1 Å
+  std::optional<Cell> cell;  ///< absent also if it is damaged
+
+  static StatedCell from_edges(const std::array<Vec3, 3>& edges);
+  /// The angles are in degrees.
+  static StatedCell from_parameters(const Vec3& lengths, const Vec3& angles);
+};
+
+/// All of a frame that is cheap to read.
+struct FrameHeader {
+  std::int64_t atoms = 0;
+  StatedCell cell;
+};
+
+/// Damage is an InputError, whose message leaves naming the file and frame to the caller.
+class TrajectoryFile {
+ public:
+  virtual ~TrajectoryFile() = default;
+  /// Moves to the next frame, and checks that all of it is there. Nothing after the last.
+  virtual std::optional<FrameHeader> next() = 0;
+  /// Sets that frame's positions, in Å. There must be as many atoms as its header says.
+  virtual void read_positions(std::span<Atom> atoms) = 0;
+  /// What share of the frames next() has passed.
+  virtual double progress() const = 0;
+};
+
+using OpenTrajectory = std::unique_ptr<TrajectoryFile>(const std::filesystem::path& path,
+                                                       const WarningHandler& warn);
+OpenTrajectory open_amber;
+OpenTrajectory open_dcd;
+OpenTrajectory open_trr;
+OpenTrajectory open_xtc;
+
+inline constexpr double angstroms_per_nanometre = 10;
+
+/// Vector `i` of values that run x, y, z, x, y, z.
+inline Vec3 vector_at(const Reals& values, std::size_t i, double scale) {
+  return {scale * values[3 * i], scale * values[3 * i + 1], scale * values[3 * i + 2]};
+}
+
+inline void copy_positions(const Reals& values, double scale, std::span<Atom> atoms) {
+  for (std::size_t i = 0; i < atoms.size(); ++i) atoms[i].position = vector_at(values, i, scale);
+}
+
+/// GROMACS's box: three edges in nm, which a fit may have turned any way.
+StatedCell read_gromacs_box(BinaryFile& file, std::int64_t real_width);
+
+}  // namespace cutcp

@@ -1,0 +1,212 @@
+// GROMACS's XTC. Each frame is big-endian:
+//
+//   1995 | atoms | step, time | box | atoms again
+//   up to 9 atoms:  their positions as floats
+//   more:           grid points per nm | lowest, highest point | bits of a step | bytes | the bits
+//
+// The bits hold groups of atoms, on a grid. A group has one atom in full, and reaches each other
+// atom by a short step from the one before:
+//
+//   a point in the frame's box | 1 bit: a code follows | 5 bits: the code | the steps
+//
+// The code is 3 times the number of steps, plus 0, 1 or 2 if later groups' steps have one bit
+// fewer, as many, or one more. A group without a code has as many steps as the one before.
+#include <algorithm>
+#include <bit>
+
+#include "formats/trajectory/trajectory_file.hpp"
+
+namespace cutcp {
+namespace {
+
+using GridPoint = std::array<std::int64_t, 3>;
+__extension__ using Uint128 = unsigned __int128;
+
+// A step of n bits is a point in a cube whose side is about 2^(n/3). The format fixes these values,
+// three of which (5060, 524287 and 8388607) are off the rule.
+constexpr int least_step_bits = 9;
+constexpr std::array<std::int64_t, 64> step_cube_sides{
+    8,       10,       12,       16,      20,      25,      32,      40,      50,      64,
+    80,      101,      128,      161,     203,     256,     322,     406,     512,     645,
+    812,     1024,     1290,     1625,    2048,    2580,    3250,    4096,    5060,    6501,
+    8192,    10321,    13003,    16384,   20642,   26007,   32768,   41285,   52015,   65536,
+    82570,   104031,   131072,   165140,  208063,  262144,  330280,  416127,  524287,  660561,
+    832255,  1048576,  1321122,  1664510, 2097152, 2642245, 3329021, 4194304, 5284491, 6658042,
+    8388607, 10568983, 13316085, 16777216};
+
+void require_intact(bool condition) {
+  if (!condition) throw InputError("the frame is damaged: its compressed positions do not decode");
+}
+
+// Most significant bit first.
+class BitReader {
+ public:
+  explicit BitReader(std::string_view bytes) : unread_(bytes) {}
+
+  bool at_end() const { return unread_.empty(); }
+
+  /// Up to 56 bits.
+  std::uint64_t take(int count) {
+    for (; held_ < count; held_ += 8) {
+      require_intact(!unread_.empty());
+      bits_ = bits_ << 8 | static_cast<unsigned char>(unread_.front());
+      unread_.remove_prefix(1);
+    }
+    held_ -= count;
+    return bits_ >> held_ & ((std::uint64_t{1} << count) - 1);
+  }
+
+  /// A point in a box of these sides, packed as (x * sides[1] + y) * sides[2] + z.
+  GridPoint take_point(int count, const GridPoint& sides) {
+    return count <= 64 ? unpack<std::uint64_t>(count, sides) : unpack<Uint128>(count, sides);
+  }
+
+ private:
+  template <class Packed>
+  GridPoint unpack(int count, const GridPoint& sides) {
+    Packed packed = 0;  // its lowest byte comes first
+    for (int done = 0; done < count; done += 8)
+      packed |= Packed{take(std::min(8, count - done))} << done;
+    const Packed row = packed / sides[2];
+    return {static_cast<std::int64_t>(row / sides[1]), static_cast<std::int64_t>(row % sides[1]),
+            static_cast<std::int64_t>(packed % sides[2])};
+  }
+
+  std::string_view unread_;
+  std::uint64_t bits_ = 0;
+  int held_ = 0;  ///< how many of the low bits are not yet taken
+};
+
+// The box of grid points that holds a frame's atoms. Points are counted from its lowest corner.
+class Grid {
+ public:
+  explicit Grid(BinaryFile& file) {
+    const auto points_per_nanometre = file.read<float>();
+    require_intact(points_per_nanometre > 0);
+    spacing_ = 1 / points_per_nanometre;
+    for (std::int64_t& lowest : lowest_) lowest = file.read();
+    for (int axis = 0; axis < 3; ++axis) sides_[axis] = file.read() - lowest_[axis] + 1;
+    require_intact(std::ranges::min(sides_) > 0);
+    if (std::ranges::max(sides_) >= 1 << 24) return;
+    for (Uint128 points = Uint128(sides_[0] * sides_[1]) * sides_[2]; points > 0; points >>= 1)
+      ++point_bits_;
+  }
+
+  GridPoint take_point(BitReader& bits) const {
+    if (point_bits_ > 0) return bits.take_point(point_bits_, sides_);
+    GridPoint point = sides_;
+    for (std::int64_t& x : point) {
+      x = static_cast<std::int64_t>(bits.take(static_cast<int>(std::bit_width<std::uint64_t>(x))));
+    }
+    return point;
+  }
+
+  /// In Å. It is rounded to a float in nm first, which gives the same bits as GROMACS.
+  Vec3 position(const GridPoint& point) const {
+    Vec3 result{};
+    for (int axis = 0; axis < 3; ++axis) {
+      require_intact(point[axis] >= 0 && point[axis] < sides_[axis]);
+      const float nanometres = static_cast<float>(lowest_[axis] + point[axis]) * spacing_;
+      result[axis] = angstroms_per_nanometre * nanometres;
+    }
+    return result;
+  }
+
+ private:
+  float spacing_ = 0;  ///< in nm
+  GridPoint lowest_{};
+  GridPoint sides_{};
+  int point_bits_ = 0;  ///< 0 if the box is so long that x, y and z are stored apart
+};
+
+GridPoint step_from(GridPoint point, BitReader& bits, std::int64_t step_bits) {
+  require_intact(step_bits >= least_step_bits &&
+                 step_bits - least_step_bits < std::ssize(step_cube_sides));
+  const std::int64_t side = step_cube_sides[step_bits - least_step_bits];
+  const GridPoint step = bits.take_point(static_cast<int>(step_bits), {side, side, side});
+  for (int axis = 0; axis < 3; ++axis) point[axis] += step[axis] - side / 2;
+  return point;
+}
+
+void decode_groups(BitReader bits, const Grid& grid, std::int64_t step_bits,
+                   std::span<Atom> atoms) {
+  for (std::size_t steps = 0; !atoms.empty(); atoms = atoms.subspan(1 + steps)) {
+    GridPoint point = grid.take_point(bits);
+    std::int64_t next_step_bits = step_bits;
+    if (bits.take(1) == 1) {
+      const auto code = static_cast<int>(bits.take(5));
+      steps = code / 3;
+      next_step_bits += code % 3 - 1;
+    }
+    require_intact(steps < atoms.size());
+    // The first two atoms change places. In water, both steps then run along a bond.
+    atoms[steps > 0 ? 1 : 0].position = grid.position(point);
+    for (std::size_t i = 1; i <= steps; ++i) {
+      point = step_from(point, bits, step_bits);
+      atoms[i == 1 ? 0 : i].position = grid.position(point);
+    }
+    step_bits = next_step_bits;
+  }
+  require_intact(bits.at_end());
+}
+
+class XtcFile : public TrajectoryFile {
+ public:
+  explicit XtcFile(const std::filesystem::path& path) : file_(path) {}
+
+  std::optional<FrameHeader> next() override {
+    if (frame_end_ == file_.size()) return std::nullopt;
+    file_.seek(frame_end_);
+    // 2023 marks a frame so large that its length takes 8 bytes.
+    const std::int32_t magic = file_.read();
+    if (magic != 1995 && magic != 2023) throw InputError("this is not the start of an XTC frame");
+    FrameHeader header{file_.read()};
+    file_.skip(8);
+    header.cell = read_gromacs_box(file_, 4);
+    if (file_.read() != header.atoms)
+      throw InputError("the frame is damaged: it has two counts of atoms");
+
+    grid_.reset();
+    data_size_ = 12 * header.atoms;
+    if (header.atoms > 9) {
+      grid_.emplace(file_);
+      step_bits_ = file_.read();
+      data_size_ = file_.read_integer(magic == 1995 ? 4 : 8);
+    }
+    data_start_ = file_.position();
+    file_.skip(data_size_);
+    file_.seek(data_start_ + padded_to_words(data_size_));
+    frame_end_ = file_.position();
+    return header;
+  }
+
+  void read_positions(std::span<Atom> atoms) override {
+    file_.seek(data_start_);
+    if (grid_) {
+      decode_groups(BitReader(file_.bytes(data_size_)), *grid_, step_bits_, atoms);
+    } else {
+      copy_positions(file_.reals(3 * std::ssize(atoms), 4), angstroms_per_nanometre, atoms);
+    }
+  }
+
+  double progress() const override {
+    return static_cast<double>(frame_end_) / static_cast<double>(file_.size());
+  }
+
+ private:
+  BinaryFile file_;
+  // The current frame.
+  std::optional<Grid> grid_;  ///< if it is compressed
+  std::int64_t step_bits_ = 0;
+  std::int64_t data_start_ = 0;
+  std::int64_t data_size_ = 0;
+  std::int64_t frame_end_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<TrajectoryFile> open_xtc(const std::filesystem::path& path, const WarningHandler&) {
+  return std::make_unique<XtcFile>(path);
+}
+
+}  // namespace cutcp

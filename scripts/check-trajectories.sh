@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Usage: scripts/check-trajectories.sh
+#
+# Has MDAnalysis and MDTraj write trajectories of every format, and checks that cutcp reads them as
+# those libraries do. It installs them from PyPI into the cache.
+set -euo pipefail
+# shellcheck source=scripts/lib/build.sh
+source "$(dirname "$0")/lib/build.sh"
+
+if [[ $# -gt 0 ]]; then
+  usage
+  exit
+fi
+
+environment=$cache/trajectory-readers
+require_packages python3-venv
+python3 -m venv "$environment"
+"$environment/bin/pip" install --quiet MDAnalysis mdtraj netCDF4
+build_release dump_frames
+"$environment/bin/python" -B "$root/tests/formats/other_readers.py" "$builds/tests/formats/dump_frames"
