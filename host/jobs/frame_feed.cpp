@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cutcp/workload.hpp"
+#include "formats/maps/png.hpp"
 #include "jobs/setup.hpp"
 #include "support/callbacks.hpp"
 
@@ -53,6 +54,7 @@ FrameFeed::FrameFeed(const FramesJob& job, const Callbacks& callbacks, const Clu
     warn(callbacks_,
          "no atom of the first frame is within the cutoff of the lattice; check `origin`");
   }
+  lattice_ = lattice_for_files(lattice_, window_paths(job, 1), job.file);
 }
 
 Frame FrameFeed::read_first() {

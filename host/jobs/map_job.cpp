@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <future>
 
+#include "formats/maps/png.hpp"
 #include "jobs/setup.hpp"
 #include "solver/pipeline.hpp"
 #include "support/callbacks.hpp"
@@ -149,6 +150,7 @@ MapResult run_map(const MapJob& job, const Callbacks& callbacks, const Cluster& 
   const Frame& frame = result.frame;
   const Cell* cell = job.periodic ? &required_cell(frame, job.input.name) : nullptr;
   result.lattice = job.lattice.around(cell != nullptr ? cell->extent() : extent_of(frame.atoms));
+  result.lattice = lattice_for_files(result.lattice, job.outputs, job.file);
   std::vector<MapWriter> files;
   if (cluster.leads()) files = open_files(job, result);
   const Atoms images =

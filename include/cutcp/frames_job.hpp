@@ -42,7 +42,7 @@ struct FramesTimes {
 
 struct FramesResult {
   Frame first_frame;
-  Lattice lattice;
+  Lattice lattice;  ///< if all outputs are pictures, only the points that they show
   DeviceChoice devices;
   std::optional<Verification> verification;  ///< if it did not pass, the job went no further
   std::int64_t frames = 0;

@@ -33,7 +33,7 @@ struct MapTimes {
 
 struct MapResult {
   Frame frame;
-  Lattice lattice;
+  Lattice lattice;  ///< if all outputs are pictures, only the points that they show
   DeviceChoice devices;
   double least = std::numeric_limits<double>::infinity();  ///< of the values, in e/Å
   double greatest = -std::numeric_limits<double>::infinity();

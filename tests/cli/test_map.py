@@ -88,6 +88,18 @@ class Map(ProgramTest):
         self.assertIn("--slice has no effect", self.cutcp(*words, "a.dx").stderr)
         self.assertEqual(self.cutcp(*words, "a.PNG").stderr, "")
 
+    def test_a_picture_alone_computes_only_what_it_shows(self):
+        self.write("in.pqr", pqr_text([(0, 0, 0, 1), (3, 1, 2, -1)]))
+        for command, output in (("map", "-o"), ("frames", "--mean")):
+            words = (command, "in.pqr", "--kernel", "reference", "--origin=-4,-4,-4", "--slice",
+                     "y=1.25", "--counts")
+            self.cutcp(*words, "20,21,22", output, "part.png")
+            self.cutcp(*words, "20,21,22", output, "whole.png",
+                       "-o" if command == "map" else "--max", "whole.npy")
+            self.assertEqual(self.read("part.png"), self.read("whole.png"))
+            done = self.cutcp(*words, "30,100000,4001", output, "huge.png")
+            self.assertRegex(done.stdout, r"\b10 . 1 . 1334\b")
+
     def test_odd_file_names(self):
         self.write("-a,b.pqr", pqr_text([(0, 0, 0, 1)]))
         self.cutcp("map", "-o", "x,y z.npy", "--", "-a,b.pqr")

@@ -13,6 +13,7 @@
 #include <random>
 
 #include "common/files.hpp"
+#include "formats/maps/png.hpp"
 #include "formats/picture/canvas.hpp"
 #include "formats/text/text_output.hpp"
 
@@ -245,6 +246,32 @@ TEST_F(MapFile, PngShowsTheChosenSliceDespiteAnExtremePoint) {
   }
   options.slice = {0, 5};
   EXPECT_THAT(opening("other.png"), fails_with("`slice` x=5 misses the lattice"));
+}
+
+TEST_F(MapFile, PngOfThePicturedPartIsThatOfTheWhole) {
+  const Lattice small{{1, 2, 3}, {5, 6, 7}, 0.5};
+  const auto picture = [&](const Lattice& points) {
+    return written("map.png", map_of(points, [&](int i, int j, int k) {
+                     const auto [x, y, z] = points.position(i, j, k);
+                     return static_cast<float>(x * y - z);
+                   }));
+  };
+  const std::vector<std::string> pictures{"a.png", "b.PNG"};
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const double position : {3.1, 2.75}) {
+      options.slice = {axis, position};
+      const Lattice part = lattice_for_files(small, pictures, options);
+      EXPECT_EQ(part.points() * small.counts[axis], small.points());
+      EXPECT_TRUE(picture(part) == picture(small)) << axis;
+    }
+  }
+  EXPECT_EQ(lattice_for_files({{}, {4001, 10, 9}, 0.5}, pictures, {}),
+            (Lattice{{0, 0, 2}, {1334, 4, 1}, 1.5}));
+  EXPECT_EQ(lattice_for_files({{}, {4001, 10, 9}, 5}, pictures, {}),
+            (Lattice{{0, 0, 20}, {4001, 10, 1}, 5}));
+  EXPECT_EQ(lattice_for_files(small, std::vector<std::string>{"a.png", "b.dx"}, {}), small);
+  EXPECT_EQ(lattice_for_files(small, pictures, {.format = ".dat"}), small);
+  EXPECT_EQ(lattice_for_files(small, {}, {}), small);
 }
 
 TEST_F(MapFile, PngOfOnePointOrOfAVeryLongLattice) {

@@ -1,11 +1,15 @@
 // A picture of one lattice plane, whose points are picked from the slabs as they pass.
+#include "formats/maps/png.hpp"
+
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "cutcp/error.hpp"
 #include "formats/maps/encoder.hpp"
 #include "formats/picture/slice_picture.hpp"
+#include "formats/text/ascii.hpp"
 #include "support/checks.hpp"
 
 namespace cutcp {
@@ -19,12 +23,20 @@ int nearest_plane(const Lattice& lattice, const Slice& slice) {
   require_range("the axis of a slice", slice.axis, 0, 2);
   const int count = lattice.counts[slice.axis];
   if (!slice.position) return count / 2;
-  const double plane = std::round((*slice.position - lattice.origin[slice.axis]) / lattice.spacing);
-  if (plane >= 0 && plane < count) return static_cast<int>(plane);
+  const double place = (*slice.position - lattice.origin[slice.axis]) / lattice.spacing;
+  const double plane = std::clamp(std::round(place), 0.0, count - 1.0);
+  // A position halfway between two planes must still meet the one that lattice_for_files() keeps.
+  if (std::abs(place - plane) < 0.5 + 1e-6) return static_cast<int>(plane);
   throw InputError(
       fmt::format("`slice` {0}={1} misses the lattice, where {0} runs from {2:.9g} to {3:.9g}",
                   axis_names[slice.axis], *slice.position, lattice.origin[slice.axis],
                   lattice.extent().high[slice.axis]));
+}
+
+// Lattice points to a sample.
+int stride_of(const Lattice& lattice, int normal) {
+  const int longest = std::max(lattice.counts[(normal + 1) % 3], lattice.counts[(normal + 2) % 3]);
+  return (longest - 1) / max_samples + 1;
 }
 
 class PngEncoder : public MapEncoder {
@@ -36,9 +48,7 @@ class PngEncoder : public MapEncoder {
         plane_(nearest_plane(info.lattice, info.options.slice)),
         across_(normal_ == 0 ? 1 : 0),
         up_(normal_ == 2 ? 1 : 2),
-        stride_((std::max(info.lattice.counts[across_], info.lattice.counts[up_]) - 1) /
-                    max_samples +
-                1) {
+        stride_(stride_of(info.lattice, normal_)) {
     picture_.axes = {sampled_axis(across_), sampled_axis(up_)};
     picture_.step = stride_ * info.lattice.spacing;
   }
@@ -91,6 +101,26 @@ class PngEncoder : public MapEncoder {
 };
 
 }  // namespace
+
+Lattice lattice_for_files(const Lattice& lattice, std::span<const std::string> paths,
+                          const MapFileOptions& options) {
+  const auto is_picture = [&](const std::string& path) {
+    return ends_with_word(options.format.empty() ? path : options.format, ".png");
+  };
+  if (paths.empty() || !std::ranges::all_of(paths, is_picture)) return lattice;
+
+  constexpr double max_spacing = 10;
+  const Slice& slice = options.slice;
+  const int plane = nearest_plane(lattice, slice);
+  Lattice part = lattice;
+  part.origin[slice.axis] = lattice.position(plane, plane, plane)[slice.axis];
+  part.counts[slice.axis] = 1;
+  const int stride = stride_of(lattice, slice.axis);
+  if (stride * lattice.spacing > max_spacing) return part;
+  part.spacing *= stride;
+  for (int& count : part.counts) count = (count - 1) / stride + 1;
+  return part;
+}
 
 std::unique_ptr<MapEncoder> make_png_encoder(OutputFile& file, const MapInfo& info) {
   return std::make_unique<PngEncoder>(file, info);
