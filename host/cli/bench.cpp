@@ -112,6 +112,16 @@ Exit complain_of(const bench::Result& result) {
   return result.refused ? Exit::bad_input : Exit::system_failure;
 }
 
+Exit screen(const Invocation& invocation, const bench::Report& report) {
+  const bench::Comparison comparison = bench::compare({.sides = {{.runs = {report}}}});
+  if (comparison.screening.screened.empty()) {
+    complain("error", "--fail-slow-device found no two devices of one model");
+    return Exit::bad_input;
+  }
+  if (invocation.console.quiet) invocation.console.print(bench::findings_text(comparison));
+  return comparison.screening.slow.empty() ? Exit::done : Exit::wrong_result;
+}
+
 // Of several failures, the lowest status counts.
 Exit deliver(const Invocation& invocation, bench::Report report) {
   for (bench::Result& result : report.results) {
@@ -121,6 +131,7 @@ Exit deliver(const Invocation& invocation, bench::Report report) {
   std::set<Exit> failures;
   if (!write_outputs(invocation, report)) failures.insert(Exit::system_failure);
   for (const bench::Result& result : report.results) failures.insert(complain_of(result));
+  if (invocation.arguments.has("fail-slow-device")) failures.insert(screen(invocation, report));
   failures.erase(Exit::done);
   return failures.empty() ? Exit::done : *failures.begin();
 }
@@ -159,6 +170,7 @@ Command bench_command() {
                     {"csv", "OUT", "write a row for each result"},
                     {"label", "TEXT", "your own note, for those files"},
                     {"host-name", "", "record this machine's name and its devices' UUIDs"},
+                    {"fail-slow-device", "", "exit with 1 if a device is slow for its model"},
                     verify_option("=all checks every point; a sample is always checked"),
                     {"seed", "N", "repeat an earlier run's sample (default a fresh one)"},
                     untuned_option()}},

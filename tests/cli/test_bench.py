@@ -1,4 +1,4 @@
-"""`cutcp bench` and `cutcp compare`. No test here depends on how long anything takes."""
+"""`cutcp bench`. No test here depends on how long anything takes."""
 
 import csv
 import getpass
@@ -97,41 +97,3 @@ class Bench(ProgramTest):
     def test_a_work_group_that_cannot_work_is_bad_usage(self):
         errors = self.cutcp("bench", "--smoke", "--work-group", 7, status=2).stderr
         self.assertIn("these can", errors)
-
-
-class Compare(ProgramTest):
-    RECORDED = [SOURCE / "tests" / "cli" / "recorded" / f"run{n}.json" for n in (1, 2)]
-
-    def test_two_recorded_runs_of_one_thing_do_not_differ(self):
-        text = self.cutcp("compare", *self.RECORDED, "--fail-slower", 0).stdout
-        self.assertIn("inside the noise", text)
-        self.assertIn("No regression", text)
-
-    def test_a_fifth_slower_is_a_regression(self):
-        report = json.loads(self.RECORDED[1].read_text())
-        for result in report["results"]:
-            for times in (result["kernel_seconds"], result["solve_seconds"]):
-                times["samples"] = [1.2 * sample for sample in times["samples"]]
-        slow = self.write("slow.json", json.dumps(report))
-        text = self.cutcp("compare", self.RECORDED[0], slow, "--fail-slower", 10, status=1).stdout
-        self.assertIn("regression: ", text)
-        self.cutcp("compare", self.RECORDED[0], slow, "--fail-slower", 30)
-        for side in [self.RECORDED[0].parent, ",".join(map(str, self.RECORDED))]:
-            self.cutcp("compare", side, slow, "--fail-slower", 10, status=1)
-
-    def test_the_shipped_results_compare(self):
-        files = sorted((SOURCE / "results").glob("*.json"))
-        text = self.cutcp("compare", *files, "--html", "page.html").stdout
-        for name in ["NVIDIA", "classic", "portable"]:
-            self.assertIn(name, text)
-            self.assertIn(name, self.read("page.html").decode())
-
-    def test_a_gate_that_tests_nothing_fails(self):
-        self.refuses("nothing to test", "compare", self.RECORDED[0], "--fail-slower", 5)
-
-    def test_other_files_are_refused(self):
-        whole = self.RECORDED[0].read_text()
-        for name, text in [("cut.json", whole[:500]), ("foreign.json", '{"benchmarks": []}'),
-                           ("newer.json", '{"schema": 2, "results": []}')]:
-            self.refuses(name, "compare", self.write(name, text))
-        self.refuses("missing.json", "compare", "missing.json")

@@ -30,6 +30,10 @@ class Cluster(ProgramTest):
         self.assertEqual([(r["rank"], r["verified"]) for r in results], [(0, True), (1, True)])
         self.assertNotEqual(results[0]["device"]["index"], results[1]["device"]["index"])
 
+    def test_bench_warns_of_ranks_that_share_a_device(self):
+        done = self.cutcp("bench", "--smoke", "--device", "0", ranks=2)
+        self.assertEqual(done.stderr.count("ranks 0, 1 share one"), 1, done.stderr)
+
     def run_with_faulty_rank(self, faulty, description, words, status):
         command = ["mpirun"]
         for rank in range(3):

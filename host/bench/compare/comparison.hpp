@@ -22,6 +22,14 @@ std::vector<std::vector<Item>> group_by(const std::vector<Item>& items, KeyOf ke
   return groups;
 }
 
+/// The indices of a section's measurements, grouped by a key of each measurement.
+template <class KeyOf>
+std::vector<std::vector<std::size_t>> group_measurements(const Section& section, KeyOf key_of) {
+  std::vector<std::size_t> indices(section.measurements.size());
+  for (std::size_t i = 0; i < indices.size(); ++i) indices[i] = i;
+  return group_by(indices, [&](std::size_t i) { return key_of(section.measurements[i]); });
+}
+
 /// Results are ranked together only if this is equal. It lists names and values, such as "cutoff"
 /// and "12 Å": first the input's, then the settings'. Atoms are known by hash, not by file name.
 using Work = std::array<std::vector<std::pair<std::string, std::string>>, 2>;
@@ -29,9 +37,12 @@ Work work_of(const Result& result);
 
 /// Such as "[1]", for the first device.
 std::string tag(std::size_t device);
-
 /// Such as "+20.0%", for 1.2.
 std::string percent_change(double ratio);
+/// Such as "kernel".
+const char* name_of(Part part);
+
+// estimate.cpp
 
 /// The standard deviation between runs that is assumed of even the quietest run.
 inline constexpr double least_run_deviation = 0.025;
@@ -42,25 +53,58 @@ Estimate estimate_time(std::span<const std::vector<double>> runs);
 /// Welch's interval, on the logarithms of the times.
 Ratio time_ratio(const Estimate& time, const Estimate& baseline);
 
+/// How often two equal sides would give a ratio this high or higher.
+double chance_of_slowdown(const Estimate& time, const Estimate& baseline);
+
 /// The 97.5% quantile of Student's t, within 1% from two degrees of freedom up.
 double student_t(double degrees_of_freedom);
 
+// devices.cpp
+
 /// One result, and where it came from.
 struct Entry {
+  std::size_t side;
   const Report* report;
-  const Result* result;
+  Result* result;
   std::size_t device;
 };
 
 /// Fills in the comparison's devices. The entries point into its sides.
 std::vector<Entry> find_devices(Comparison& comparison);
 
+// notes.cpp
+
 /// One sentence each, none twice.
 std::vector<std::string> notes_on(const Comparison& comparison);
 
-Gate run_gate(const Comparison& comparison, double percent);
+// gate.cpp
 
-/// A line for each rank's device that is slower, beyond the noise, than others of its model.
-std::vector<std::string> slow_devices(const Report& report);
+inline constexpr int most_more_runs = 100;
+
+std::vector<Verdict> run_gate(const Comparison& comparison);
+bool fails(const Verdict& verdict, const CompareOptions& options);
+
+// screening.cpp
+
+Screening screen(const Comparison& comparison);
+
+/// Fills in each result's `slow`.
+void mark_slow_devices(Report& report);
+
+/// A sentence for each device that several ranks ran on. It needs the hosts' names.
+std::vector<std::string> shared_devices(const Report& report);
+
+// history.cpp
+
+/// The fewest runs in which a step can be found.
+inline constexpr std::size_t least_history = 6;
+
+/// One side for each run, oldest first. Throws InputError for a run without a date.
+std::vector<Side> sides_by_date(const std::vector<Side>& sides);
+
+/// The places in a series of times at which a lasting new level begins.
+std::vector<std::size_t> find_steps(const std::vector<double>& seconds);
+
+std::vector<Series> trace_history(const Comparison& comparison);
 
 }  // namespace cutcp::bench

@@ -6,11 +6,29 @@
 
 #include "bench/compare/comparison.hpp"
 #include "bench/records/wording.hpp"
+#include "support/display/printable.hpp"
 
 namespace cutcp::bench {
 namespace {
 
-using Notes = std::vector<std::string>;
+// Notes with the same text become one, which lists their subjects.
+struct Note {
+  std::string text, subject;
+};
+using Notes = std::vector<Note>;
+
+void note_sides(Notes& notes, const Comparison& comparison) {
+  for (const Side& side : comparison.sides) {
+    if (std::ranges::all_of(side.runs, [](const Report& run) { return run.results.empty(); })) {
+      notes.push_back({"No results", side.name});
+    }
+    for (const Report& run : side.runs) {
+      for (const std::string& sentence : shared_devices(run)) {
+        notes.push_back({"In " + side.name, sentence});
+      }
+    }
+  }
+}
 
 void note_devices(Notes& notes, const Comparison& comparison) {
   const std::vector<ComparedDevice>& devices = comparison.devices;
@@ -22,12 +40,12 @@ void note_devices(Notes& notes, const Comparison& comparison) {
     shared_by_side[devices[i].side].insert(*baseline);
     if (devices[*baseline].name == devices[i].name) continue;
     notes.push_back(
-        fmt::format("{} is taken to be {}, renamed by another driver.", tag(i), tag(*baseline)));
+        {"Taken for one device, though names or hosts differ", tag(*baseline) + " and " + tag(i)});
   }
   for (const auto& [side, shared] : shared_by_side) {
     for (std::size_t i = 0; devices[i].side == 0; ++i) {
       if (shared.contains(i)) continue;
-      notes.push_back(comparison.sides[side].name + " lacks the baseline's device " + tag(i) + '.');
+      notes.push_back({"In the baseline, but not in " + comparison.sides[side].name, tag(i)});
     }
   }
 }
@@ -35,22 +53,29 @@ void note_devices(Notes& notes, const Comparison& comparison) {
 bool is_repeat(const Result& a, const Result& b) {
   return a.device.driver == b.device.driver && a.kernel.source_hash == b.kernel.source_hash &&
          a.kernel.build_options == b.kernel.build_options &&
-         a.kernel.parameters == b.kernel.parameters;
+         a.kernel.parameters == b.kernel.parameters && a.host_name == b.host_name;
 }
 
-void note_runs(Notes& notes, const Measurement& measurement, const WorkloadRecord& workload) {
-  const std::string who = tag(measurement.device);
+void note_runs(Notes& notes, const Measurement& measurement, const Section& section) {
+  constexpr double wide_scatter = 0.05;
+  const auto note = [&](const std::string& text) {
+    notes.push_back({text, tag(measurement.device)});
+  };
   for (const Result& run : measurement.runs) {
     const std::string changes = user_changes(run.kernel);
-    if (!changes.empty()) notes.push_back(fmt::format("{} ran with {}.", who, changes));
+    if (!changes.empty()) note("Run with " + changes);
     if (run.clock == "host" && run.kernel.name != "reference") {
-      notes.push_back(who + " was timed by the host's clock, launch overhead included.");
+      note("Timed by the host's clock, launch overhead included");
     }
-    if (run.noisy) notes.push_back(fmt::format("{} had a noisy run on {}.", who, workload.name));
+    if (run.noisy) note("A noisy run on " + section.title);
     if (is_repeat(run, measurement.runs.front())) continue;
-    notes.push_back("The runs of " + who +
-                    " are pooled as repeats, but differ in driver, kernel source, build options "
-                    "or parameters.");
+    note(
+        "Pooled as repeats, but unlike in host, driver, kernel source, build options or "
+        "parameters");
+  }
+  if (measurement.has_score() && measurement.runs.size() > 1 &&
+      measurement.times.at(Part::kernel).seen_deviation > wide_scatter) {
+    note("Pooled as repeats, but far apart (if each file is another machine, give --nodes)");
   }
 }
 
@@ -58,33 +83,33 @@ void note_kernels(Notes& notes, const Measurement& first, const Measurement& sec
   const KernelRecord &a = first.runs.front().kernel, &b = second.runs.front().kernel;
   const std::string both = tag(first.device) + " and " + tag(second.device);
   if (a.name == b.name && a.source_hash != b.source_hash) {
-    notes.push_back(fmt::format("{} ran different sources of {}.", both, a.name));
+    notes.push_back({"Different sources of " + a.name, both});
   }
-  if (a.tuned != b.tuned) notes.push_back(fmt::format("Only one of {} was tuned.", both));
+  if (a.tuned != b.tuned) notes.push_back({"Only one was tuned", both});
 }
 
 }  // namespace
 
 std::vector<std::string> notes_on(const Comparison& comparison) {
   Notes notes;
-  for (const Side& side : comparison.sides) {
-    if (std::ranges::all_of(side.runs, [](const Report& run) { return run.results.empty(); })) {
-      notes.push_back(side.name + " holds no results.");
-    }
-  }
+  note_sides(notes, comparison);
   note_devices(notes, comparison);
   for (const Section& section : comparison.sections) {
     const std::vector<Measurement>& all = section.measurements;
-    for (const Measurement& measurement : all) note_runs(notes, measurement, section.workload);
+    for (const Measurement& measurement : all) note_runs(notes, measurement, section);
     for (const KernelClass& kernels : section.classes) {
       for (const Row& row : kernels.rows) {
         if (row.against) note_kernels(notes, all[*row.against], all[row.measurement]);
       }
     }
   }
-  Notes distinct;
-  for (const Notes& equal : group_by(notes, std::identity())) distinct.push_back(equal.front());
-  return distinct;
+  std::vector<std::string> sentences;
+  for (const Notes& alike : group_by(notes, &Note::text)) {
+    std::vector<std::string> subjects;
+    for (const Notes& equal : group_by(alike, &Note::subject)) subjects.push_back(equal[0].subject);
+    sentences.push_back(fmt::format("{}: {}.", alike.front().text, join(subjects, "; ")));
+  }
+  return sentences;
 }
 
 }  // namespace cutcp::bench

@@ -1,43 +1,109 @@
-// Finding the devices of a cluster that are slower than others of their model.
-#include <fmt/core.h>
+// Finding the devices that are slower than their siblings: the others of their model.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "bench/compare/comparison.hpp"
-#include "bench/records/wording.hpp"
-#include "support/display/printable.hpp"
-#include "support/figures.hpp"
 
 namespace cutcp::bench {
+namespace {
 
-std::vector<std::string> slow_devices(const Report& report) {
-  std::vector<Result> ranks = report.results;
-  std::erase_if(ranks, [](const Result& result) { return !result.rank || !result.has_score(); });
-  const auto model_and_work = [](const Result& r) {
-    return std::tuple(r.device.name, r.device.platform, variant_name(r.kernel), work_of(r));
-  };
-  const auto time_of = [](const Result& r) { return estimate_time({&r.kernel_samples, 1}); };
+using Siblings = std::vector<std::size_t>;  // measurements of one section
 
-  std::vector<std::string> lines;
-  for (const std::vector<Result>& results : group_by(ranks, model_and_work)) {
-    std::vector<Estimate> times(results.size());
-    std::ranges::transform(results, times.begin(), time_of);
+// The median would be slow itself once half of them are, and the fastest of many is lucky.
+std::map<Part, Estimate> healthy_times(const Section& section, const Siblings& siblings) {
+  std::map<Part, std::vector<Estimate>> all;
+  for (const std::size_t sibling : siblings) {
+    for (const auto& [part, time] : section.measurements[sibling].times) all[part].push_back(time);
+  }
+  all.erase(Part::compile);
+  std::map<Part, Estimate> healthy;
+  for (auto& [part, times] : all) {
     std::ranges::sort(times, {}, &Estimate::seconds);
-    // The median would be slow itself once half of them are, and the fastest of many is lucky.
-    const Estimate healthy = times[(times.size() - 1) / 4];
-    for (const Result& result : results) {
-      const Ratio ratio = time_ratio(time_of(result), healthy);
-      if (!ratio.slower()) continue;
-      lines.push_back(printable(fmt::format(
-          "{}, device {} ({}) is {} slower than its siblings on {} with {}: {} against {}",
-          join({fmt::format("rank {}", result.rank.value_or(0)), result.host_name}, " on "),
-          result.device.index, result.device.name, format_share(ratio.value - 1),
-          result.workload.name, variant_name(result.kernel),
-          format_seconds(time_of(result).seconds), format_seconds(healthy.seconds))));
+    healthy[part] = times[(times.size() - 1) / 4];
+  }
+  return healthy;
+}
+
+std::map<Part, double> slow_parts(const Measurement& measurement,
+                                  const std::map<Part, Estimate>& healthy) {
+  constexpr double least_ratio = 1.07;           // sound chips of one model differ by a few percent
+  constexpr double least_share_of_solve = 0.02;  // a CPU's transfers are brief, and vary widely
+  std::map<Part, double> slow;
+  for (const auto& [part, time] : measurement.times) {
+    const auto usual = healthy.find(part);
+    if (usual == healthy.end()) continue;
+    const Ratio ratio = time_ratio(time, usual->second);
+    const double lost = time.seconds - usual->second.seconds;
+    const bool matters =
+        part != Part::transfer || lost > least_share_of_solve * measurement.seconds(Part::solve);
+    if (ratio.slower() && ratio.value > least_ratio && matters) slow[part] = usual->second.seconds;
+  }
+  return slow;
+}
+
+}  // namespace
+
+Screening screen(const Comparison& comparison) {
+  const std::vector<ComparedDevice>& devices = comparison.devices;
+  // Sides that share a device are its states before and after. Others are parts of one cluster.
+  std::set<std::size_t> identities;
+  for (const ComparedDevice& device : devices) identities.insert(device.identity);
+  const bool by_side = identities.size() < devices.size() || comparison.options.has_gate();
+  const auto kind = [&](const Measurement& measurement) {
+    const ComparedDevice& device = devices[measurement.device];
+    return std::tuple(by_side ? device.side : 0, device.model, device.record.platform,
+                      measurement.kernel);
+  };
+
+  Screening screening;
+  for (std::size_t i = 0; i < comparison.sections.size(); ++i) {
+    const Section& section = comparison.sections[i];
+    for (const Siblings& siblings : group_measurements(section, kind)) {
+      const std::map<Part, Estimate> healthy = healthy_times(section, siblings);
+      for (const std::size_t sibling : siblings) {
+        const Measurement& measurement = section.measurements[sibling];
+        if (siblings.size() > 1) screening.screened.insert(measurement.device);
+        const SlowDevice found{i, sibling, slow_parts(measurement, healthy)};
+        const bool broken = comparison.options.fail_slow_device && !measurement.has_score();
+        if (broken || !found.healthy_seconds.empty()) screening.slow.push_back(found);
+      }
     }
   }
-  return lines;
+  return screening;
+}
+
+void mark_slow_devices(Report& report) {
+  report = compare({.sides = {{.runs = {report}}}}).sides.front().runs.front();
+}
+
+std::vector<std::string> shared_devices(const Report& report) {
+  std::vector<const Result*> placed;
+  for (const Result& result : report.results) {
+    if (result.rank && !result.host_name.empty()) placed.push_back(&result);
+  }
+  const auto place = [](const Result* result) {
+    const DeviceRecord& device = result->device;
+    return std::tuple(result->host_name, device.pci_address, device.uuid,
+                      device.pci_address.empty() ? device.index : 0);
+  };
+  std::vector<std::string> sentences;
+  for (const std::vector<const Result*>& results : group_by(placed, place)) {
+    std::set<int> ranks;
+    for (const Result* result : results) ranks.insert(result->rank.value_or(0));
+    if (ranks.size() < 2) continue;
+    // A scheduler may show each rank its own GPU as device 0.
+    const DeviceRecord& device = results.front()->device;
+    const bool certain =
+        device.type == "cpu" || !device.pci_address.empty() || !device.uuid.empty();
+    sentences.push_back(fmt::format("ranks {} {} one {}, and so slow each other down",
+                                    fmt::join(ranks, ", "), certain ? "share" : "may share",
+                                    device.name));
+  }
+  return sentences;
 }
 
 }  // namespace cutcp::bench

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "bench/compare/comparison.hpp"
 #include "bench/measure/runner.hpp"
 #include "cutcp/version.hpp"
 #include "jobs/messages.hpp"
@@ -175,12 +176,15 @@ void gather(const Cluster& cluster, Report& report) {
 }
 
 // Screening needs to know which machine and device each result is from. Files may not.
-void finish(const BenchmarkJob& job, const Cluster& cluster, Report& report) {
+void finish(const BenchmarkJob& job, const Callbacks& callbacks, const Cluster& cluster,
+            Report& report) {
   for (Result& result : report.results) {
     result.host_name = host_name();
     if (cluster.size > 1) result.rank = cluster.rank;
   }
   gather(cluster, report);
+  mark_slow_devices(report);
+  for (const std::string& sentence : shared_devices(report)) warn(callbacks, sentence);
   if (job.with_host_name) return;
   for (Result& result : report.results) {
     result.host_name.clear();
@@ -208,10 +212,10 @@ Report run_benchmark(const BenchmarkJob& job, const Callbacks& callbacks, const 
   try {
     for (const Workload& workload : workloads) benchmark.run(workload);
   } catch (const Cancelled&) {
-    finish(job, cluster, report);
+    finish(job, callbacks, cluster, report);
     throw Interrupted(std::move(report));
   }
-  finish(job, cluster, report);
+  finish(job, callbacks, cluster, report);
   return report;
 }
 

@@ -1,3 +1,4 @@
 cutcp_module(report
-  SOURCES charts.cpp comparison_text.cpp page.cpp result_table.cpp
+  SOURCES charts.cpp comparison_json.cpp comparison_text.cpp for_ci.cpp markup.cpp page.cpp
+          phrases.cpp plots.cpp result_table.cpp
   USES compare)

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "bench/records/wording.hpp"
-#include "bench/report/views.hpp"
+#include "bench/report/markup.hpp"
 #include "support/display/printable.hpp"
 #include "support/figures.hpp"
 
@@ -13,9 +13,9 @@ namespace {
 // Braces are doubled, as in any pattern.
 constexpr char style_sheet[] = R"(
 :root {{ color-scheme: light dark; --page: #f5f6f8; --card: #fff; --ink: #1b2230; --soft: #5d6778;
-  --rule: #e2e5eb; --track: #eef0f4; --good: #11733f; --bad: #b3261e; }}
+  --rule: #e2e5eb; --good: #11733f; --bad: #b3261e; }}
 @media (prefers-color-scheme: dark) {{ :root {{ --page: #12151b; --card: #1b2029; --ink: #e6e9ef;
-  --soft: #9aa4b5; --rule: #2e3542; --track: #262c38; --good: #62cf93; --bad: #ff8d85; }} }}
+  --soft: #9aa4b5; --rule: #2e3542; --good: #62cf93; --bad: #ff8d85; }} }}
 .c0 {{ --c: #2f6fd0; }} .c1 {{ --c: #d9700f; }} .c2 {{ --c: #17907a; }} .c3 {{ --c: #a24fb8; }}
 .c4 {{ --c: #cf4560; }} .c5 {{ --c: #7a8a1c; }} .c6 {{ --c: #2592b8; }} .c7 {{ --c: #8d6a4e; }}
 .kernel {{ --c: #46536b; }} .binning {{ --c: #e3b341; }} .upload {{ --c: #b79ae0; }}
@@ -24,142 +24,161 @@ constexpr char style_sheet[] = R"(
 body {{ margin: 0 auto; max-width: 1080px; padding: 32px 20px 48px; background: var(--page);
   color: var(--ink); font: 15px/1.45 system-ui, "Segoe UI", Lato, Helvetica, sans-serif; }}
 h1 {{ margin: 0; font-size: 28px; }}
-h2 {{ margin: 36px 0 2px; font-size: 21px; }}
 h3 {{ margin: 0; font-size: 16px; }}
-h2, p, li, .card {{ overflow-wrap: anywhere; }}
+h3, p, li, summary, td {{ overflow-wrap: anywhere; }}
 p {{ margin: 2px 0 10px; color: var(--soft); }}
+ul {{ margin: 6px 0 0; padding-left: 20px; }}
 small, .variant {{ color: var(--soft); font-size: 13px; font-weight: 400; }}
-section, .card {{ background: var(--card); border: 1px solid var(--rule); border-radius: 10px;
-  padding: 16px 20px; break-inside: avoid; }}
-section {{ margin-top: 14px; overflow-x: auto; }}
+section {{ margin-top: 14px; padding: 16px 20px; overflow-x: auto; background: var(--card);
+  border: 1px solid var(--rule); border-radius: 10px; }}
 section p {{ font-size: 13.5px; }}
-.cards {{ display: grid; grid-template-columns: repeat(auto-fit, minmax(230px, 1fr)); gap: 14px;
-  margin-top: 18px; }}
-.card {{ display: flex; flex-direction: column; border-top: 4px solid var(--c); }}
-.card small {{ display: block; }}
-.score {{ margin-top: auto; padding-top: 8px; font-size: 27px; font-weight: 700; }}
+summary {{ margin-top: 30px; cursor: pointer; font-size: 21px; font-weight: 700; }}
 .badge {{ display: inline-block; min-width: 20px; margin-right: 7px; padding: 0 4px;
   border-radius: 5px; background: var(--c); color: #fff; font-size: 12px; font-weight: 700;
   line-height: 20px; text-align: center; }}
 .notes {{ border-left: 4px solid #e3b341; }}
-.notes ul {{ margin: 6px 0 0; padding-left: 20px; }}
-table {{ width: 100%; min-width: 720px; border-collapse: collapse; font-size: 14px;
+table {{ width: 100%; border-collapse: collapse; font-size: 14px;
   font-variant-numeric: tabular-nums; }}
 th, td {{ padding: 6px 14px 6px 0; text-align: left; }}
 thead th {{ color: var(--soft); font-size: 12.5px; font-weight: 600; }}
 tbody th {{ padding-top: 12px; }}
 .ruled td {{ border-top: 1px solid var(--rule); vertical-align: top; }}
 .ruled td small {{ display: block; }}
-.chart, .provenance {{ table-layout: fixed; overflow-wrap: anywhere; }}
-.chart td {{ padding-block: 3px; }}
+.times, .provenance {{ min-width: 860px; }} .provenance {{ table-layout: fixed; }}
+.chart td {{ padding-block: 4px; }}
+.name {{ width: 38%; }} .bars {{ width: 30%; }} .wide {{ width: 55%; }}
+.place {{ display: inline-block; min-width: 2.3em; color: var(--soft); }}
+.bars div {{ min-width: 1px; height: 13px; border-radius: 0 3px 3px 0; background: var(--c); }}
+.bars .portable {{ height: 4px; margin-top: 2px; opacity: 0.55; }}
 .number {{ text-align: right; white-space: nowrap; }}
-.finding {{ white-space: nowrap; }}
-.faster {{ color: var(--good); font-weight: 600; }}
-.slower, .fault {{ color: var(--bad); font-weight: 600; }}
+.finding, .key {{ white-space: nowrap; }}
+.faster, .passed {{ color: var(--good); font-weight: 600; }}
+.slower, .fault, .regressed {{ color: var(--bad); font-weight: 600; }}
 .noise {{ color: var(--soft); }}
-.key {{ margin-right: 16px; }}
+.key {{ margin-right: 12px; }}
 .key::before {{ content: ""; display: inline-block; width: 10px; height: 10px; margin-right: 6px;
   border-radius: 2px; background: var(--c); }}
 svg {{ display: block; width: 100%; overflow: visible; }}
 svg text {{ fill: var(--soft); font-size: 12px; font-weight: 400; }}
 svg rect, svg circle {{ fill: var(--c); }}
-svg .track {{ fill: var(--track); }}
 svg line {{ stroke: var(--rule); }}
-svg polyline {{ fill: none; stroke: var(--c); stroke-width: 2.5; }}
+svg .step {{ stroke: var(--bad); stroke-width: 1.5; stroke-dasharray: 4 3; }}
+svg polyline {{ fill: none; stroke: var(--c); stroke-width: 2; vector-effect: non-scaling-stroke; }}
+.dashed polyline {{ stroke-dasharray: 9 4; }} .dotted polyline {{ stroke-dasharray: 2 5; }}
 .phases text {{ fill: #1b2230; }} .phases .on-kernel {{ fill: #fff; }}
-.plot {{ min-width: 720px; }} .plot g {{ opacity: 0.8; }}
+.plots {{ display: grid; grid-template-columns: repeat(auto-fit, minmax(270px, 1fr)); gap: 0 16px; }}
+figure {{ margin: 8px 4px 26px 62px; }}
+figcaption {{ margin-bottom: 8px; color: var(--soft); font-size: 13px; }}
 .legend {{ columns: 2 380px; margin-top: 8px; font-size: 14px; line-height: 26px; }}
-.legend div {{ overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }}
 .legend svg {{ display: inline; width: 44px; }}
+@media (max-width: 760px) {{ body {{ padding: 16px 8px; }} section {{ padding: 12px; }}
+  .chart thead {{ display: none; }}
+  .chart tr, .verdicts tr {{ display: flex; flex-wrap: wrap; padding-block: 5px; }}
+  .chart td {{ padding-block: 1px; }} .chart .name, .chart .bars {{ width: 100%; padding-right: 0; }}
+  .verdicts td {{ width: 100%; padding: 0; }} .verdicts td + td {{ border: 0; }}
+  .chart .number::before {{ content: attr(data-title) " "; color: var(--soft); }} }}
 )";
 
-// The section that most devices have a score in, and of those the largest.
-const Section& headline_section(const Comparison& comparison) {
-  return *std::ranges::max_element(comparison.sections, {}, [](const Section& section) {
-    return std::pair(leading_measurements(section).size(), section.workload.pairs);
-  });
-}
-
-Markup headline_score(const Section& section, const Measurement* measurement) {
-  if (measurement == nullptr) {
-    return Markup("<div class='score'>-</div><small>no score on {}</small>", section.workload.name);
-  }
-  const std::optional<double> share = measurement->share_of_limit;
-  return Markup("<div class='score'>{} <span class='variant'>pairs</span></div><small>{}</small>",
-                format_rate(measurement->pairs_per_second),
-                join({section.workload.name, measurement->kernel,
-                      share ? format_share(share) + " of limit" : ""},
-                     " · "));
-}
-
-Markup cards(const Comparison& comparison) {
-  if (comparison.sections.empty()) return {};
-  const Section& section = headline_section(comparison);
-  auto leading = leading_measurements(section);
-  Markup markup;
-  for (std::size_t i = 0; i < comparison.devices.size(); ++i) {
-    const ComparedDevice& compared = comparison.devices[i];
-    markup +=
-        Markup("<div class='card {}'><h3>{}{}</h3><small>{}</small>{}</div>\n", color_class(i),
-               badge(i), compared.name, side_summary(comparison.sides[compared.side]),
-               headline_score(section, leading[i]));
-  }
-  return Markup("<div class='cards'>{}</div>\n", markup);
-}
-
-Markup notes(const Comparison& comparison) {
-  if (comparison.notes.empty()) return {};
+Markup listed(const std::string& title, const std::vector<std::string>& lines) {
   Markup items;
-  for (const std::string& note : comparison.notes) items += Markup("<li>{}</li>\n", note);
-  return Markup("<section class='notes'><h3>Before you trust a ratio</h3><ul>{}</ul></section>\n",
-                items);
+  for (const std::string& line : lines) items += Markup("<li>{}</li>\n", line);
+  return Markup("<section class='notes'><h3>{}</h3><ul>{}</ul></section>\n", title, items);
 }
 
-Markup time_cells(const Section& section, const Row& row) {
-  const Measurement& measurement = section.measurements[row.measurement];
-  if (!measurement.has_score()) {
-    return Markup("<td colspan='4' class='fault'>no score, {}</td>", measurement.fault);
+Markup leaderboard(const Comparison& comparison) {
+  if (!comparison.leaderboard) return {};
+  const Section& section = comparison.sections[*comparison.leaderboard];
+  const std::string unranked = unranked_line(section, comparison);
+  Markup markup = ranking_chart(section, comparison);
+  if (!unranked.empty()) markup += Markup("<p class='fault'>{}</p>\n", unranked);
+  return markup;
+}
+
+Markup verdicts(const Comparison& comparison) {
+  Markup rows;
+  for (const Verdict& verdict : sorted_verdicts(comparison)) {
+    rows += Markup("<tr><td class='finding {0}'>{0}</td><td>{1}</td><td>{2}</td></tr>\n",
+                   name_of(verdict.outcome), verdict_subject(verdict, comparison),
+                   verdict_detail(verdict));
   }
-  const auto cells = [&](const Estimate& time, const Ratio& ratio) {
-    const RatioText text = ratio_text(section, row, ratio);
-    const char* kind = ratio.slower() ? "slower" : ratio.faster() ? "faster" : "noise";
-    const Markup cell("<td class='finding {}'>{}<small>{}</small></td>", kind, text.words,
-                      text.interval);
-    return Markup("<td class='number'>{}</td>{}", format_seconds(time.seconds),
-                  row.against ? cell : Markup("<td></td>"));
-  };
-  return cells(measurement.kernel_time, row.kernel_time) +=
-         cells(measurement.solve_time, row.solve_time);
+  return Markup("<section><h3>{}</h3><table class='ruled verdicts'>{}</table></section>\n",
+                gate_summary(comparison), rows);
+}
+
+Markup findings(const Comparison& comparison) {
+  Markup markup;
+  if (comparison.options.has_gate()) markup += verdicts(comparison);
+  std::vector<std::string> slow;
+  slow.reserve(comparison.screening.slow.size());
+  for (const SlowDevice& device : comparison.screening.slow) {
+    slow.push_back(slow_line(device, comparison));
+  }
+  const std::string screening = screening_summary(comparison);
+  if (!screening.empty()) markup += listed(screening, slow);
+  if (!comparison.notes.empty()) markup += listed("Before you trust a ratio", comparison.notes);
+  return markup;
+}
+
+Markup time_cells(const Section& section, const Row& row, Part part) {
+  const Measurement& measurement = section.measurements[row.measurement];
+  if (!measurement.times.contains(part)) return Markup("<td></td><td></td>");
+  const Ratio ratio = row.ratios.contains(part) ? row.ratios.at(part) : Ratio();
+  const RatioText text = ratio_text(section, row, part);
+  const bool has_pairs = part == Part::kernel && measurement.score.unit == Score::Unit::pairs;
+  return Markup(
+      "<td class='number'>{}<small>{}</small></td><td class='finding {}'>{}<small>{}</small></td>",
+      format_seconds(measurement.seconds(part)), has_pairs ? score_text(measurement.score) : "",
+      ratio.slower()   ? "slower"
+      : ratio.faster() ? "faster"
+                       : "noise",
+      text.words, text.interval);
 }
 
 Markup ratio_table(const Section& section, const Comparison& comparison) {
-  Markup rows;
+  constexpr std::array parts{Part::kernel, Part::solve, Part::compile};
+  Markup titles, rows;
+  for (const Part part : parts) {
+    titles += Markup("<th class='number'>{}</th><th>ratio, 95% interval</th>", name_of(part));
+  }
   for (const KernelClass& kernels : section.classes) {
-    rows += Markup("<tr><th colspan='5'>{}</th></tr>\n", kernels.title);
+    rows += Markup("<tr><th colspan='7'>{}</th></tr>\n", kernels.title);
     for (const Row& row : kernels.rows) {
       const Measurement& measurement = section.measurements[row.measurement];
-      rows += Markup("<tr><td>{}{} <span class='variant'>{}</span></td>{}</tr>\n",
-                     badge(measurement.device), comparison.devices[measurement.device].name,
-                     measurement.kernel, time_cells(section, row));
+      Markup cells;
+      for (const Part part : parts) cells += time_cells(section, row, part);
+      if (!measurement.has_score()) {
+        cells = Markup("<td colspan='6' class='fault'>no score, {}</td>", measurement.fault);
+      }
+      rows += Markup("<tr><td>{}</td>{}</tr>\n", name_of(measurement, comparison), cells);
     }
   }
   return Markup(R"(<section><h3>Times and ratios</h3>
-<table class='ruled'><thead><tr><th style='width:40%'></th><th class='number'>kernel</th>
-<th>ratio and 95% interval</th><th class='number'>solve</th><th>ratio and 95% interval</th></tr></thead>
-<tbody>{}</tbody></table></section>
+<table class='ruled times'><thead><tr><th></th>{}</tr></thead><tbody>{}</tbody></table></section>
 )",
-                rows);
+                titles, rows);
+}
+
+// The details of many devices would bury all else, so they start folded.
+Markup details(const std::string& title, const Markup& content, const Comparison& comparison) {
+  constexpr std::size_t most_devices_unfolded = 12;
+  return Markup("<details{}><summary>{}</summary>\n{}</details>\n",
+                comparison.devices.size() <= most_devices_unfolded ? " open" : "", title, content);
 }
 
 Markup sections(const Comparison& comparison) {
   Markup markup;
-  for (const Section& section : comparison.sections) {
-    markup +=
-        Markup("<h2>{} <small>{}</small></h2>\n<p>{}<br>{}</p>\n{}{}{}", section.workload.name,
-               section.workload.hash.empty() ? "" : "input " + section.workload.hash,
-               join({workload_size(section.workload), settings_list(section.settings)}, " · "),
-               section.why_apart, throughput_chart(section, comparison),
-               solve_chart(section, comparison), ratio_table(section, comparison));
+  for (std::size_t i = 0; i < comparison.sections.size(); ++i) {
+    const Section& section = comparison.sections[i];
+    const Markup content(
+        "<p>{}<br>{}</p>\n{}{}{}{}",
+        join({workload_size(section.workload), settings_list(section.settings),
+              section.workload.hash.empty() ? "" : "input " + section.workload.hash},
+             " · "),
+        section.why_apart,
+        i == comparison.leaderboard ? Markup() : ranking_chart(section, comparison),
+        sustained_plots(section, comparison), solve_chart(section, comparison),
+        ratio_table(section, comparison));
+    markup += details(section.title, content, comparison);
   }
   return markup;
 }
@@ -183,7 +202,7 @@ Markup device_cell(const ComparedDevice& compared, std::size_t index) {
                 runtime_name(device));
 }
 
-Markup side_cell(const Side& side) {
+Markup side_row(const Side& side) {
   std::set<std::string> dates;
   std::set<std::string> hosts;
   for (const Report& run : side.runs) {
@@ -191,74 +210,79 @@ Markup side_cell(const Side& side) {
     hosts.insert(join({run.host.processor, counted(run.host.threads, "threads"), run.host.system,
                        run.host.compiler}));
   }
-  return Markup("<td>{}{}{}</td>", side_summary(side), small_lines(dates), small_lines(hosts));
+  return Markup("<tr><td colspan='2'><b>{}</b>{}{}</td></tr>\n", side_summary(side),
+                small_lines(dates), small_lines(hosts));
 }
 
-Markup kernels_cell(const Comparison& comparison, std::size_t device) {
-  std::set<std::string> kernels;
+// By device.
+std::vector<std::set<std::string>> kernel_lines(const Comparison& comparison) {
+  std::vector<std::set<std::string>> lines(comparison.devices.size());
   for (const Section& section : comparison.sections) {
     for (const Measurement& measurement : section.measurements) {
-      if (measurement.device != device) continue;
       for (const Result& run : measurement.runs) {
         const KernelRecord& kernel = run.kernel;
-        kernels.insert(join({variant_name(kernel), kernel.source_hash, parameter_list(kernel),
-                             kernel.tuned ? "tuned" : "", user_changes(kernel)},
-                            " · "));
+        lines[measurement.device].insert(
+            join({variant_name(kernel), kernel.source_hash, parameter_list(kernel),
+                  kernel.tuned ? "tuned" : "", user_changes(kernel)},
+                 " · "));
       }
     }
   }
-  return Markup("<td>{}</td>", small_lines(kernels));
+  return lines;
 }
 
-Markup provenance_table(const Comparison& comparison) {
+Markup provenance(const Comparison& comparison) {
+  const std::vector<ComparedDevice>& devices = comparison.devices;
+  const std::vector<std::set<std::string>> kernels = kernel_lines(comparison);
   Markup rows;
-  for (std::size_t i = 0; i < comparison.devices.size(); ++i) {
-    const ComparedDevice& compared = comparison.devices[i];
-    rows += Markup("<tr>{}{}{}</tr>\n", device_cell(compared, i),
-                   side_cell(comparison.sides[compared.side]), kernels_cell(comparison, i));
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    if (i == 0 || devices[i].side != devices[i - 1].side) {
+      rows += side_row(comparison.sides[devices[i].side]);
+    }
+    rows += Markup("<tr>{}<td>{}</td></tr>\n", device_cell(devices[i], i), small_lines(kernels[i]));
   }
-  return Markup(R"(<section><table class='ruled provenance'>
-<thead><tr><th>device</th><th>files and host</th><th>kernels, source hashes and parameters</th></tr></thead>
+  const Markup content(R"(<p><b>best</b> is a device's fastest optimized kernel, <b>portable</b> its
+fastest without vendor instructions, and <b>classic</b> one untuned source for all vendors. The limit
+is what the device's own square roots and multiply-adds allow, as measured in the same run. {}</p>
+<section><table class='ruled provenance'>
+<thead><tr><th>files, host and device</th><th>kernels, source hashes and parameters</th></tr></thead>
 <tbody>{}</tbody></table></section>
 )",
-                rows);
+                       interval_explanation(), rows);
+  return details("Provenance and method", content, comparison);
+}
+
+Markup comparison_body(const Comparison& comparison) {
+  return Markup(R"(<p>A Coulomb potential, summed on a lattice with OpenCL. A pair is an atom and a
+lattice point within the cutoff. Only results that were verified against a float64 reference have a
+score.</p>
+{}{}{}{}{})",
+                leaderboard(comparison), findings(comparison), scaling_plots(comparison),
+                sections(comparison), provenance(comparison));
+}
+
+Markup history_body(const Comparison& comparison) {
+  Markup stepped, level;
+  for (const Series& series : comparison.history) {
+    (series.steps.empty() ? level : stepped) += history_plot(series, comparison);
+  }
+  return Markup("<p>{} Each dot is a run; lower is faster.</p>\n{}{}", history_summary(comparison),
+                stepped, level);
 }
 
 }  // namespace
 
-std::string Markup::escaped(std::string_view text) {
-  std::string html;
-  for (const char c : printable(text)) {
-    const bool special = std::string_view("<>&\"'").find(c) != std::string_view::npos;
-    html += special ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
-  }
-  return html;
-}
-
-Markup color_class(std::size_t device) {
-  return Markup("c{}", device % 8);
-}
-
-Markup badge(std::size_t device) {
-  return Markup("<span class='badge {}'>{}</span>", color_class(device), device + 1);
-}
-
 std::string to_html(const Comparison& comparison) {
+  const bool history = comparison.options.history;
   const Markup page(R"(<!DOCTYPE html>
 <html lang='en'><head><meta charset='utf-8'>
 <meta name='viewport' content='width=device-width, initial-scale=1'>
-<title>cutcp benchmark comparison</title><style>{}</style></head>
-<body><h1>cutcp benchmark comparison</h1>
-<p>A cutoff Coulomb potential, summed on a lattice with OpenCL. A pair is an atom and a lattice point
-within the cutoff. Only results that were verified against a float64 reference have a score.</p>
-{}{}{}{}<h2>Provenance and method</h2>
-<p><b>best</b> is a device's fastest optimized kernel, <b>portable</b> its fastest without vendor
-instructions, and <b>classic</b> one untuned source for all vendors. {}</p>
-{}</body></html>
+<title>cutcp benchmark {0}</title><style>{1}</style></head>
+<body><h1>cutcp benchmark {0}</h1>
+{2}</body></html>
 )",
-                    Markup(style_sheet), cards(comparison), notes(comparison),
-                    scaling_charts(comparison), sections(comparison), interval_explanation(),
-                    provenance_table(comparison));
+                    history ? "history" : "comparison", Markup(style_sheet),
+                    history ? history_body(comparison) : comparison_body(comparison));
   return page.str();
 }
 

@@ -3,9 +3,9 @@
 
 #include <sstream>
 
-#include "bench/compare/comparison.hpp"
 #include "bench/records/statistics.hpp"
 #include "bench/records/wording.hpp"
+#include "bench/report/phrases.hpp"
 #include "support/display/printable.hpp"
 #include "support/display/text_table.hpp"
 #include "support/figures.hpp"
@@ -24,12 +24,13 @@ std::string device_name(const Result& result) {
 std::vector<std::string> score_row(const Result& result) {
   const std::string name = "  " + variant_name(result.kernel);
   const std::optional<double> rate = result.pairs_per_second();
-  if (!rate) return {name, "-", "-", "-", "-", "-", "-", result.error.empty() ? "WRONG" : "FAILED"};
+  if (!result.has_score())
+    return {name, "-", "-", "-", "-", "-", "-", result.error.empty() ? "WRONG" : "FAILED"};
   const bool repeated = result.kernel_samples.size() > 1;
   return {name,
           format_seconds(median(result.kernel_samples)),
           format_seconds(median(result.solve_samples)),
-          format_rate(*rate),
+          rate ? format_rate(*rate) : "-",
           format_share(result.share_of_limit()),
           repeated ? format_share(spread(result.kernel_samples)) : "-",
           std::to_string(result.kernel_samples.size()),
@@ -135,8 +136,12 @@ std::string result_table(const Report& report) {
   for (const Results& results : group_by(report.results, work_of)) {
     sections.push_back(workload_section(results));
   }
-  const std::vector<std::string> slow = slow_devices(report);
-  if (!slow.empty()) sections.push_back("Slow devices:\n  " + join(slow, "\n  ") + '\n');
+  const Comparison comparison = compare({.sides = {{.runs = {report}}}});
+  std::string slow;
+  for (const SlowDevice& device : comparison.screening.slow) {
+    slow += "  " + printable(slow_line(device, comparison)) + '\n';
+  }
+  if (!slow.empty()) sections.push_back("Slow devices:\n" + slow);
   return join(sections, "\n");
 }
 

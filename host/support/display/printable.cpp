@@ -12,12 +12,13 @@ namespace {
 // The first and the last of some characters. UTF-8 sorts as its code points do.
 using CharacterRange = std::array<std::string_view, 2>;
 
-// C0 and C1 controls, and Unicode's line breaks and direction overrides.
+// C0 and C1 controls, Unicode's line breaks and direction overrides, and what XML forbids.
 constexpr auto unprintable = std::to_array<CharacterRange>({{std::string_view("\0", 1), "\x1F"},
                                                             {"\x7F", "\x7F"},
                                                             {"\xC2\x80", "\xC2\x9F"},
                                                             {"\xE2\x80\xA8", "\xE2\x80\xAE"},
-                                                            {"\xE2\x81\xA6", "\xE2\x81\xA9"}});
+                                                            {"\xE2\x81\xA6", "\xE2\x81\xA9"},
+                                                            {"\xEF\xBF\xBE", "\xEF\xBF\xBF"}});
 
 std::string valid_utf8(std::string_view text) {
   using nlohmann::json;

@@ -1,9 +1,11 @@
-// Result files set side by side, and the ways to show them. docs/comparing.md has the method.
+// Result files set side by side, and the views of that. docs/comparing.md has the method.
 #pragma once
 
 #include <cstddef>
 #include <filesystem>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,29 +18,51 @@ namespace cutcp::bench {
 struct Side {
   std::string name;
   std::vector<Report> runs;
+  std::vector<std::string> run_names;  ///< such as their files' names; may be left empty
 };
 
 /// The files that a side's name stands for: one file, a folder of them, or a list with commas.
 CUTCP_API std::vector<std::filesystem::path> result_files(const std::string& side);
+/// Reads those files.
+CUTCP_API Side read_side(const std::string& name);
 
-struct CompareJob {
-  std::vector<Side> sides;            ///< the first is the baseline
-  std::optional<double> fail_slower;  ///< percent; if given, the later sides are tested
+struct CompareOptions {
+  std::optional<double> fail_slower;          ///< the gate's percent for kernel and solve times
+  std::optional<double> fail_slower_compile;  ///< and for compile times
+  bool strict = false;                        ///< inconclusive and untested results fail the gate
+  bool same_device = false;                   ///< pair the sides' devices whatever their names
+  bool nodes = false;             ///< a run with no host's name or ranks is a node of its own
+  bool fail_slow_device = false;  ///< a device that is slow or has no score fails; implies `nodes`
+  bool history = false;           ///< each run becomes a side, in order of date
+
+  bool has_gate() const { return fail_slower || fail_slower_compile; }
 };
 
-/// One device of one side. Text and page number these as [1], [2] and so on.
+struct CompareJob {
+  std::vector<Side> sides;  ///< the first is the baseline
+  CompareOptions options;
+};
+
+/// One device of one side. The views number these as [1], [2] and so on.
 struct ComparedDevice {
   std::size_t side = 0;
-  std::string name;  ///< with whatever tells it from others of that name
+  std::string name;  ///< with its host, and whatever tells it from others of that name
+  std::string host;  ///< empty unless all its runs name the same one
   DeviceRecord record;
+  std::size_t model = 0;                ///< equal for devices of one model
+  std::size_t identity = 0;             ///< equal for the same device on each side
   std::optional<std::size_t> baseline;  ///< the same device on the baseline side
 };
 
-/// A time, and how well the runs pin it down.
+/// The times that are compared. A transfer is an upload and a download.
+enum class Part { kernel, solve, transfer, compile };
+
+/// A time, and what is known of how it varies between runs.
 struct Estimate {
-  double seconds = 0;             ///< the geometric mean of the runs' medians
-  double log_variance = 0;        ///< of log(seconds)
-  double degrees_of_freedom = 0;  ///< of that variance; infinite where it is assumed
+  double seconds = 0;  ///< the geometric mean of the runs' medians
+  int runs = 1;
+  double seen_deviation = 0;     ///< of the medians' logarithms; with one run, the assumed one
+  double assumed_deviation = 0;  ///< judged from the samples within the runs
 };
 
 /// One time over another, with its 95% confidence interval. Over 1 is slower.
@@ -49,60 +73,133 @@ struct Ratio {
   bool faster() const { return high < 1; }
 };
 
+/// What devices are ranked by. The higher rate is the better.
+struct Score {
+  enum class Unit { pairs, solves };
+  double per_second = 0;
+  Unit unit = Unit::pairs;
+};
+
 /// What one device did on one workload with one kernel. Without a score, the figures are empty.
 struct Measurement {
   std::size_t device = 0;
-  std::string kernel;        ///< such as "classic" or "tiled, vendor"
-  std::vector<Result> runs;  ///< one for each report that has it
-  std::string fault;         ///< why it has no score: one bad run is enough
-  Estimate kernel_time, solve_time;
-  double pairs_per_second = 0;
-  std::optional<double> share_of_limit;
+  std::string kernel;              ///< such as "classic" or "tiled, vendor"
+  std::vector<Result> runs;        ///< one for each report that has it
+  std::string fault;               ///< why it has no score: one bad run is enough
+  std::map<Part, Estimate> times;  ///< kernel, solve, and the others if they were recorded
+  Score score;
+  std::optional<double> share_of_limit;  ///< the median of the runs, as are the next two
+  std::optional<double> sustained_pairs_per_second;
+  std::optional<double> pairs_per_joule;
 
   bool has_score() const { return fault.empty(); }
+  double seconds(Part part) const { return times.at(part).seconds; }
 };
 
 /// A measurement's times over those of another. Both are indices into their section's.
 struct Row {
   std::size_t measurement = 0;
   std::optional<std::size_t> against;  ///< absent if there are no ratios
-  Ratio kernel_time, solve_time;
+  std::map<Part, Ratio> ratios;
 };
 
 struct KernelClass {
-  std::string title;  ///< such as "best", "portable", "best and portable" or "classic"
-  std::vector<Row> rows;
+  std::string title;      ///< such as "best", "portable", "best and portable" or "classic"
+  std::vector<Row> rows;  ///< fastest first
+};
+
+/// A device's place in a ranking, as indices into its section's measurements.
+struct Standing {
+  std::size_t best = 0;
+  std::optional<std::size_t> portable;
 };
 
 /// One workload under one set of settings. Nothing is ranked across sections.
 struct Section {
+  std::string title;  ///< the workload's name, and what tells it from an earlier one of that name
   WorkloadRecord workload;
   SettingsRecord settings;
-  std::string why_apart;  ///< how it differs from the most similar section before it
+  std::string why_apart;  ///< how it differs from an earlier section
   std::vector<Measurement> measurements;
   std::vector<KernelClass> classes;
+  std::vector<Standing> ranking;  ///< the devices that have a score, fastest first
 };
 
-/// What `fail_slower` found, a line each.
-struct Gate {
-  std::vector<std::string> regressions;
-  std::vector<std::string> failures;  ///< results that are wrong, failed or missing
-  int compared = 0;                   ///< pairs of scored results that were tested
+/// From best to worst.
+enum class Outcome { passed, not_tested, inconclusive, regressed };
+
+/// The gate's test of one time.
+struct Check {
+  Part part = Part::kernel;
+  Ratio ratio;
+  Outcome outcome = Outcome::passed;
+};
+
+/// How one result of a later side fared in the gate. One that is wrong or missing has regressed.
+struct Verdict {
+  std::size_t side = 0;
+  std::string workload, device, kernel;  ///< empty if the side has no results at all
+  Outcome outcome = Outcome::not_tested;
+  std::string reason;  ///< what the checks do not say
+  std::vector<Check> checks;
+  std::optional<int> more_runs;  ///< for each side, to settle it; absent if 100 would not
+};
+
+/// A measurement that is slower than those of its siblings, or has no score.
+struct SlowDevice {
+  std::size_t section = 0, measurement = 0;
+  std::map<Part, double> healthy_seconds;  ///< of each part that is slow
+};
+
+struct Screening {
+  std::vector<SlowDevice> slow;
+  std::set<std::size_t> screened;  ///< the devices that were set beside a sibling
+};
+
+/// A lasting change of one time.
+struct Step {
+  std::size_t point = 0;  ///< the first of its series at the new level
+  Part part = Part::kernel;
+  double before = 0, after = 0;      ///< the levels, in seconds
+  std::vector<std::string> changes;  ///< such as "driver 550.1 to 560.2"
+};
+
+/// One device and kernel through a history.
+struct Series {
+  std::size_t section = 0;
+  std::vector<std::size_t> points;  ///< its measurements, oldest first
+  std::vector<Step> steps;
 };
 
 struct Comparison {
+  CompareOptions options;
   std::vector<Side> sides;
   std::vector<ComparedDevice> devices;
   std::vector<Section> sections;
-  std::vector<std::string> notes;  ///< what a reader must know before trusting a ratio
-  Gate gate;
+  std::optional<std::size_t> leaderboard;  ///< the section that ranks the most devices
+  std::vector<std::string> notes;          ///< what a reader must know before trusting a ratio
+  std::vector<Verdict> verdicts;           ///< empty without a gate
+  Screening screening;
+  std::vector<Series> history;  ///< in place of classes, rankings, notes and screening
+  bool failed = false;          ///< by the options' rules
 };
 
+/// Throws InputError for options that contradict each other.
 CUTCP_API Comparison compare(const CompareJob& job, const Callbacks& callbacks = {});
 
+/// Throws InputError if the gate or the screening that was asked for had nothing to work on.
+CUTCP_API void require_evidence(const Comparison& comparison);
+
 CUTCP_API std::string to_text(const Comparison& comparison);
+/// The end of that text: slow devices, and the gate's verdicts.
+CUTCP_API std::string findings_text(const Comparison& comparison);
 /// One page that needs no other file, no script and no network.
 CUTCP_API std::string to_html(const Comparison& comparison);
+CUTCP_API std::string to_json(const Comparison& comparison);
+CUTCP_API std::string to_markdown(const Comparison& comparison);
+CUTCP_API std::string to_junit(const Comparison& comparison);
+/// Every run's results as one table, with their `slow` filled in.
+CUTCP_API std::string to_csv(const Comparison& comparison);
 
 /// What `cutcp bench` prints: the scores, what is measured apart from them, and slow devices.
 CUTCP_API std::string result_table(const Report& report);

@@ -1,51 +1,10 @@
-#include "bench/compare/comparison.hpp"
-
-#include <gmock/gmock.h>
-
+// What is ranked together, and which devices are the same.
 #include <sstream>
 
-#include "bench/samples.hpp"
+#include "bench/compare/fixtures.hpp"
 
 namespace cutcp::bench {
 namespace {
-
-using test::failed;
-using test::report_of;
-using test::result_of;
-using test::samples_around;
-using test::wrong;
-using testing::AllOf;
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
-using testing::Not;
-using Results = std::vector<Result>;
-
-constexpr auto vendor = test::Instructions::vendor;
-
-Comparison compare_sides(const std::vector<Side>& sides) {
-  return compare({sides});
-}
-
-Comparison compare_files(const Results& before, const Results& after) {
-  return compare_sides({{"old", {report_of(before)}}, {"new", {report_of(after)}}});
-}
-
-Result tiled(double seconds) {
-  return result_of("GPU", "tiled", seconds);
-}
-
-Comparison compare_changed(void (*change)(Result&)) {
-  Result changed = tiled(2);
-  change(changed);
-  return compare_files({tiled(1)}, {changed});
-}
-
-Side runs_of(const std::vector<double>& times) {
-  Side side{"runs", {}};
-  for (const double seconds : times) side.runs.push_back(report_of({tiled(seconds)}));
-  return side;
-}
 
 // Such as "best: 1 2": each ranking's title and kernel times.
 std::vector<std::string> rankings(const Comparison& comparison) {
@@ -54,7 +13,7 @@ std::vector<std::string> rankings(const Comparison& comparison) {
     std::ostringstream line;
     line << ranking.title << ':';
     for (const Row& row : ranking.rows) {
-      line << ' ' << comparison.sections[0].measurements[row.measurement].kernel_time.seconds;
+      line << ' ' << comparison.sections[0].measurements[row.measurement].seconds(Part::kernel);
     }
     lines.push_back(line.str());
   }
@@ -78,38 +37,32 @@ TEST(Comparison, APortableKernelThatWinsIsAlsoTheBest) {
               ElementsAre("best and portable: 3", "tiled, vendor: 4"));
 }
 
-TEST(Comparison, OneFileSetsItsDevicesSideBySide) {
-  Result twin = tiled(0.5);
-  twin.device.index = 1;
-  const Comparison comparison = compare_sides({{"all", {report_of({tiled(1), twin})}}});
-  EXPECT_THAT(to_text(comparison),
-              AllOf(HasSubstr("[2] GPU (device 1)"), HasSubstr("2.00× faster than [1]")));
-  EXPECT_EQ(run_gate(comparison, 5).compared, 0);
-}
-
-TEST(Comparison, ADeviceIsMeasuredAgainstItselfInTheBaseline) {
-  Result moved = result_of("CPU", "vector", 100);
-  moved.device.index = 3;
-  moved.device.driver = "2.0";
+TEST(Comparison, RanksDevicesFastestFirst) {
   const Comparison comparison =
-      compare_files({tiled(1), result_of("CPU", "vector", 100)}, {moved, tiled(1)});
-  EXPECT_THAT(to_text(comparison),
-              AllOf(HasSubstr("inside the noise of [2]"), HasSubstr("inside the noise of [1]")));
-  EXPECT_EQ(run_gate(comparison, 0).compared, 2);
+      compare_files({result_of("slow", "tiled", 8), wrong(result_of("wrong", "tiled", 0.1))},
+                    {result_of("fast", "tiled", 1, vendor), result_of("fast", "tiled", 2),
+                     result_of("plain", "classic", 4)});
+  const Section& section = comparison.sections.at(comparison.leaderboard.value_or(9));
+  EXPECT_THAT(
+      ranking_figures(section).rows,
+      ElementsAre(ElementsAre("5.00 G/s", "2.50 G/s", "0.1%"), ElementsAre("1.25 G/s", "-", "0.0%"),
+                  ElementsAre("625 M/s", "625 M/s", "0.0%")));
+  EXPECT_EQ(unranked_line(section, comparison), "No score on this workload: [2] wrong.");
 }
 
-TEST(Comparison, ALoneDeviceMayBeRenamedByItsDriver) {
-  const Comparison renamed = compare_changed([](Result& r) {
-    r.device.name = "GPU (LLVM 19)";
-    r.device.driver = "2.0";
-  });
-  EXPECT_THAT(renamed.notes, ElementsAre(HasSubstr("[2] is taken to be [1]")));
-  EXPECT_EQ(run_gate(renamed, 5).regressions.size(), 1U);
-  EXPECT_EQ(run_gate(compare_changed([](Result& r) { r.device.name = "other"; }), 5).compared, 0);
+TEST(Comparison, AFullRangePotentialIsRankedBySolveTime) {
+  const Change full = [](Result& r) { r.settings.potential = "coulomb"; };
+  Result quick_kernel = changed(result_of("A", "tiled", 1), full);
+  quick_kernel.solve_samples = samples_around(9);
+  const Comparison comparison =
+      compare_files({quick_kernel}, {changed(result_of("B", "tiled", 2), full)});
+  EXPECT_THAT(ranking_figures(comparison.sections[0]).rows,
+              ElementsAre(ElementsAre("4.00 s", "4.00 s"), ElementsAre("9.00 s", "9.00 s")));
+  EXPECT_THAT(to_text(comparison), AllOf(HasSubstr("by solve time"), Not(HasSubstr("G/s"))));
 }
 
 TEST(Comparison, DifferentProblemsAreNeverRankedAndTheTextSaysWhy) {
-  const std::vector<std::pair<void (*)(Result&), std::string>> cases{
+  const std::vector<std::pair<Change, std::string>> cases{
       {[](Result& r) { r.workload.atoms = 3; }, "atoms (3 against 99,999)"},
       {[](Result& r) { r.workload.hash = "ffff"; }, "input hash (ffff against a1b2)"},
       {[](Result& r) { r.workload.counts[2] = 9; }, "lattice (203×203×9 against 203×203×203)"},
@@ -118,148 +71,130 @@ TEST(Comparison, DifferentProblemsAreNeverRankedAndTheTextSaysWhy) {
       {[](Result& r) { r.settings.spacing = 1; }, "spacing (1 Å against 0.5 Å)"},
       {[](Result& r) { r.settings.exclusion = 0; }, "exclusion (0 Å against 1 Å)"},
       {[](Result& r) { r.settings.precision = "double"; }, "precision (double against single)"},
+      {[](Result& r) { r.settings.potential = "coulomb"; }, "potential (coulomb against short)"},
+      {[](Result& r) { r.settings.tolerance = 0.01; }, "tolerance (0.01 against 0)"},
+      {[](Result& r) { r.settings.debye_length = 8; }, "Debye length (8 Å against 0 Å)"},
+      {[](Result& r) { r.settings.periodic = true; }, "periodic (yes against no)"},
       {[](Result& r) { r.settings = {}; }, "settings (not recorded against"}};
   for (const auto& [change, why] : cases) {
-    const Comparison comparison = compare_changed(change);
+    const Comparison comparison =
+        compare_files({tiled(1)}, {changed(tiled(2), change)}, {.fail_slower = 5});
     EXPECT_THAT(to_text(comparison), AllOf(HasSubstr(why), Not(HasSubstr("slower"))));
-    const Gate gate = run_gate(comparison, 5);
-    EXPECT_EQ(gate.compared, 0) << why;
-    EXPECT_EQ(gate.failures.size(), 1U) << why;
+    EXPECT_THAT(gate_summary(comparison),
+                HasSubstr("0 passed, 1 regressed, 0 inconclusive, 1 not tested"));
   }
 }
 
 TEST(Comparison, ARenamedInputIsTheSameProblem) {
-  EXPECT_EQ(compare_changed([](Result& r) { r.workload.name = "box.pqr"; }).sections.size(), 1U);
+  const Result renamed = changed(tiled(1), [](Result& r) { r.workload.name = "box.pqr"; });
+  EXPECT_EQ(compare_files({tiled(1)}, {renamed}).sections.size(), 1U);
 }
 
-TEST(Comparison, FlagsWhatMakesARatioUnfair) {
-  const std::vector<std::pair<void (*)(Result&), std::string>> cases{
-      {[](Result& r) { r.kernel.build_options = "-DX"; }, "[2] ran with build options -DX"},
-      {[](Result& r) { r.kernel.source_folder = "mine"; }, "[2] ran with edited kernels from mine"},
-      {[](Result& r) { r.kernel.source_hash = "ffff"; }, "different sources of tiled"},
-      {[](Result& r) { r.kernel.tuned = true; }, "Only one of [1] and [2] was tuned"},
+TEST(Notes, FlagWhatMakesARatioUnfair) {
+  const std::vector<std::pair<Change, std::string>> cases{
+      {[](Result& r) { r.kernel.build_options = "-DX"; }, "build options -DX: [2]"},
+      {[](Result& r) { r.kernel.source_folder = "mine"; }, "edited kernels from mine: [2]"},
+      {[](Result& r) { r.kernel.source_hash = "ffff"; }, "Different sources of tiled"},
+      {[](Result& r) { r.kernel.tuned = true; }, "Only one was tuned: [1] and [2]"},
       {[](Result& r) { r.clock = "host"; }, "host's clock"},
       {[](Result& r) { r.noisy = true; }, "noisy"}};
   for (const auto& [change, words] : cases) {
-    const Comparison comparison = compare_changed(change);
+    const Comparison comparison = compare_files({tiled(1)}, {changed(tiled(2), change)});
     EXPECT_THAT(to_text(comparison), HasSubstr(words));
     EXPECT_THAT(to_html(comparison), HasSubstr("Before you trust a ratio"));
   }
   EXPECT_THAT(compare_files({tiled(1)}, {tiled(2)}).notes, IsEmpty());
 }
 
-TEST(Comparison, FlagsADeviceThatVanished) {
+TEST(Notes, FlagADeviceThatVanished) {
   EXPECT_THAT(compare_files({tiled(1), result_of("CPU", "vector", 100)}, {tiled(1)}).notes,
-              ElementsAre("new lacks the baseline's device [2]."));
+              ElementsAre("In the baseline, but not in new: [2]."));
 }
 
-TEST(Comparison, FlagsRunsThatAreNotRepeats) {
+TEST(Notes, FlagRunsThatAreNotRepeats) {
   Side side = runs_of({1, 1});
   side.runs[1].results[0].device.driver = "2.0";
-  EXPECT_THAT(compare_sides({side}).notes, ElementsAre(HasSubstr("pooled as repeats")));
+  EXPECT_THAT(compare({{side}}).notes, ElementsAre(HasSubstr("Pooled as repeats, but unlike")));
+  EXPECT_THAT(compare({{runs_of({1, 1, 1.3})}}).notes, ElementsAre(HasSubstr("--nodes")));
 }
 
-TEST(Comparison, ResultsOfOneProcessAreOneRun) {
-  const Results five(5, tiled(1));
-  EXPECT_THAT(run_gate(compare_files(five, Results(5, tiled(1.04))), 0).regressions, IsEmpty());
+Result card(const std::string& name, int units, double gigabytes, int clock_mhz = 2000) {
+  Result result = result_of(name, "tiled", 1);
+  result.device.compute_units = units;
+  result.device.memory_bytes = static_cast<std::uint64_t>(gigabytes * 1e9);
+  result.device.clock_mhz = clock_mhz;
+  return result;
 }
 
-TEST(Gate, AFewPercentBetweenSingleRunsIsNoise) {
-  const Comparison comparison = compare_files({tiled(1)}, {tiled(1.04)});
-  EXPECT_THAT(to_text(comparison), HasSubstr("inside the noise of [1]"));
-  const Gate gate = run_gate(comparison, 0);
-  EXPECT_EQ(gate.compared, 1);
-  EXPECT_THAT(gate.regressions, IsEmpty());
-  EXPECT_THAT(gate.failures, IsEmpty());
+Result with_board(Result result, const std::string& name) {
+  result.device.board_name = name;
+  return result;
 }
 
-TEST(Gate, ARegressionIsSignificantAndOverTheThreshold) {
-  const Comparison comparison = compare_files({tiled(1)}, {tiled(1.2)});
-  EXPECT_THAT(
-      run_gate(comparison, 15).regressions,
-      ElementsAre(HasSubstr("new: water:100 on GPU (tiled, portable): kernel time +20.0%")));
-  EXPECT_THAT(run_gate(comparison, 25).regressions, IsEmpty());
-  EXPECT_THAT(run_gate(compare_files({tiled(1.2)}, {tiled(1)}), 0).regressions, IsEmpty());
+// Whether two results are paired across sides under another driver. They must be pooled likewise.
+bool are_one_device(const Result& a, Result b) {
+  b.device.driver = "2.0";
+  const bool paired = compare_files({a}, {b}, {.fail_slower = 5}).devices.at(1).baseline == 0U;
+  EXPECT_EQ(compare({{side_of({a, b})}}).devices.size() == 1, paired);
+  return paired;
 }
 
-TEST(Gate, RepeatedRunsDecideSmallDifferences) {
-  const Side baseline = runs_of({1.00, 1.01, 0.99, 1.00});
-  EXPECT_EQ(
-      run_gate(compare_sides({baseline, runs_of({1.04, 1.05, 1.03, 1.04})}), 2).regressions.size(),
-      1U);
-  EXPECT_THAT(run_gate(compare_sides({baseline, runs_of({0.9, 1.3, 1.0, 1.2})}), 2).regressions,
-              IsEmpty());
+TEST(Devices, DifferentModelsAreNeverTakenForOne) {
+  EXPECT_FALSE(are_one_device(card("RTX 4070", 46, 12), card("RTX 3070", 46, 12)));
+  EXPECT_FALSE(are_one_device(card("RTX 4060 Ti", 34, 8), card("RTX 4060 Ti", 34, 16)));
+  EXPECT_FALSE(are_one_device(card("gfx1030", 30, 16), card("gfx1030", 36, 16)));
+  EXPECT_FALSE(are_one_device(card("gfx1030", 40, 16, 2660), card("gfx1030", 40, 16, 2720)));
+  EXPECT_FALSE(are_one_device(with_board(card("gfx1030", 40, 16), "RX 6900 XT"),
+                              with_board(card("gfx1030", 40, 16), "RX 6950 XT")));
+  EXPECT_FALSE(are_one_device(card("Radeon (radeonsi, navi21, LLVM 17.0.6)", 40, 16),
+                              card("Radeon (radeonsi, navi31, LLVM 17.0.6)", 40, 16)));
 }
 
-TEST(Gate, SeesASlowerSolveAndASlowerRunnerUp) {
-  Result slow_transfers = tiled(1);
-  slow_transfers.solve_samples = samples_around(3);
-  EXPECT_THAT(run_gate(compare_files({tiled(1), result_of("GPU", "vector", 5)},
-                                     {slow_transfers, result_of("GPU", "vector", 7)}),
-                       5)
-                  .regressions,
-              ElementsAre(HasSubstr("): solve time +50.0%"), HasSubstr("vector")));
+TEST(Devices, SurviveAnUpgrade) {
+  EXPECT_TRUE(are_one_device(card("pthread-haswell-EPYC", 8, 1), card("cpu-haswell-EPYC", 8, 1)));
+  EXPECT_TRUE(
+      are_one_device(card("Radeon (radeonsi, navi21, LLVM 17.0.6, DRM 3.57, 6.8)", 40, 16),
+                     card("Radeon (radeonsi, navi21, LLVM 19.1.7, DRM 3.61, 6.12)", 40, 16)));
+  EXPECT_TRUE(are_one_device(card("A100", 108, 42.4, 1410), card("A100", 108, 42.9, 1400)));
+  // An older file records less.
+  EXPECT_TRUE(are_one_device(card("gfx1030", 40, 16),
+                             on_host(with_board(card("gfx1030", 40, 16), "RX"), "n1", "01:00.0")));
 }
 
-TEST(Gate, WrongFailedAndMissingResultsDoNotPass) {
-  const auto failures = [](const Results& after) {
-    return run_gate(compare_files({tiled(1)}, after), 5).failures;
-  };
-  EXPECT_THAT(failures({wrong(tiled(0.5))}), ElementsAre(HasSubstr("wrong at 7")));
-  EXPECT_THAT(failures({tiled(1), wrong(tiled(1))}), ElementsAre(HasSubstr("wrong at 7")));
-  EXPECT_THAT(failures({failed(tiled(1), "lost\nlog")}), ElementsAre(testing::EndsWith("lost")));
-  EXPECT_THAT(failures({result_of("GPU", "classic", 9)}), ElementsAre(HasSubstr("missing")));
-  EXPECT_THAT(failures({wrong(result_of("CPU", "vector", 9))}), ElementsAre(HasSubstr("CPU")));
-  EXPECT_THAT(failures({}), ElementsAre("new: no results"));
+TEST(Devices, AreNamedByNoMoreThanTellsThemApart) {
+  const Result twin = changed(tiled(1), [](Result& r) { r.device.index = 1; });
+  const Results results{tiled(1), twin, card("gfx1030", 30, 16),
+                        on_host(with_board(card("gfx1030", 36, 16), "RX 6800 XT"), "n1")};
+  EXPECT_THAT(device_names(compare({{{"all", {report_of(results)}}}})),
+              ElementsAre("GPU (device 0)", "GPU (device 1)", "gfx1030 (30 units)",
+                          "RX 6800 XT (gfx1030, 36 units) on n1"));
 }
 
-TEST(Gate, OneWrongRunAmongSeveralCostsTheScore) {
-  Side side = runs_of({1, 1, 1});
-  side.runs[1].results[0].verified = false;
-  EXPECT_EQ(run_gate(compare_sides({runs_of({1}), side}), 5).failures.size(), 1U);
+TEST(Devices, AreMeasuredAgainstThemselvesInTheBaseline) {
+  const Result cpu = result_of("CPU", "vector", 100);
+  const Result moved = changed(cpu, [](Result& r) { r.device.index = 3; });
+  EXPECT_THAT(to_text(compare_files({tiled(1), cpu}, {moved, tiled(1)})),
+              AllOf(HasSubstr("inside the noise of [2]"), HasSubstr("inside the noise of [1]")));
 }
 
-TEST(Gate, MendingAWrongBaselineIsNoFailure) {
-  const Gate gate = run_gate(compare_files({wrong(tiled(1))}, {tiled(2)}), 5);
-  EXPECT_THAT(gate.failures, IsEmpty());
-  EXPECT_EQ(gate.compared, 0);
+TEST(Devices, AreMatchedByHostAndAddressWhateverTheirRanks) {
+  const Results rack{on_host(tiled(1), "n1", "01:00.0"), on_host(tiled(2), "n1", "02:00.0"),
+                     on_host(tiled(3), "n2", "01:00.0")};
+  const Comparison comparison =
+      compare_files({on_rank(rack[0], 0), on_rank(rack[1], 1), on_rank(rack[2], 2)},
+                    {on_rank(rack[2], 0), on_rank(rack[0], 1), on_rank(rack[1], 2)},
+                    {.fail_slower = 10, .strict = true});
+  EXPECT_THAT(gate_summary(comparison), HasSubstr("3 passed, 0 regressed, 0 inconclusive, 0 not"));
+  EXPECT_EQ(comparison.devices[5].name, "GPU (02:00.0) on n1");
 }
 
-TEST(Page, HasEveryChartAndNeedsNothingElse) {
-  Result small = tiled(0.1);
-  small.workload = {"water:50", "e5f6", 12000, {103, 103, 103}, {}, 600'000'000};
-  EXPECT_THAT(to_html(compare_files({tiled(1), small}, {result_of("CPU", "vector", 150)})),
-              AllOf(HasSubstr("Throughput"), HasSubstr("Where the solve time goes"),
-                    HasSubstr("Scaling with size: water"), HasSubstr("150× slower than [1]"),
-                    HasSubstr("driver 1.0"), Not(HasSubstr("<script")), Not(HasSubstr("http")),
-                    Not(HasSubstr("url("))));
-}
-
-TEST(Page, UsersTextStaysText) {
-  const std::string text = "<i>'{}'&\x1B";
-  Result result = result_of(text, text, 1);
-  result.workload.name = result.workload.hash = result.settings.precision = text;
-  result.device.driver = result.kernel.build_options = text;
-  result.kernel.parameters[text] = 1;
-  Result larger = result;
-  larger.workload.atoms *= 2;
-  Report report = report_of({result, larger, failed(tiled(1), text)});
-  report.label = report.date = report.host.processor = text;
-
-  const Comparison comparison = compare_sides({{text, {report}}});
-  EXPECT_THAT(to_html(comparison),
-              AllOf(HasSubstr("&#60;i&#62;&#39;{}&#39;&#38;"), Not(HasSubstr("<i>"))));
-  EXPECT_THAT(to_text(comparison), Not(HasSubstr("\x1B")));
-}
-
-TEST(Page, DrawsNoNonsenseWithoutScoresOrPairs) {
-  Result no_pairs = tiled(1);
-  no_pairs.workload.pairs = 0;
-  no_pairs.limit.reset();
-  for (const Results& results : {Results{}, Results{wrong(tiled(1))}, Results{no_pairs}}) {
-    EXPECT_THAT(to_html(compare_files(results, results)),
-                AllOf(HasSubstr("</html>"), Not(testing::ContainsRegex("[^a-z](nan|inf)[^a-z]"))));
-  }
+TEST(Devices, OnRentedMachinesStillGate) {
+  const Comparison comparison =
+      compare({{side_of({on_host(tiled(1), "a", "1"), on_host(tiled(1), "b", "2")}),
+                side_of({on_host(tiled(2), "c", "3"), on_host(tiled(2), "d", "4")})},
+               {.fail_slower = 10}});
+  EXPECT_TRUE(comparison.failed);
+  EXPECT_THAT(comparison.notes, Contains(HasSubstr("unlike in host")));
 }
 
 }  // namespace

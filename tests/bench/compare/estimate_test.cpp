@@ -26,6 +26,17 @@ TEST(Estimate, StudentsQuantileIsKnown) {
   EXPECT_NEAR(student_t(std::numeric_limits<double>::infinity()), 1.960, 0.001);
 }
 
+TEST(Estimate, AnIntervalThatEndsAtOneHasAChanceOfOneInForty) {
+  for (const Samples& medians : {Samples{1}, {0.9, 1.1}, {0.9, 1, 1.1}, {1, 1, 1, 1, 1.2}}) {
+    const Estimate baseline = runs_at(medians);
+    Estimate slower = baseline;
+    slower.seconds *= time_ratio(baseline, baseline).high;
+    EXPECT_NEAR(chance_of_slowdown(slower, baseline), 0.025, 0.0005);
+    EXPECT_NEAR(chance_of_slowdown(baseline, slower), 0.975, 0.0005);
+    EXPECT_NEAR(chance_of_slowdown(baseline, baseline), 0.5, 0.0005);
+  }
+}
+
 TEST(Estimate, QuietSingleRunsAreKnownToSevenPercent) {
   const Ratio ratio = time_ratio(runs_at({1.2}), runs_at({1}));
   EXPECT_NEAR(ratio.value, 1.2, 1e-12);

@@ -15,9 +15,7 @@ using test::result_of;
 using test::wrong;
 using testing::AllOf;
 using testing::ContainsRegex;
-using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::IsEmpty;
 using testing::Not;
 
 constexpr const char* frozen_file = CUTCP_SOURCE_DIR "/tests/bench/records/schema1.json";
@@ -73,38 +71,10 @@ TEST(ResultTable, AWrongResultShowsNoScore) {
                     Not(HasSubstr("2.00 ms")), Not(HasSubstr("2.50 T/s"))));
 }
 
-Report cluster(const std::vector<double>& seconds) {
-  Report report;
-  for (std::size_t i = 0; i < seconds.size(); ++i) {
-    report.results.push_back(result_of("GPU", "tiled", seconds[i]));
-    report.results.back().rank = static_cast<int>(i);
-  }
-  return report;
-}
-
-TEST(SlowDevices, AreFoundAmongTwoOrMore) {
-  EXPECT_THAT(slow_devices(cluster({1.2, 1})),
-              ElementsAre(AllOf(HasSubstr("rank 0"), HasSubstr("20% slower"))));
-  EXPECT_THAT(slow_devices(cluster({1.3, 1, 1.3})),
-              ElementsAre(HasSubstr("rank 0"), HasSubstr("rank 2")));
-  EXPECT_THAT(result_table(cluster({1, 1.2})), HasSubstr("Slow devices:\n  rank 1"));
-}
-
-TEST(SlowDevices, ScatterAndOneLuckyDeviceAccuseNobody) {
-  EXPECT_THAT(slow_devices(cluster({1, 1.04})), IsEmpty());
-  EXPECT_THAT(slow_devices(cluster({1, 1.01, 0.85, 1.02, 0.99, 1})), IsEmpty());
-}
-
-TEST(SlowDevices, MustBeTheSameModelDoingTheSameWork) {
-  const auto slow_after = [](void (*change)(Result&)) {
-    Report report = cluster({1, 2});
-    change(report.results[1]);
-    return slow_devices(report);
-  };
-  EXPECT_THAT(slow_after([](Result& r) { r.device.name = "older GPU"; }), IsEmpty());
-  EXPECT_THAT(slow_after([](Result& r) { r.kernel.name = "classic"; }), IsEmpty());
-  EXPECT_THAT(slow_after([](Result& r) { r.settings.cutoff = 16; }), IsEmpty());
-  EXPECT_THAT(slow_after([](Result& r) { r.rank.reset(); }), IsEmpty());
+TEST(ResultTable, AResultWithoutPairsShowsItsTimes) {
+  Result result = result_of("GPU", "tiled", 0.002);
+  result.workload.pairs = 0;
+  EXPECT_THAT(result_table(report_of({result})), ContainsRegex("2.00 ms +4.00 ms +- .* yes"));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// What the views of a comparison share: its parts in words, safe HTML, and the page's charts.
+// Safe markup, and the parts of the page that are made of it.
 #pragma once
 
 #include <fmt/core.h>
@@ -6,24 +6,12 @@
 #include <string_view>
 #include <type_traits>
 
-#include "bench/compare/comparison.hpp"
+#include "bench/report/phrases.hpp"
 
 namespace cutcp::bench {
 
-/// Such as "1.20× slower than [1]" and "1.12 to 1.29", or "inside the noise of [1]" and
-/// "-6.2% to +7.7%". Both are empty if the row has no ratios.
-struct RatioText {
-  std::string words, interval;
-};
-RatioText ratio_text(const Section& section, const Row& row, const Ratio& ratio);
-
-/// Such as "new.json, 3 runs, label “nightly”".
-std::string side_summary(const Side& side);
-
-/// What the intervals mean, as lines of a paragraph.
-std::string interval_explanation();
-
-/// HTML in which text cannot turn into markup by oversight: a string is escaped on its way in.
+/// HTML or XML in which text cannot turn into markup by oversight: a string is escaped on its way
+/// in.
 class Markup {
  public:
   Markup() = default;
@@ -62,13 +50,18 @@ class Markup {
 Markup color_class(std::size_t device);
 /// A device's number on its colour.
 Markup badge(std::size_t device);
+/// A measurement's device, with its badge, and its kernel.
+Markup name_of(const Measurement& measurement, const Comparison& comparison);
 
-/// Each device's scored measurement in the first class that has one.
-std::map<std::size_t, const Measurement*> leading_measurements(const Section& section);
+// Each chart is made of <section>s, and is empty if it has nothing to show.
 
-// Each chart is a <section>, or empty if it has nothing to show.
-Markup throughput_chart(const Section& section, const Comparison& comparison);
+// charts.cpp: a row for each device.
+Markup ranking_chart(const Section& section, const Comparison& comparison);
 Markup solve_chart(const Section& section, const Comparison& comparison);
-Markup scaling_charts(const Comparison& comparison);
+
+// plots.cpp: lines on two axes.
+Markup scaling_plots(const Comparison& comparison);
+Markup sustained_plots(const Section& section, const Comparison& comparison);
+Markup history_plot(const Series& series, const Comparison& comparison);
 
 }  // namespace cutcp::bench

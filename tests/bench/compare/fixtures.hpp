@@ -1,0 +1,82 @@
+// Made-up sides, and seeded noise.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "bench/report/phrases.hpp"
+#include "bench/samples.hpp"
+#include "cutcp/error.hpp"
+#include "support/random.hpp"
+
+namespace cutcp::bench {
+
+using test::failed;
+using test::report_of;
+using test::result_of;
+using test::samples_around;
+using test::wrong;
+using testing::AllOf;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+using Results = std::vector<Result>;
+using Change = void (*)(Result&);
+
+inline constexpr auto vendor = test::Instructions::vendor;
+
+inline Result tiled(double seconds) {
+  return result_of("GPU", "tiled", seconds);
+}
+
+inline Result changed(Result result, Change change) {
+  change(result);
+  return result;
+}
+
+inline Result on_host(Result result, const std::string& host, const std::string& pci_address = "") {
+  result.host_name = host;
+  result.device.pci_address = pci_address;
+  return result;
+}
+
+inline Result on_rank(Result result, int rank) {
+  result.rank = rank;
+  return result;
+}
+
+/// A run for each result.
+inline Side side_of(const Results& results) {
+  Side side{"runs"};
+  for (const Result& result : results) side.runs.push_back(report_of({result}));
+  return side;
+}
+
+inline Side runs_of(const std::vector<double>& times) {
+  Results results;
+  for (const double seconds : times) results.push_back(tiled(seconds));
+  return side_of(results);
+}
+
+inline Comparison compare_files(const Results& before, const Results& after,
+                                const CompareOptions& options = {}) {
+  return compare({{{"old", {report_of(before)}}, {"new", {report_of(after)}}}, options});
+}
+
+inline std::vector<std::string> device_names(const Comparison& comparison) {
+  std::vector<std::string> names;
+  for (const ComparedDevice& device : comparison.devices) names.push_back(device.name);
+  return names;
+}
+
+/// A factor near 1, whose logarithm is normal with this standard deviation.
+inline double noise(Random& random, double deviation) {
+  const double radius = std::sqrt(-2 * std::log(1 - random.between(0, 1)));
+  return std::exp(deviation * radius * std::cos(random.between(0, 2 * std::numbers::pi)));
+}
+
+}  // namespace cutcp::bench

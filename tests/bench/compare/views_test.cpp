@@ -1,0 +1,89 @@
+// tests/cli/test_compare.py reads the JSON, CSV and JUnit with other programs' parsers.
+#include "bench/compare/fixtures.hpp"
+
+namespace cutcp::bench {
+namespace {
+
+Result sustained(Result result) {
+  result.sustained = {.seconds = 20,
+                      .solves = 18,
+                      .pairs_per_second = 4.5e9,
+                      .series = {{10, 1, 300, 1980}, {20, 0.8, 250, 1500}}};
+  result.energy = {.sensor = "NVML", .watts = 275, .pairs_per_joule = 7.5e9};
+  return result;
+}
+
+TEST(Text, OpensWithTheRankingInLinearBars) {
+  EXPECT_THAT(
+      to_text(compare_files({result_of("slow", "tiled", 0.008)},
+                            {sustained(result_of("fast", "tiled", 0.002, vendor)),
+                             result_of("fast", "tiled", 0.004)})),
+      testing::StartsWith(
+          "Ranking on water:100, by pairs a second of kernel time\n\n"
+          "                                best  portable  of limit  sustained  pairs a joule\n"
+          "  1.  ████████████████████  2.50 T/s  1.25 T/s       62%   4.50 G/s         7.50 G  [2] "
+          "fast\n"
+          "  2.  █████                  625 G/s   625 G/s       16%          -              -  [1] "
+          "slow\n"));
+}
+
+TEST(Text, EndsWithTheCountOfEachVerdict) {
+  EXPECT_THAT(
+      to_text(compare_files({tiled(1)}, {tiled(1)}, {.fail_slower = 5})),
+      testing::EndsWith("\nGate at 5%: 0 passed, 0 regressed, 1 inconclusive, 0 not tested.\n"));
+}
+
+TEST(Page, HasEveryChartAndNeedsNothingElse) {
+  Result small = tiled(0.1);
+  small.workload = {"water:50", "e5f6", 12000, {103, 103, 103}, {}, 600'000'000};
+  const std::string page =
+      to_html(compare_files({sustained(tiled(1)), small}, {result_of("CPU", "vector", 4)}));
+  for (const char* words : {"Ranking on water:100", "width:25.00%", "Where the solve time goes",
+                            "Under sustained load", "power, W", "clock, MHz",
+                            "Scaling with size: water", "4.00× slower than [1]", "driver 1.0"}) {
+    EXPECT_THAT(page, HasSubstr(words));
+  }
+  EXPECT_THAT(page,
+              AllOf(Not(HasSubstr("<script")), Not(HasSubstr("http")), Not(HasSubstr("url("))));
+}
+
+TEST(Views, UsersTextStaysText) {
+  const std::string text = "<i>'{}'&\x1B|*x*\n";
+  Result result = sustained(on_host(result_of(text, text, 1), text));
+  result.workload.name = result.workload.hash = result.settings.precision = text;
+  result.device.driver = result.kernel.build_options = text;
+  result.kernel.parameters[text] = 1;
+  const Result larger = changed(result, [](Result& r) { r.workload.atoms *= 2; });
+  Report report = report_of({result, larger, failed(tiled(1), text)});
+  report.label = report.host.processor = text;
+  report.date = "2030-01-01" + text;
+
+  const Side side{text, {report}, {text}};
+  for (const CompareOptions& options : {CompareOptions{.fail_slower = 5, .fail_slow_device = true},
+                                        CompareOptions{.history = true}}) {
+    const Comparison comparison = compare({{side, side}, options});
+    EXPECT_THAT(to_html(comparison), HasSubstr("&#60;i&#62;&#39;{}&#39;&#38;"));
+    EXPECT_THAT(to_markdown(comparison), HasSubstr("\\<i\\>'{}'\\&\uFFFD\\|\\*x\\* "));
+    EXPECT_THAT(to_html(comparison) + to_markdown(comparison) + to_junit(comparison),
+                Not(HasSubstr("<i>")));
+    EXPECT_THAT(to_text(comparison) + to_json(comparison), Not(HasSubstr("\x1B")));
+  }
+}
+
+TEST(Views, DrawNoNonsenseWithoutScoresOrPairs) {
+  Result no_pairs = sustained(tiled(1));
+  no_pairs.workload.pairs = 0;
+  no_pairs.sustained->series = {{0, 0, 0, 0}, {0, 0, 0, 0}};
+  for (const Results& results : {Results{}, Results{wrong(tiled(1))}, Results{no_pairs}}) {
+    Side side{"side", {report_of(results)}};
+    side.runs[0].date = "2030-01-01";
+    for (const CompareOptions& options : {CompareOptions{.fail_slower = 5}, {.history = true}}) {
+      const Comparison comparison = compare({{side, side}, options});
+      EXPECT_THAT(to_html(comparison) + to_text(comparison) + to_markdown(comparison),
+                  Not(testing::ContainsRegex("[^a-z](nan|inf)[^a-z]")));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace cutcp::bench
