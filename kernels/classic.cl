@@ -77,8 +77,14 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sum_classi
           if (atom.w == 0) break;
           const real r2 = square_length(atom.xyz - position);
           if (r2 < physics.cutoff2) {
+#ifdef OFFSET_DEGREE
+            const real u = r2 * inverse_cutoff2;
+            const real term =
+                atom.w * near_term(&physics, u, accurate_rsqrt(r2), 1, physics.to_cutoffs);
+#else
             const real s = 1 - r2 * inverse_cutoff2;
             const real term = atom.w * accurate_rsqrt(r2) * s * s;
+#endif
             trace_term(physics, point, atom.w, r2, term);
             bin_sum += term;
             nearest2 = fmin(nearest2, r2);

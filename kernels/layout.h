@@ -56,6 +56,10 @@ struct Physics {
   real to_cutoffs;      // one spacing, in cutoffs
   real inverse_cutoff;  // in 1/A: turns a sum over lengths in cutoffs into e/A
   real excluded_value;
+#ifdef OFFSET_DEGREE  // near.cl
+  real factor[FACTOR_DEGREE + 1];
+  real offset[OFFSET_DEGREE + 1];
+#endif
 };
 
 #ifdef __cplusplus

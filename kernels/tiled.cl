@@ -290,9 +290,21 @@ INLINE uint list_for_tile(uint mask, uint core, __local GroupMemory* memory) {
 
 // ---- Accumulate ----
 
-// With lengths in cutoffs and u = min(r^2, 1), a term is q (1 - u)^2 / sqrt(u): zero out of range,
-// with no branch. `first` is the position of the tile's first point.
-INLINE void add_atom(real4 atom, real3 first, real scale, real sums[TILE_POINTS]) {
+// With lengths in cutoffs and u = min(r^2, 1), a unit charge adds (1 - u)^2 / sqrt(u), or the near
+// part of a full-range potential: zero out of range, with no branch.
+INLINE real unit_term(const Physics* physics, real u) {
+  const real inverse_r = accurate_rsqrt(u);
+#ifdef OFFSET_DEGREE
+  return near_term(physics, u, inverse_r, 1, 1);
+#else
+  const real once = inverse_r - u * inverse_r;
+  return once - u * once;
+#endif
+}
+
+// `first` is the position of the tile's first point.
+INLINE void add_atom(const Physics* physics, real4 atom, real3 first, real sums[TILE_POINTS]) {
+  const real scale = physics->to_cutoffs;
 #pragma unroll
   for (int z = 0; z < TILE_Z; ++z) {
     const real dz = atom.z * scale - (first.z + z) * scale;
@@ -303,10 +315,7 @@ INLINE void add_atom(real4 atom, real3 first, real scale, real sums[TILE_POINTS]
 #pragma unroll
       for (int x = 0; x < TILE_EDGE; ++x) {
         const real u = square_add_capped(atom.x * scale - (first.x + x) * scale, row2);
-        const real inverse_r = accurate_rsqrt(u);
-        const real once = inverse_r - u * inverse_r;
-        const real twice = once - u * once;
-        sums[(z * TILE_EDGE + y) * TILE_EDGE + x] += atom.w * twice;
+        sums[(z * TILE_EDGE + y) * TILE_EDGE + x] += atom.w * unit_term(physics, u);
       }
     }
   }
@@ -318,12 +327,12 @@ INLINE void accumulate(const Physics physics, real3 first, uint core, uint share
   for (int i = 0; i < TILE_POINTS; ++i) sums[i] = 0;
 #pragma unroll 1
   for (int slot = CAPACITY - core / TEAM_SIZE * TEAM_SIZE; slot < CAPACITY; slot += TEAM_SIZE) {
-    add_atom((memory->atoms + my_lane())[slot], first, physics.to_cutoffs, sums);
+    add_atom(&physics, (memory->atoms + my_lane())[slot], first, sums);
   }
   __local const ushort* list = memory->scratch.teams[my_team()].list;
 #pragma unroll 1
   for (int n = my_lane() * share; n < (int)((my_lane() + 1) * share); ++n) {
-    add_atom(memory->atoms[list[n]], first, physics.to_cutoffs, sums);
+    add_atom(&physics, memory->atoms[list[n]], first, sums);
   }
 }
 

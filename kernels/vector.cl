@@ -222,7 +222,7 @@ INLINE void find_nearest(Mask atoms, __local Scratch* scratch) {
 // One atom's terms for 16 points, half computed.
 typedef struct {
   real16 u, inverse_r;
-  real16 weight;  // q (1 - u) within range; beyond it, another factor is zero
+  real16 weight;  // q (1 - u) within range; beyond it, another factor is zero. For near.cl, q.
 } Terms;
 
 INLINE Terms start_terms(real16 r2, real16 weight) {
@@ -239,16 +239,24 @@ INLINE Terms start_terms(real16 r2, real16 weight) {
   return terms;
 }
 
-INLINE real16 add_terms(real16 sums, const Terms terms) {
+INLINE real16 add_terms(const Physics* physics, real16 sums, const Terms terms) {
+#ifdef OFFSET_DEGREE
+  const real16 correction =
+      NEWTON_STEPS > 0 ? 3 - (terms.u * terms.inverse_r) * terms.inverse_r : (real16)1;
+  return sums +
+         terms.weight * near_term16(physics, terms.u, terms.inverse_r, correction, 1 / TERM_SCALE);
+#else
   if (NEWTON_STEPS == 0) return sums + terms.weight * (terms.inverse_r - terms.u * terms.inverse_r);
   const real16 r = terms.u * terms.inverse_r;
   return sums + (terms.weight * (terms.inverse_r - r)) * (3 - r * terms.inverse_r);
+#endif
 }
 
 // A term is a long chain of dependent instructions. Starting each atom's terms while finishing the
 // previous atom's gives the core two short chains instead. The weights come from a subtraction
 // because many cores add in pipes of their own, and the pipes that multiply are the busy ones.
-INLINE void accumulate(Mask atoms, int quadrant, int first_plane, __local Scratch* scratch) {
+INLINE void accumulate(const Physics* physics, Mask atoms, int quadrant, int first_plane,
+                       __local Scratch* scratch) {
   real16 sums[TILE_Z];
   Terms started[TILE_Z];
 #pragma unroll
@@ -262,15 +270,20 @@ INLINE void accumulate(Mask atoms, int quadrant, int first_plane, __local Scratc
     const real16 column_weight = charge - charge * column2;
 #pragma unroll
     for (int i = 0; i < TILE_Z; ++i) {
-      sums[i] = add_terms(sums[i], started[i]);
-      started[i] = start_terms(column2 + (squares->z + first_plane)[i],
-                               column_weight - (squares->charge_z + first_plane)[i]);
+      sums[i] = add_terms(physics, sums[i], started[i]);
+#ifdef OFFSET_DEGREE
+      const real16 weight = charge;
+#else
+      const real16 weight = column_weight - (squares->charge_z + first_plane)[i];
+#endif
+      started[i] = start_terms(column2 + (squares->z + first_plane)[i], weight);
     }
   }
 #pragma unroll
   for (int i = 0; i < TILE_Z; ++i) {
     ADD_COMPENSATED(real16, scratch->totals[quadrant][first_plane + i],
-                    scratch->lost[quadrant][first_plane + i], add_terms(sums[i], started[i]));
+                    scratch->lost[quadrant][first_plane + i],
+                    add_terms(physics, sums[i], started[i]));
   }
 }
 
@@ -289,7 +302,7 @@ INLINE void sum_batch(const Geometry geometry, const Physics physics, const Regi
     const int3 corner = region.corner + quadrant_corner(quadrant) + (int3)(0, 0, layer * TILE_Z);
     const Mask atoms = culled.tiles[quadrant][layer];
     if (atoms != 0 && meets_slab(geometry, corner, TILE_Z)) {
-      accumulate(atoms, quadrant, layer * TILE_Z, scratch);
+      accumulate(&physics, atoms, quadrant, layer * TILE_Z, scratch);
     }
   }
 }

@@ -22,15 +22,6 @@ constexpr double least_charge = 1e-30;
 constexpr std::size_t atoms_per_chunk = 1 << 12;
 constexpr std::size_t bytes_per_chunk = 1 << 17;
 
-// Calls body(first, end) for the chunks of `count` things, on all cores.
-template <class Body>
-void in_chunks(std::size_t count, std::size_t chunk, const Body& body) {
-  // Waking the other cores takes about as long as a few chunks.
-  if (count <= 3 * chunk) return body(0, count);
-  parallel_for(static_cast<std::int64_t>((count + chunk - 1) / chunk),
-               [&](std::size_t i) { body(i * chunk, std::min((i + 1) * chunk, count)); });
-}
-
 // Finds positions along one axis of the grid.
 class Axis {
  public:

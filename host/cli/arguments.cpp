@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cxxopts.hpp>
+#include <filesystem>
 #include <numeric>
 
 #include "cutcp/error.hpp"
@@ -115,7 +116,13 @@ Arguments::Arguments(const std::string& command, std::span<const OptionGroup> gr
   std::vector<const char*> pointers{command.c_str()};
   for (const std::string& word : std::span(words.begin(), end_of_options)) {
     reject_single_dashes(command, groups, word);
-    pointers.push_back(word.c_str());
+    // The parser wants an = before a value that may be left out. A file may be called "all" too.
+    if (word == "all" && std::string_view(pointers.back()) == "--verify" &&
+        !std::filesystem::is_regular_file(word)) {
+      pointers.back() = "--verify=all";
+    } else {
+      pointers.push_back(word.c_str());
+    }
   }
   try {
     cxxopts::Options parser = parser_for(groups);
@@ -142,9 +149,6 @@ Arguments::Arguments(const std::string& command, std::span<const OptionGroup> gr
 void Arguments::require_operands(std::size_t least, std::size_t most,
                                  const std::string& expected) const {
   if (operands_.size() >= least && operands_.size() <= most) return;
-  if (has("verify") && std::count(operands_.begin(), operands_.end(), "all") > 0) {
-    throw InputError("write --verify=all, with the equals sign");
-  }
   const std::string given =
       operands_.empty() ? "" : fmt::format(", not '{}'", fmt::join(operands_, "' '"));
   throw InputError(fmt::format("`{0}` takes {1}{2}; see `{0} --help`", command_, expected, given));

@@ -76,6 +76,7 @@ Exit run_frames(const Invocation& invocation) {
 
   summarize(console, result.first_frame.atoms);
   summarize(console, result.lattice);
+  summarize(console, job.settings);
   summarize(invocation, result.devices);
   const FramesTimes& times = result.times;
   const double rate = static_cast<double>(result.frames) / (times.summing + times.writing);

@@ -40,6 +40,7 @@ Exit run_map(const Invocation& invocation) {
 
   summarize(console, result.frame.atoms);
   summarize(console, result.lattice);
+  summarize(console, settings_from(arguments));
   summarize(invocation, result.devices);
   const Units units = file.units.value_or(Units{});
   console.summarize("range", fmt::format("{:.5g} to {:.5g} {}", result.least * units.factor(),

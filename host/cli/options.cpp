@@ -91,8 +91,11 @@ Input input_from(const Arguments& arguments, const std::string& name) {
 }
 
 OptionGroup lattice_options() {
-  return {"Lattice",
-          {{"cutoff", "A", "reach of each atom, 1 to 100 Å (default 12)"},
+  return {"Potential and lattice",
+          {{"potential", "NAME", "short (the default), coulomb or screened"},
+           {"cutoff", "A", "short: reach of each atom, 1 to 100 Å (default 12)"},
+           {"tolerance", "E", "the others: relative L2 error (default 1e-4)"},
+           {"ionic-strength", "I", "screened: in mol/L (default 0.15)"},
            {"spacing", "H", "between points, 0.05 to 10 Å (default 0.5)"},
            {"padding", "P", "margin around the atoms, in Å (default 0.5)"},
            {"exclusion", "R", "points nearer to a charged atom are 0 (default 1 Å)"},
@@ -104,9 +107,29 @@ Option periodic_option() {
   return {"periodic", "", "add the atoms' periodic images; the lattice then covers the cell"};
 }
 
-Settings settings_from(const Arguments& arguments) {
-  const Settings settings{.cutoff = arguments.number("cutoff", Settings{}.cutoff),
-                          .exclusion = arguments.number("exclusion", Settings{}.exclusion)};
+Settings settings_from(const Arguments& arguments, Potential usual) {
+  Settings settings;
+  settings.potential = Arguments::choose<Potential>(
+      "potential", arguments.text("potential", std::string(to_string(usual))),
+      {{"short", Potential::short_range},
+       {"coulomb", Potential::coulomb},
+       {"screened", Potential::screened}});
+  const bool screened = settings.potential == Potential::screened;
+  for (const auto& [name, applies] : {std::pair("cutoff", !settings.is_full_range()),
+                                      {"tolerance", settings.is_full_range()},
+                                      {"ionic-strength", screened}}) {
+    if (applies || !arguments.has(name)) continue;
+    throw InputError(
+        fmt::format("--{} does not apply to --potential {}", name, to_string(settings.potential)));
+  }
+  settings.cutoff = arguments.number("cutoff", settings.cutoff);
+  settings.exclusion = arguments.number("exclusion", settings.exclusion);
+  settings.tolerance = arguments.number("tolerance", settings.tolerance);
+  if (screened) {
+    settings.debye_length =
+        debye_length_of(arguments.number("ionic-strength", default_ionic_strength),
+                        arguments.number("temperature", Units{}.temperature));
+  }
   settings.validate();
   return settings;
 }
@@ -156,7 +179,7 @@ DeviceOptions devices_from(const Invocation& invocation) {
       .build_options = arguments.text("build-options"),
       .kernel_folder = arguments.text("kernel-dir")};
   if (!arguments.has("untuned")) {
-    options.tuning = bench::stored_tuning(invocation.console.warnings());
+    options.tuning = bench::stored_tuning(invocation.console.warnings(), settings_from(arguments));
   }
   return options;
 }
@@ -193,7 +216,8 @@ MapFileOptions file_options_from(const Invocation& invocation,
       .temperature = arguments.number("temperature", Units{}.temperature),
       .dielectric = arguments.number("dielectric", Units{}.dielectric)};
   units.validate();
-  if (arguments.has("temperature") && units.unit != Unit::kt_per_e) {
+  if (arguments.has("temperature") && units.unit != Unit::kt_per_e &&
+      lower_case(arguments.text("potential")) != "screened") {
     invocation.console.warn("--temperature has no effect without --units kT/e");
   }
   const Slice slice = slice_from(arguments);

@@ -24,7 +24,8 @@ Input input_from(const Arguments& arguments, const std::string& name);
 
 OptionGroup lattice_options();
 Option periodic_option();
-Settings settings_from(const Arguments& arguments);
+/// `usual` is the potential without --potential.
+Settings settings_from(const Arguments& arguments, Potential usual = Potential::short_range);
 LatticeOptions lattice_from(const Arguments& arguments);
 
 /// `kernel_help` says what --kernel takes in this command.

@@ -26,6 +26,10 @@ void summarize(const Console& console, std::span<const Atom> atoms) {
       "atoms", fmt::format("{}, net charge {:.3f} e", format_count(std::ssize(atoms)), charge));
 }
 
+void summarize(const Console& console, const Settings& settings) {
+  if (settings.is_full_range()) console.summarize("potential", settings.description());
+}
+
 void summarize(const Invocation& invocation, const DeviceChoice& choice) {
   const SolverOptions& options = choice.solver;
   const auto line = [&](const std::string& device, Kernel kernel) {

@@ -8,6 +8,8 @@ namespace cutcp::cli {
 
 void summarize(const Console& console, std::span<const Atom> atoms);
 void summarize(const Console& console, const Lattice& lattice);
+/// Only for a full-range potential.
+void summarize(const Console& console, const Settings& settings);
 void summarize(const Invocation& invocation, const DeviceChoice& choice);
 /// A failed check goes to standard error instead. True if it passed.
 bool summarize(const Console& console, const Verification& verification);

@@ -20,13 +20,20 @@ struct StatisticsTask {
   Settings settings;
   TallyParts parts;
   double threshold = 0;
+
+  /// A frame's own cell takes the place of the settings'.
+  Settings settings_in(const std::optional<Cell>& cell) const {
+    Settings own = settings;
+    if (cell) own.cell = cell;
+    return own;
+  }
 };
 
 class Accumulator {
  public:
   virtual ~Accumulator() = default;
 
-  virtual void add(std::span<const Atom> atoms) = 0;
+  virtual void add(std::span<const Atom> atoms, const std::optional<Cell>& cell) = 0;
   /// Waits for all frames, and overwrites `tally` with that of these planes. `parts` must be kept.
   virtual void read(PlaneRange planes, TallyParts parts, Tally& tally) = 0;
   virtual void reset() = 0;

@@ -18,13 +18,15 @@ constexpr std::uint64_t most_array_bytes = std::uint64_t{256} << 20;
 
 DeviceAccumulator::DeviceAccumulator(const StatisticsTask& task, const std::vector<Device>& devices,
                                      const SolverOptions& options)
-    : task_(task), grid_(task.lattice, task.settings), pipeline_(devices, options) {
+    : task_(task), pipeline_(devices, options) {
   const PlaneRange all = task.lattice.planes();
   block_planes_ = cut({&all, 1}, block_thickness());
-  for (Worker& worker : pipeline_.workers()) {
-    worker_limits_.push_back(room_beside_accumulators(worker.engine()));
-  }
-  plan(pipeline_.sort({}, grid_));  // Refuses a lattice that leaves no room to sum even no atoms.
+  room_ = pipeline_.device_room();
+  for (Engine& engine : pipeline_.engines()) make_room_for_accumulators(engine);
+  // Refuses a lattice that leaves no room to sum even no atoms.
+  plan(pipeline_.prepare({}, task.lattice,
+                         task.settings.is_full_range() ? Settings{} : task.settings, room_));
+  pipeline_.build_for(task.settings);
   for (std::size_t block = 0; block < block_planes_.size(); ++block) {
     blocks_.emplace_back(pipeline_.workers()[worker_of(block)], task, block_planes_[block]);
   }
@@ -45,8 +47,7 @@ int DeviceAccumulator::block_thickness() {
   return thickness;
 }
 
-// What each busy worker of a device may use to sum a frame.
-MemoryLimits DeviceAccumulator::room_beside_accumulators(Engine& engine) {
+void DeviceAccumulator::make_room_for_accumulators(Engine& engine) {
   const std::uint64_t plane_bytes =
       task_.lattice.plane_points() * Block::bytes_per_point(task_.parts, pipeline_.precision());
   std::uint64_t bytes = 0;
@@ -63,16 +64,16 @@ MemoryLimits DeviceAccumulator::room_beside_accumulators(Engine& engine) {
         format_bytes(static_cast<double>(bytes)), engine.device().name,
         format_bytes(static_cast<double>(engine.memory_budget()))));
   }
-  return {.total = (engine.memory_budget() - bytes) / std::max<std::size_t>(workers.size(), 1),
-          .buffer = engine.device().max_buffer_bytes};
+  room_.total = std::min(room_.total, engine.memory_budget() - bytes);
+  busy_workers_ = std::max(busy_workers_, workers.size());
 }
 
 // The room that the bins take differs from frame to frame, and so may the slabs.
-DeviceAccumulator::SlabPlan DeviceAccumulator::plan(const Bins& bins) {
+DeviceAccumulator::SlabPlan DeviceAccumulator::plan(const SolveInput& input) {
   SlabPlan slabs;
   for (std::size_t block = 0; block < block_planes_.size(); ++block) {
-    slabs.push_back(plan_slabs(grid_, bins, pipeline_.precision(), {&block_planes_[block], 1},
-                               block_planes_.front().count, worker_limits_[worker_of(block)]));
+    slabs.push_back(
+        input.plan({&block_planes_[block], 1}, block_planes_.front().count, busy_workers_));
   }
   return slabs;
 }
@@ -89,10 +90,11 @@ void DeviceAccumulator::require_intact() const {
   if (!intact_) throw SystemError("the statistics were lost when a device failed; reset them");
 }
 
-void DeviceAccumulator::add(std::span<const Atom> atoms) {
+void DeviceAccumulator::add(std::span<const Atom> atoms, const std::optional<Cell>& cell) {
   require_intact();
-  const SolveInput input{grid_, pipeline_.sort(atoms, grid_), task_.settings, excluded_mark};
-  const SlabPlan slabs = plan(input.bins);
+  SolveInput input = pipeline_.prepare(atoms, task_.lattice, task_.settings_in(cell), room_);
+  input.excluded_value = excluded_mark;
+  const SlabPlan slabs = plan(input);
   use_devices([&] {
     // The blocks take turns, so that no worker idles while another works through its slabs.
     const std::size_t turns = std::ranges::max(slabs, {}, std::ranges::size).size();
@@ -105,9 +107,8 @@ void DeviceAccumulator::add(std::span<const Atom> atoms) {
 }
 
 void DeviceAccumulator::start(const SolveInput& input, std::size_t block, PlaneRange slab) {
-  const std::size_t worker = worker_of(block);
-  pipeline_.workers()[worker].reserve(
-      buffer_sizes(grid_, input.bins, pipeline_.precision(), {&slab, 1}), worker_limits_[worker]);
+  pipeline_.workers()[worker_of(block)].reserve(input.sizes({&slab, 1}),
+                                                input.limits(busy_workers_));
   blocks_[block].add(input, slab);
 }
 

@@ -15,7 +15,7 @@ class DeviceAccumulator : public Accumulator {
   DeviceAccumulator(const StatisticsTask& task, const std::vector<Device>& devices,
                     const SolverOptions& options);
 
-  void add(std::span<const Atom> atoms) override;
+  void add(std::span<const Atom> atoms, const std::optional<Cell>& cell) override;
   void read(PlaneRange planes, TallyParts parts, Tally& tally) override;
   void reset() override;
 
@@ -25,8 +25,8 @@ class DeviceAccumulator : public Accumulator {
 
   std::size_t worker_of(std::size_t block) { return block % pipeline_.workers().size(); }
   int block_thickness();
-  MemoryLimits room_beside_accumulators(Engine& engine);
-  SlabPlan plan(const Bins& bins);
+  void make_room_for_accumulators(Engine& engine);
+  SlabPlan plan(const SolveInput& input);
   void start(const SolveInput& input, std::size_t block, PlaneRange slab);
   void wait_for_workers();
   void require_intact() const;
@@ -34,10 +34,10 @@ class DeviceAccumulator : public Accumulator {
   void use_devices(const Work& work);
 
   StatisticsTask task_;
-  CellGrid grid_;  // before the pipeline, whose queues may still read it
   Pipeline pipeline_;
   std::vector<PlaneRange> block_planes_;
-  std::vector<MemoryLimits> worker_limits_;
+  MemoryLimits room_;             // on each device, beside the accumulators
+  std::size_t busy_workers_ = 1;  // the most of any device
   std::deque<Block> blocks_;
   bool intact_ = false;
 };

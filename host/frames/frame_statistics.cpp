@@ -35,7 +35,12 @@ FrameStatistics::FrameStatistics(FrameStatistics&&) noexcept = default;
 FrameStatistics& FrameStatistics::operator=(FrameStatistics&&) noexcept = default;
 
 void FrameStatistics::add(std::span<const Atom> atoms) {
-  impl_->accumulator->add(atoms);
+  impl_->accumulator->add(atoms, {});
+  ++impl_->frames;
+}
+
+void FrameStatistics::add(std::span<const Atom> atoms, const Cell& cell) {
+  impl_->accumulator->add(atoms, cell);
   ++impl_->frames;
 }
 

@@ -25,9 +25,9 @@ HostAccumulator::HostAccumulator(const StatisticsTask& task, Precision precision
   whole_.clear(task.lattice.points(), task.parts);
 }
 
-void HostAccumulator::add(std::span<const Atom> atoms) {
+void HostAccumulator::add(std::span<const Atom> atoms, const std::optional<Cell>& cell) {
   const Lattice& lattice = task_.lattice;
-  const Reference reference(atoms, lattice, task_.settings);
+  const Reference reference(atoms, lattice, task_.settings_in(cell));
   for (const PlaneRange& planes : tally_pieces(lattice)) {
     potential_.resize(value_size(precision_) * lattice.plane_points() * planes.count);
     reference.fill(planes, precision_, excluded_mark, potential_);

@@ -10,7 +10,7 @@ class HostAccumulator : public Accumulator {
   /// Each frame's map is rounded to `precision`, as a solver would deliver it.
   HostAccumulator(const StatisticsTask& task, Precision precision);
 
-  void add(std::span<const Atom> atoms) override;
+  void add(std::span<const Atom> atoms, const std::optional<Cell>& cell) override;
   void read(PlaneRange planes, TallyParts parts, Tally& tally) override;
   void reset() override;
 

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "cutcp/workload.hpp"
 #include "formats/maps/png.hpp"
+#include "jobs/cell_checks.hpp"
 #include "jobs/setup.hpp"
 #include "support/callbacks.hpp"
 
@@ -50,7 +52,9 @@ FrameFeed::FrameFeed(const FramesJob& job, const Callbacks& callbacks, const Clu
       lattice_(job.lattice.around(job_.periodic ? cell_of(first_, job.first).extent()
                                                 : extent_of(first_.atoms))),
       drift_(lattice_, first_.atoms) {
-  if (!job_.periodic && !reaches(first_.atoms, lattice_, job_.settings.cutoff)) {
+  warn(callbacks, background_note(first_.atoms, job.settings.potential, job.periodic));
+  if (!job_.periodic && !job.settings.is_full_range() &&
+      !reaches(first_.atoms, lattice_, job_.settings.cutoff)) {
     warn(callbacks_,
          "no atom of the first frame is within the cutoff of the lattice; check `origin`");
   }
@@ -87,39 +91,49 @@ bool FrameFeed::read(Frame& frame) {
   return true;
 }
 
-Atoms FrameFeed::images_of(const Frame& frame, std::int64_t number) const {
-  const Cell& cell = cell_of(frame, number);
-  Atoms images;
-  naming_frame(number,
-               [&] { images = periodic_images(frame.atoms, cell, lattice_, job_.settings); });
-  return images;
+// May take the frame's atoms.
+void FrameFeed::fill(FedFrame& fed, Frame& frame) const {
+  if (job_.periodic) fed.cell = cell_of(frame, fed.number);
+  if (!job_.periodic) fed.warning = drift_.check(frame.atoms, fed.number);
+  naming_frame(fed.number, [&] {
+    // This takes longer than a GPU's sums, so it looks at ever fewer frames. A fit leaves the first
+    // frame as it is, and turns the others.
+    if (fed.warning.empty() && std::has_single_bit(static_cast<std::uint64_t>(fed_ + 1))) {
+      fed.warning = cell_warning(frame, job_.periodic);
+      if (!fed.warning.empty()) fed.warning.insert(0, fmt::format("frame {}: ", fed.number));
+    }
+    if (fed.cell && !job_.settings.is_full_range()) {
+      fed.atoms = periodic_images(frame.atoms, *fed.cell, lattice_, job_.settings);
+      fed.cell.reset();
+    } else {
+      std::swap(fed.atoms, frame.atoms);
+    }
+  });
 }
 
-Atoms FrameFeed::first_atoms() const {
-  return job_.periodic ? images_of(first_, job_.first) : first_.atoms;
+FedFrame FrameFeed::first_fed() const {
+  FedFrame fed{.number = job_.first, .is_own = true};
+  Frame frame = first_;
+  fill(fed, frame);
+  return fed;
 }
 
 // False if the input ends before the frame.
 bool FrameFeed::fetch(FedFrame& fed) {
   if (!fed.is_own) return skip_through(fed.number);
   if (fed.number == job_.first) {
-    fed.atoms = first_atoms();
+    fed = first_fed();
     return true;
   }
   if (!skip_through(fed.number - 1) || !read(current_)) return false;
-  if (job_.periodic) {
-    fed.atoms = images_of(current_, fed.number);
-  } else {
-    fed.drift_warning = drift_.check(current_.atoms, fed.number);
-    std::swap(fed.atoms, current_.atoms);
-  }
+  fill(fed, current_);
   return true;
 }
 
 bool FrameFeed::next(FedFrame& fed) {
   fed.number = job_.first + fed_ * job_.step;
   fed.is_own = fed_ % cluster_.size == cluster_.rank;
-  fed.drift_warning.clear();
+  fed.warning.clear();
   if (job_.last && fed.number > *job_.last) return false;
   if (!fetch(fed)) {
     if (job_.last) {

@@ -11,8 +11,11 @@ namespace cutcp {
 struct FedFrame {
   std::int64_t number = 0;
   bool is_own = false;  ///< false for another rank's frame, whose atoms are not read
-  Atoms atoms;          ///< with `periodic`, their images
-  std::string drift_warning;
+  Atoms atoms;
+  /// The cell that the solver is to repeat. For the short range, `atoms` are the images instead,
+  /// which are made here, ahead of the devices.
+  std::optional<Cell> cell;
+  std::string warning;  ///< that the molecule drifts, or does not go with its cell
   std::optional<double> expected_frames;  ///< that are selected in all
 };
 
@@ -32,7 +35,7 @@ class FrameFeed {
   const Frame& first_frame() const { return first_; }
   const Lattice& lattice() const { return lattice_; }
   /// What is summed for the first frame.
-  Atoms first_atoms() const;
+  FedFrame first_fed() const;
 
   /// False after the last selected frame.
   bool next(FedFrame& fed);
@@ -41,7 +44,7 @@ class FrameFeed {
   bool skip_through(std::int64_t number);
   bool read(Frame& frame);
   Frame read_first();
-  Atoms images_of(const Frame& frame, std::int64_t number) const;
+  void fill(FedFrame& fed, Frame& frame) const;
   bool fetch(FedFrame& fed);
 
   const FramesJob& job_;

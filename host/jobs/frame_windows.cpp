@@ -72,8 +72,8 @@ void Windows::add(const FedFrame& frame) {
     open_files();
     accumulator_->reset();
   }
-  if (frame.is_own) naming_frame(frame.number, [&] { accumulator_->add(frame.atoms); });
-  warn_of_drift(frame.drift_warning);
+  if (frame.is_own) naming_frame(frame.number, [&] { accumulator_->add(frame.atoms, frame.cell); });
+  warn_once(frame.warning);
   ++frames_;
   if (++frames_in_window_ == job_.every) close_window();
 }
@@ -87,9 +87,9 @@ void Windows::finish() {
   close_window();
 }
 
-void Windows::warn_of_drift(const std::string& warning) {
-  if (warning.empty() || !drift_warning_.empty()) return;
-  drift_warning_ = warning;
+void Windows::warn_once(const std::string& warning) {
+  if (warning.empty() || !warning_.empty()) return;
+  warning_ = warning;
   warn(callbacks_, warning);
 }
 
@@ -109,7 +109,7 @@ void Windows::close_window() {
 }
 
 void Windows::send_window() {
-  send_all(cluster_, 0, drift_warning_);
+  send_all(cluster_, 0, warning_);
   Tally tally;
   for (const PlaneRange& planes : tally_pieces(feed_.lattice())) {
     accumulator_->read(planes, parts_, tally);
@@ -120,7 +120,7 @@ void Windows::send_window() {
 
 void Windows::merge_and_write_window() {
   for (int rank = 1; rank < cluster_.size; ++rank) {
-    warn_of_drift(receive_all<std::string>(cluster_, rank));
+    warn_once(receive_all<std::string>(cluster_, rank));
   }
   Tally tally;
   Tally received;

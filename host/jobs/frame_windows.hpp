@@ -23,7 +23,7 @@ class Windows {
 
  private:
   void open_files();
-  void warn_of_drift(const std::string& warning);
+  void warn_once(const std::string& warning);
   void send_window();
   void merge_and_write_window();
   void close_window();
@@ -35,7 +35,7 @@ class Windows {
   TallyParts parts_;
   std::vector<MapWriter> files_;  // the leader's, while a window is open: one for each output
   std::unique_ptr<Accumulator> accumulator_;
-  std::string drift_warning_;  // the first that this rank learnt of
+  std::string warning_;  // the first that this rank learnt of
   std::int64_t frames_ = 0;
   std::int64_t frames_in_window_ = 0;
   std::int64_t written_ = 0;

@@ -31,12 +31,15 @@ void validate(const FramesJob& job, const Cluster& cluster) {
 
 Verification verify_first_frame(const FramesJob& job, const FrameFeed& feed,
                                 const DeviceChoice& devices, const Callbacks& callbacks) {
-  const Atoms atoms = feed.first_atoms();
-  Verifier verifier(atoms, feed.lattice(), job.settings, *job.verify);
+  const FedFrame first = feed.first_fed();
+  const Atoms& atoms = first.atoms;
+  Settings settings = job.settings;
+  if (first.cell) settings.cell = first.cell;
+  Verifier verifier(atoms, feed.lattice(), settings, *job.verify);
   Pipeline pipeline(devices.devices, devices.solver);
   pipeline.set_instruments({.poison = true});
   const PlaneRange all = feed.lattice().planes();
-  pipeline.stream(atoms, feed.lattice(), job.settings, {&all, 1}, [&](const Slab& slab) {
+  pipeline.stream(atoms, feed.lattice(), settings, {&all, 1}, [&](const Slab& slab) {
     stop_if_cancelled(callbacks);
     verifier.check(slab);
   });

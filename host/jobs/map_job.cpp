@@ -4,6 +4,7 @@
 #include <future>
 
 #include "formats/maps/png.hpp"
+#include "jobs/cell_checks.hpp"
 #include "jobs/setup.hpp"
 #include "solver/pipeline.hpp"
 #include "support/callbacks.hpp"
@@ -84,20 +85,22 @@ SolveTimes possible_times(const SolveTimes& times, double by_host, const Callbac
 }
 
 // Fills in the result's devices, range, verification and times of solving.
-void solve(const MapJob& job, std::span<const Atom> atoms, const Callbacks& callbacks,
+void solve(const MapJob& job, const Settings& settings, const Callbacks& callbacks,
            const Cluster& cluster, const SlabSink& sink, MapResult& result) {
+  const Atoms& atoms = result.frame.atoms;
   const Lattice& lattice = result.lattice;
   const Stopwatch starting;
   result.devices = choose_devices(job.devices, cluster);
   Pipeline pipeline(result.devices.devices, result.devices.solver);
+  pipeline.build_for(settings);
   result.times.starting = starting.seconds();
   stop_if_cancelled(callbacks);
 
   std::optional<Verifier> verifier;
-  if (job.verify && cluster.leads()) verifier.emplace(atoms, lattice, job.settings, *job.verify);
+  if (job.verify && cluster.leads()) verifier.emplace(atoms, lattice, settings, *job.verify);
   pipeline.set_instruments({.poison = job.verify.has_value()});
   const Stopwatch solving;
-  stream_on_cluster(cluster, pipeline, atoms, lattice, job.settings, [&](const Slab& slab) {
+  stream_on_cluster(cluster, pipeline, atoms, lattice, settings, [&](const Slab& slab) {
     widen_range(slab, result);
     if (verifier) verifier->check(slab);
     sink(slab);
@@ -153,9 +156,11 @@ MapResult run_map(const MapJob& job, const Callbacks& callbacks, const Cluster& 
   result.lattice = lattice_for_files(result.lattice, job.outputs, job.file);
   std::vector<MapWriter> files;
   if (cluster.leads()) files = open_files(job, result);
-  const Atoms images =
-      job.periodic ? periodic_images(frame.atoms, *cell, result.lattice, job.settings) : Atoms();
-  const Atoms& atoms = job.periodic ? images : frame.atoms;
+  const Atoms& atoms = frame.atoms;
+  Settings settings = job.settings;
+  if (job.periodic) settings.cell = frame.cell;
+  if (!job.settings.cell) warn(callbacks, cell_warning(frame, job.periodic));
+  warn(callbacks, background_note(atoms, settings.potential, settings.cell.has_value()));
 
   const auto in_each_file = [&](const auto& write) {
     const Stopwatch writing;
@@ -165,7 +170,7 @@ MapResult run_map(const MapJob& job, const Callbacks& callbacks, const Cluster& 
   const auto append = [&](const Slab& slab) {
     in_each_file([&](MapWriter& file) { file.append(slab); });
   };
-  solve(job, atoms, callbacks, cluster, append, result);
+  solve(job, settings, callbacks, cluster, append, result);
 
   const auto is_charged = [](const Atom& atom) { return atom.charge != 0; };
   if (result.least == 0 && result.greatest == 0 && std::ranges::any_of(atoms, is_charged)) {

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "cutcp/error.hpp"
+#include "model/split.hpp"
 #include "model/valid_atom.hpp"
 #include "support/checks.hpp"
 
@@ -68,9 +69,34 @@ void Lattice::validate() const {
   require_size({1.0 * counts[0], 1.0 * counts[1], 1.0 * counts[2]});
 }
 
+std::string_view to_string(Potential potential) {
+  constexpr std::array names{"short", "coulomb", "screened"};
+  return names.at(static_cast<std::size_t>(potential));
+}
+
+double debye_length_of(double ionic_strength, double temperature) {
+  require_range("`ionic_strength`", ionic_strength, 1e-6, 5);
+  require_range("`temperature`", temperature, 0.001, 1e6);
+  // The factor holds water's dielectric constant, 78.54.
+  return 3.0428 * std::sqrt(temperature / 298.15 / ionic_strength);
+}
+
+std::string Settings::description() const {
+  if (!is_full_range()) return fmt::format("short, cutoff {:g} Angstrom", cutoff);
+  const std::string screening = potential == Potential::screened
+                                    ? fmt::format(", Debye length {:.5g} Angstrom", debye_length)
+                                    : "";
+  return fmt::format("{}{}, tolerance {:g}", to_string(potential), screening, tolerance);
+}
+
 void Settings::validate() const {
-  require_range("`cutoff`", cutoff, 1, 100);
-  require_range("`exclusion`", exclusion, 0, cutoff);
+  if (potential == Potential::screened) require_range("the Debye length", debye_length, 1, 1e4);
+  if (is_full_range()) {
+    require_range("`tolerance`", tolerance, 1e-8, 1e-2);
+  } else {
+    require_range("`cutoff`", cutoff, 1, 100);
+  }
+  require_range("`exclusion`", exclusion, 0, is_full_range() ? longest_split(*this) : cutoff);
 }
 
 }  // namespace cutcp

@@ -5,34 +5,49 @@
 #include <limits>
 #include <numeric>
 
+#include "model/cell.hpp"
+#include "model/split.hpp"
 #include "model/valid_atom.hpp"
 #include "support/parallel.hpp"
 
 namespace cutcp {
 
-Reference::Reference(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings)
-    : lattice_(lattice), settings_(settings) {
+Reference::Reference(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
+                     double neighborhood)
+    : lattice_(lattice), settings_(settings), neighborhood_(neighborhood), reach_(settings.cutoff) {
   lattice.validate();
   settings.validate();
-  // The boxes cover the lattice and a cutoff around it, with at most 256 along an axis.
+  for (std::size_t index = 0; index < atoms.size(); ++index) require_valid(atoms[index], index);
+  if (settings.is_full_range() && settings.cell) {
+    ewald_.emplace(atoms, *settings.cell, screening_of(settings));
+    reach_ = std::max({ewald_->reach(), neighborhood, settings.exclusion_radius() + 1});
+  } else if (settings.is_full_range()) {
+    reach_ = 1e3 * max_coordinate;
+  }
+  if (settings.cell) {
+    sort_into_boxes(images_near(atoms, *settings.cell, lattice.extent(), reach_));
+  } else {
+    sort_into_boxes(atoms);
+  }
+}
+
+void Reference::sort_into_boxes(std::span<const Atom> atoms) {
+  // The boxes cover the lattice and the reach around it, with at most 256 along an axis.
   Vec3 lengths{};
   for (int axis = 0; axis < 3; ++axis) {
-    lengths[axis] = (lattice.counts[axis] - 1) * lattice.spacing + 2 * settings.cutoff;
+    lengths[axis] = (lattice_.counts[axis] - 1) * lattice_.spacing + 2 * reach_;
   }
-  box_length_ =
-      std::max({settings.cutoff / 3, lengths[0] / 255, lengths[1] / 255, lengths[2] / 255});
+  box_length_ = std::max({reach_ / 3, lengths[0] / 255, lengths[1] / 255, lengths[2] / 255});
   for (int axis = 0; axis < 3; ++axis) {
     boxes_[axis] = static_cast<int>(lengths[axis] / box_length_) + 1;
   }
 
   const auto for_each_in_reach = [&](const auto& visit) {
-    for (std::size_t index = 0; index < atoms.size(); ++index) {
-      Atom atom = atoms[index];
-      require_valid(atom, index);
+    for (Atom atom : atoms) {
       bool in_reach = atom.charge != 0;
       for (int axis = 0; axis < 3; ++axis) {
-        const double x = atom.position[axis] -= lattice.origin[axis];
-        in_reach = in_reach && x > -settings.cutoff && x + settings.cutoff < lengths[axis];
+        const double x = atom.position[axis] -= lattice_.origin[axis];
+        in_reach = in_reach && x > -reach_ && x + reach_ < lengths[axis];
       }
       if (!in_reach) continue;
       const auto [x, y, z] = atom.position;
@@ -48,7 +63,7 @@ Reference::Reference(std::span<const Atom> atoms, const Lattice& lattice, const 
 }
 
 int Reference::box_along(int axis, double position) const {
-  const auto box = static_cast<int>((position + settings_.cutoff) / box_length_);
+  const auto box = static_cast<int>((position + reach_) / box_length_);
   return std::clamp(box, 0, boxes_[axis] - 1);
 }
 
@@ -56,9 +71,9 @@ std::size_t Reference::box_index(int x, int y, int z) const {
   return (static_cast<std::size_t>(z) * boxes_[1] + y) * boxes_[0] + x;
 }
 
-PointSum Reference::sum_at(int i, int j, int k) const {
-  const double a = settings_.cutoff;
-  const Vec3 p{i * lattice_.spacing, j * lattice_.spacing, k * lattice_.spacing};
+template <class Term>
+PointSum Reference::sum_in_reach(const Vec3& p, const Term& term) const {
+  const double a = reach_;
   std::array<int, 3> low{};
   std::array<int, 3> high{};
   for (int axis = 0; axis < 3; ++axis) {
@@ -81,15 +96,39 @@ PointSum Reference::sum_at(int i, int j, int k) const {
         sum.nearest = std::min(sum.nearest, r);
         if (r == 0) continue;
         const double inverse_r = 1 / r;
-        const double s = 1 - r2 * (1 / (a * a));
-        const double term = q * s * s * inverse_r;
-        sum.value += term;
-        sum.magnitude += std::abs(term);
+        const double value = term(q, r2, inverse_r);
+        sum.value += value;
+        sum.magnitude += std::abs(settings_.is_full_range() ? q * inverse_r : value);
+        sum.charge += r < neighborhood_ ? std::abs(q) : 0;
         sum.steepness += std::abs(q) * inverse_r * inverse_r;
       }
     }
   }
   return sum;
+}
+
+PointSum Reference::sum_at(int i, int j, int k) const {
+  const Vec3 p{i * lattice_.spacing, j * lattice_.spacing, k * lattice_.spacing};
+  if (ewald_) {
+    PointSum sum = sum_in_reach(
+        p, [&](double q, double r2, double inverse_r) { return q * ewald_->pair(r2 * inverse_r); });
+    sum.value += ewald_->waves(lattice_.position(i, j, k));
+    return sum;
+  }
+  if (settings_.potential == Potential::coulomb) {
+    return sum_in_reach(p, [](double q, double, double inverse_r) { return q * inverse_r; });
+  }
+  if (settings_.potential == Potential::screened) {
+    const double screening = screening_of(settings_);
+    return sum_in_reach(p, [&](double q, double r2, double inverse_r) {
+      return q * std::exp(-screening * r2 * inverse_r) * inverse_r;
+    });
+  }
+  const double inverse_cutoff2 = 1 / (settings_.cutoff * settings_.cutoff);
+  return sum_in_reach(p, [&](double q, double r2, double inverse_r) {
+    const double s = 1 - r2 * inverse_cutoff2;
+    return q * s * s * inverse_r;
+  });
 }
 
 void Reference::fill(PlaneRange planes, Precision precision, double excluded_value,

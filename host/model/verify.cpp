@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "cutcp/error.hpp"
-#include "model/reference.hpp"
+#include "model/bound.hpp"
+#include "model/cell.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
 
@@ -17,23 +18,35 @@ namespace {
 // Every point is checked up to this many terms: a few seconds of one core.
 constexpr double full_check_terms = 4e8;
 constexpr double terms_per_lookup = 50;
-// One point is sampled in each block of 8³, which are the kernels' regions.
-constexpr int block = 8;
+// A point of the full range has a term for every atom, so its sample is thinned to about this many
+// terms, though not to fewer points than these.
+constexpr double sample_terms = 2e9;
+constexpr double least_sample = 500;
+// The kernels' regions.
+constexpr int least_block = 8;
 // This near to the exclusion radius, both 0 and the sum are right.
 constexpr double tie_width = 1e-4;
 
-bool is_little_work(std::size_t atoms, const Lattice& lattice, const Settings& settings) {
+// Those of the whole map. Ewald's sum counts by its time.
+double terms_of(std::size_t atom_count, const Lattice& lattice, const Settings& settings) {
+  const auto atoms = static_cast<double>(atom_count);
   const auto points = static_cast<double>(lattice.points());
+  if (settings.is_full_range()) {
+    return points * (settings.cell ? 600 * std::sqrt(atoms + 30) : atoms + terms_per_lookup);
+  }
   const double sphere = 4 * std::numbers::pi / 3 * std::pow(settings.cutoff / lattice.spacing, 3);
-  return static_cast<double>(atoms) * std::min(points, sphere) + terms_per_lookup * points <=
-         full_check_terms;
+  const double pairs = settings.cell ? atoms * sphere * points * std::pow(lattice.spacing, 3) /
+                                           volume_of(*settings.cell)
+                                     : atoms * std::min(points, sphere);
+  return pairs + terms_per_lookup * points;
 }
 
-// How far float32 may move an atom, where the settings make that matter; else 0.
-double position_error(const Lattice& lattice, const Settings& settings) {
-  if (settings.exclusion >= 0.5 && lattice.spacing <= 2 && settings.cutoff <= 40) return 0;
-  // The bound allows for the real length of a bin. Its least, 4 Å, is the stricter choice.
-  return 0x1p-22 * (block * lattice.spacing + 4);
+// One point is sampled in each cube of this many points along an edge.
+int block_edge(double terms, const Lattice& lattice, const Settings& settings) {
+  if (!settings.is_full_range()) return least_block;
+  const double block =
+      std::min(terms / sample_terms, static_cast<double>(lattice.points()) / least_sample);
+  return std::max(least_block, static_cast<int>(std::cbrt(block)));
 }
 
 struct Findings {
@@ -67,14 +80,17 @@ class Verifier::Impl {
  public:
   Impl(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
        Coverage coverage, std::uint64_t seed)
-      : reference_(atoms, lattice, settings),
+      : bound_(atoms, lattice, settings),
+        reference_(atoms, lattice, settings, bound_.neighborhood()),
         lattice_(lattice),
         exclusion_(settings.exclusion_radius()),
-        position_error_(position_error(lattice, settings)),
         seed_(seed),
-        every_point_(
-            coverage == Coverage::all ||
-            (coverage == Coverage::automatic && is_little_work(atoms.size(), lattice, settings))) {}
+        with_faces_(!settings.is_full_range()) {
+    const double terms = terms_of(atoms.size(), lattice, settings);
+    block_ = block_edge(terms, lattice, settings);
+    every_point_ =
+        coverage == Coverage::all || (coverage == Coverage::automatic && terms <= full_check_terms);
+  }
 
   template <class Real>
   void check(PlaneRange planes, std::span<const Real> values) {
@@ -104,11 +120,11 @@ class Verifier::Impl {
   // The seeded point of the block that holds `point`.
   std::array<int, 3> sample_near(std::array<int, 3> point) const {
     std::uint64_t seed = 0;
-    for (const int index : point) seed = seed << 20 | index / block;
+    for (const int index : point) seed = seed << 20 | index / block_;
     Random random(seed ^ seed_);
     for (int axis = 0; axis < 3; ++axis) {
-      const int first = point[axis] / block * block;
-      point[axis] = first + random.below(std::min(block, lattice_.counts[axis] - first));
+      const int first = point[axis] / block_ * block_;
+      point[axis] = first + random.below(std::min(block_, lattice_.counts[axis] - first));
     }
     return point;
   }
@@ -116,13 +132,15 @@ class Verifier::Impl {
   template <class Real>
   Findings check_row(int j, int k, std::span<const Real> row) const {
     const auto [nx, ny, nz] = lattice_.counts;
-    const bool whole_row = every_point_ || j == 0 || j == ny - 1 || k == 0 || k == nz - 1;
+    const bool whole_row =
+        every_point_ || (with_faces_ && (j == 0 || j == ny - 1 || k == 0 || k == nz - 1));
     Findings findings{.outcome = {.points = nx}};
     std::array<int, 3> sample{};
     for (int i = 0; i < nx; ++i) {
       const std::array point{i, j, k};
-      if (i % block == 0) sample = sample_near(point);
-      if (whole_row || i == 0 || i == nx - 1 || point == sample || !std::isfinite(row[i])) {
+      if (i % block_ == 0) sample = sample_near(point);
+      if (whole_row || (with_faces_ && (i == 0 || i == nx - 1)) || point == sample ||
+          !std::isfinite(row[i])) {
         check_point(point, row[i], findings);
       }
     }
@@ -135,9 +153,8 @@ class Verifier::Impl {
     const bool tie = std::abs(sum.nearest - exclusion_) <= tie_width;
     const bool excluded = tie ? value == 0 : sum.nearest < exclusion_;
     const double expected = excluded ? 0 : sum.value;
-    const double bound = sizeof(Real) == sizeof(float)
-                             ? 5e-6 * sum.magnitude + 1e-6 + position_error_ * sum.steepness
-                             : 1e-10 * sum.magnitude + 1e-12;
+    const double bound =
+        bound_.at(sum, sizeof(Real) == sizeof(float) ? Precision::float32 : Precision::float64);
     const double error = std::abs(value - expected);
     // An excluded point must be exactly 0.
     const bool hopeless = !std::isfinite(value) || (excluded && value != 0);
@@ -150,12 +167,14 @@ class Verifier::Impl {
     findings.reference_squares += expected * expected;
   }
 
+  Bound bound_;
   Reference reference_;
   Lattice lattice_;
   double exclusion_;
-  double position_error_;
   std::uint64_t seed_;
-  bool every_point_;
+  bool with_faces_;
+  int block_ = least_block;
+  bool every_point_ = false;
   Findings findings_;
 };
 

@@ -34,6 +34,14 @@ void set_arguments(cl::Kernel& kernel, cl_uint first, const Arguments&... argume
 cl::Event launch(const cl::CommandQueue& queue, const cl::Kernel& kernel, WorkItems items,
                  WorkGroup group);
 
+/// The commands that a queue has run since this was last cleared.
+struct CommandLog {
+  std::vector<cl::Event> uploads;
+  std::vector<cl::Event> kernels;
+  std::vector<cl::Event> downloads;
+  double kernel_seconds_by_host = 0;
+};
+
 /// How long at least one of these finished commands was running, by their device's clock.
 /// Throws SystemError if one of them failed.
 double busy_seconds(const std::vector<cl::Event>& events);

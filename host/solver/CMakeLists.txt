@@ -10,4 +10,4 @@ cutcp_module(solver
   SOURCES calibration.cpp engine.cpp kernel_shape.cpp kernel_table.cpp ordered_sink.cpp pipeline.cpp
     slab_plan.cpp solver.cpp sources.cpp worker.cpp ${CMAKE_CURRENT_BINARY_DIR}/embedded_sources.cpp
   HEADERS solver
-  USES binning opencl model)
+  USES binning mesh)

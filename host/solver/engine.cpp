@@ -35,6 +35,21 @@ Engine::Engine(const Device& device, const SolverOptions& options)
   shape_ = choose_shape(kernel, options);
 }
 
+void Engine::build_for(const Settings& settings) {
+  near_options_.clear();
+  if (!settings.is_full_range()) return;
+  const NearDegrees degrees = near_degrees(settings);
+  near_options_ =
+      fmt::format(" -DFACTOR_DEGREE={} -DOFFSET_DEGREE={}", degrees.factor, degrees.offset);
+  if (fitting_options_.contains(near_options_)) return;
+  if (context_.max_work_group(sum_kernel()) < shape_.work_group().size) {
+    throw InputError(fmt::format("this potential needs a `work_group` under {} on {}",
+                                 shape_.work_group().size, full_name(device())));
+  }
+  if (!mesh_) mesh_ = std::make_unique<DeviceMesh>(context_, program("mesh", ""), precision_);
+  fitting_options_.insert(near_options_);
+}
+
 opencl::ProgramSource Engine::program(const std::string& name, const std::string& defines) const {
   return {name, program_text(files_, name),
           arithmetic_options(device(), precision_, instructions_, newton_steps_) + defines +
@@ -42,7 +57,8 @@ opencl::ProgramSource Engine::program(const std::string& name, const std::string
 }
 
 opencl::ProgramSource Engine::sum_program(const KernelShape& shape) const {
-  return program(std::string(to_string(shape.kernel)), sum_options(device(), shape, instructions_));
+  return program(std::string(to_string(shape.kernel)),
+                 sum_options(device(), shape, instructions_) + near_options_);
 }
 
 cl::Kernel Engine::sum_kernel(const KernelShape& shape) {

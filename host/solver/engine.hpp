@@ -2,10 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 
 #include "cutcp/solver.hpp"
-#include "opencl/context.hpp"
+#include "mesh/device_mesh.hpp"
 #include "solver/kernel_shape.hpp"
 #include "solver/sources.hpp"
 
@@ -29,6 +30,13 @@ class Engine {
   /// The bytes that all buffers together may take.
   std::uint64_t memory_budget() const { return memory_budget_; }
 
+  /// Builds what these settings' potential needs, and makes it the one that is summed.
+  void build_for(const Settings& settings);
+  /// What sets the current potential's program apart; empty for the short range.
+  const std::string& near_options() const { return near_options_; }
+  /// Null until a full-range potential is built for.
+  DeviceMesh* mesh() { return mesh_.get(); }
+
   /// The program that sums, with sum_NAME and clear_regions.
   opencl::ProgramSource sum_program() const { return sum_program(shape_); }
   cl::Kernel sum_kernel() { return sum_kernel(shape_); }
@@ -49,6 +57,9 @@ class Engine {
   int newton_steps_ = 0;
   bool uses_vendor_instructions_ = false;
   KernelShape shape_;
+  std::string near_options_;
+  std::set<std::string> fitting_options_;  // those that have been built and checked
+  std::unique_ptr<DeviceMesh> mesh_;
 };
 
 }  // namespace cutcp

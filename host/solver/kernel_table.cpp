@@ -12,7 +12,7 @@ using Sizes = std::vector<int>;
 KernelEntry classic() {
   return {
       .name = "classic",
-      .sources = {"regions.cl", "classic.cl"},
+      .sources = {"regions.cl", "near.cl", "classic.cl"},
       .work_groups = [](const Device&) { return Sizes{SUBREGION_POINTS, 64, 32, 16, 8, 4, 2, 1}; },
       .items_per_region = REGION_POINTS,
       .local_bytes = [](const KernelParameters&,
@@ -22,7 +22,7 @@ KernelEntry classic() {
 
 KernelEntry tiled() {
   return {.name = "tiled",
-          .sources = {"regions.cl", "teams.cl", "tiled.cl"},
+          .sources = {"regions.cl", "near.cl", "teams.cl", "tiled.cl"},
           .tunables = {{"tile_z", {2, 4}},
                        {"work_group", {16, 32, 64, 128, 256}},
                        {"capacity", {512, 768, 1024, 1408, 1536, 2176}}},
@@ -49,7 +49,7 @@ KernelEntry tiled() {
 
 KernelEntry vector() {
   return {.name = "vector",
-          .sources = {"regions.cl", "vector.cl"},
+          .sources = {"regions.cl", "near.cl", "vector.cl"},
           .tunables = {{"tile_z", {2, 4, 8}}, {"work_group", {1, 2, 4}}},
           .defaults = {{"tile_z", 4}},
           .work_groups = [](const Device&) { return Sizes{1, 2, 4, 8, 16, 32, 64}; },

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "cutcp/error.hpp"
+#include "model/cell.hpp"
 #include "model/reference.hpp"
 #include "solver/ordered_sink.hpp"
 #include "support/checks.hpp"
@@ -25,9 +26,10 @@ constexpr int streamed_slabs = 26;
 }  // namespace
 
 Pipeline::Pipeline(const std::vector<Device>& devices, const SolverOptions& options)
-    : precision_(options.precision), bins_(options.precision, [this](std::size_t bytes) {
-        return engines_.front().context().host_memory(bytes);
-      }) {
+    : precision_(options.precision),
+      bins_(options.precision,
+            [this](std::size_t bytes) { return engines_.front().context().host_memory(bytes); }),
+      mesh_(options.precision) {
   if (options.kernel == Kernel::reference) return;
   if (devices.empty()) throw InputError("a solver needs a device, or the reference kernel");
   for (const Device& device : devices) engines_.emplace_back(device, options);
@@ -48,33 +50,70 @@ Map Pipeline::make_map(const Lattice& lattice) {
   return {lattice, precision_, engines_.front().context().host_memory(bytes)};
 }
 
-const Bins& Pipeline::sort(std::span<const Atom> atoms, const CellGrid& grid) {
-  const Stopwatch stopwatch;
-  bins_.sort(atoms, grid);
-  host_times_ = {.binning = stopwatch.seconds()};
-  return bins_;
+void Pipeline::build_for(const Settings& settings) {
+  for (Engine& engine : engines_) engine.build_for(settings);
 }
 
-MemoryLimits Pipeline::worker_limits() const {
-  MemoryLimits limits{std::numeric_limits<std::uint64_t>::max(),
-                      std::numeric_limits<std::uint64_t>::max()};
+MemoryLimits Pipeline::device_room() const {
+  MemoryLimits room{std::numeric_limits<std::uint64_t>::max(),
+                    std::numeric_limits<std::uint64_t>::max()};
   for (const Engine& engine : engines_) {
-    limits.total = std::min(limits.total, engine.memory_budget() / workers_per_device);
-    limits.buffer = std::min(limits.buffer, engine.device().max_buffer_bytes);
+    room.total = std::min(room.total, engine.memory_budget());
+    room.buffer = std::min(room.buffer, engine.device().max_buffer_bytes);
   }
-  return limits;
+  return room;
+}
+
+// Each device computes the whole mesh, while the host goes on to bin the atoms.
+void Pipeline::start_meshes(const Lattice& lattice) {
+  for (Engine& engine : engines_) {
+    engine.mesh()->upload(mesh_, lattice);
+    const Stopwatch stopwatch;
+    engine.mesh()->start();
+    if (!instruments_.serial) continue;
+    engine.mesh()->finish();
+    host_times_.kernel_by_host += stopwatch.seconds();
+  }
+}
+
+SolveInput Pipeline::prepare(std::span<const Atom> atoms, const Lattice& lattice,
+                             const Settings& settings, MemoryLimits room) {
+  lattice.validate();
+  settings.validate();
+  host_times_ = {};
+  Settings pairs{settings.cutoff, settings.exclusion};
+  if (settings.is_full_range()) {
+    const Stopwatch stopwatch;
+    // The rest is for the slabs.
+    mesh_.prepare(atoms, lattice, settings, {room.total / 4 * 3, room.buffer});
+    room.total -= mesh_.sizes().total();
+    pairs.cutoff = mesh_.split().radius;
+    host_times_.binning = stopwatch.seconds();
+  }
+  build_for(settings);
+  if (settings.is_full_range()) start_meshes(lattice);
+
+  const Stopwatch stopwatch;
+  const CellGrid& grid = grid_.emplace(lattice, pairs);
+  if (settings.cell) {
+    bins_.sort(images_near(atoms, *settings.cell, lattice.extent(), pairs.cutoff), grid);
+  } else {
+    bins_.sort(atoms, grid);
+  }
+  host_times_.binning += stopwatch.seconds();
+  return {grid, bins_, precision_, pairs, room, settings.is_full_range() ? &mesh_ : nullptr};
 }
 
 // Each worker has a thread, the first the caller's, so its code can simply wait for its queue.
 void Pipeline::share_out(const SolveInput& input, std::span<const PlaneRange> slabs,
                          const SlabWork& work, const std::function<void()>& on_failure) {
-  const BufferSizes sizes = buffer_sizes(input.grid, input.bins, precision_, slabs);
+  const BufferSizes sizes = input.sizes(slabs);
   const std::size_t working = std::min(instruments_.serial ? 1 : workers_.size(), slabs.size());
   std::atomic<std::size_t> next = working;
   const auto run_worker = [&](std::size_t index) {
     Worker& worker = workers_[index];
     try {
-      worker.reserve(sizes, worker_limits());
+      worker.reserve(sizes, input.limits(workers_per_device));
       for (std::size_t slab = index; slab < slabs.size(); slab = next++) work(worker, slab);
     } catch (...) {
       next = slabs.size();
@@ -114,11 +153,9 @@ void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings&
     return;
   }
 
-  const CellGrid grid(lattice, settings);
-  const SolveInput input{grid, sort(atoms, grid), settings};
+  const SolveInput input = prepare(atoms, lattice, settings, device_room());
   const int thickness = slab_thickness(lattice, precision_, slabs_for(lattice), most_slab_bytes);
-  const std::vector<PlaneRange> slabs =
-      plan_slabs(grid, bins_, precision_, {&all, 1}, thickness, worker_limits());
+  const std::vector<PlaneRange> slabs = input.plan({&all, 1}, thickness, workers_per_device);
   share_out(
       input, slabs,
       [&](Worker& worker, std::size_t slab) {
@@ -150,10 +187,8 @@ void Pipeline::stream(std::span<const Atom> atoms, const Lattice& lattice, const
     return;
   }
 
-  const CellGrid grid(lattice, settings);
-  const SolveInput input{grid, sort(atoms, grid), settings};
-  const std::vector<PlaneRange> slabs =
-      plan_slabs(grid, bins_, precision_, ranges, thickness, worker_limits());
+  const SolveInput input = prepare(atoms, lattice, settings, device_room());
+  const std::vector<PlaneRange> slabs = input.plan(ranges, thickness, workers_per_device);
   OrderedSink ordered(lattice, precision_, sink, 4 * most_slab_bytes * (engines_.size() - 1));
   share_out(
       input, slabs,
@@ -170,17 +205,18 @@ void Pipeline::stream(std::span<const Atom> atoms, const Lattice& lattice, const
 SolveTimes Pipeline::times() {
   SolveTimes times = host_times_;
   for (Engine& engine : engines_) {
-    const auto busy = [&](std::vector<cl::Event> CommandLog::*kind) {
+    const auto busy = [&](std::vector<cl::Event> opencl::CommandLog::*kind) {
       std::vector<cl::Event> events;
+      if (!engine.near_options().empty()) events = engine.mesh()->log().*kind;
       for (Worker& worker : workers_) {
         const std::vector<cl::Event>& own = worker.log().*kind;
         if (&worker.engine() == &engine) events.insert(events.end(), own.begin(), own.end());
       }
       return opencl::busy_seconds(events);
     };
-    times.upload = std::max(times.upload, busy(&CommandLog::uploads));
-    times.kernel = std::max(times.kernel, busy(&CommandLog::kernels));
-    times.download = std::max(times.download, busy(&CommandLog::downloads));
+    times.upload = std::max(times.upload, busy(&opencl::CommandLog::uploads));
+    times.kernel = std::max(times.kernel, busy(&opencl::CommandLog::kernels));
+    times.download = std::max(times.download, busy(&opencl::CommandLog::downloads));
   }
   for (Worker& worker : workers_) times.kernel_by_host += worker.log().kernel_seconds_by_host;
   return times;

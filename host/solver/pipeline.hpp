@@ -45,13 +45,19 @@ class Pipeline {
   /// Of the last solve.
   SolveTimes times();
 
-  /// Sorts the atoms into this pipeline's bins, for a caller that drives the workers itself.
-  const Bins& sort(std::span<const Atom> atoms, const CellGrid& grid);
+  /// Builds the programs for a potential now, rather than in its first solve.
+  void build_for(const Settings& settings);
+  /// What every device has room for.
+  MemoryLimits device_room() const;
+  /// Bins the atoms and starts the mesh, for a caller that drives the workers itself. The result
+  /// lasts until the next call.
+  SolveInput prepare(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
+                     MemoryLimits room);
 
  private:
   using SlabWork = std::function<void(Worker& worker, std::size_t slab)>;
 
-  MemoryLimits worker_limits() const;
+  void start_meshes(const Lattice& lattice);
   int slabs_for(const Lattice& lattice) const;
   void share_out(const SolveInput& input, std::span<const PlaneRange> slabs, const SlabWork& work,
                  const std::function<void()>& on_failure);
@@ -60,7 +66,9 @@ class Pipeline {
   Instruments instruments_;
   SolveTimes host_times_;
   std::deque<Engine> engines_;
+  std::optional<CellGrid> grid_;
   Bins bins_;
+  MeshInput mesh_;
   std::deque<Worker> workers_;
 };
 

@@ -21,17 +21,17 @@ constexpr double launch_seconds = 0.25;
 }  // namespace
 
 std::size_t BufferSizes::largest() const {
-  return std::max({neighbors, first_bin, bins, regions, potential});
+  return std::max({neighbors, first_bin, bins, regions, potential, rows});
 }
 
 BufferSizes covering(const BufferSizes& a, const BufferSizes& b) {
   return {std::max(a.neighbors, b.neighbors), std::max(a.first_bin, b.first_bin),
-          std::max(a.bins, b.bins), std::max(a.regions, b.regions),
-          std::max(a.potential, b.potential)};
+          std::max(a.bins, b.bins),           std::max(a.regions, b.regions),
+          std::max(a.potential, b.potential), std::max(a.rows, b.rows)};
 }
 
 BufferSizes buffer_sizes(const CellGrid& grid, const Bins& bins, Precision precision,
-                         std::span<const PlaneRange> slabs) {
+                         std::span<const PlaneRange> slabs, std::size_t row_bytes) {
   // OpenCL has no empty buffers, so there is room for a bin even where no atom is.
   BufferSizes sizes{.neighbors = grid.neighbors().size() * sizeof(NeighborOffset),
                     .bins = BIN_VALUES * value_size(precision)};
@@ -42,7 +42,8 @@ BufferSizes buffer_sizes(const CellGrid& grid, const Bins& bins, Precision preci
                 .bins = slice.bins.size(),
                 .regions = sizeof(std::uint32_t) * grid.regions()[0] * grid.regions()[1] *
                            region_layers(planes).size(),
-                .potential = value_size(precision) * grid.lattice().plane_points() * planes.count});
+                .potential = value_size(precision) * grid.lattice().plane_points() * planes.count,
+                .rows = row_bytes * planes.count});
   }
   return sizes;
 }
@@ -71,10 +72,10 @@ int slab_thickness(const Lattice& lattice, Precision precision, int slabs, std::
 
 std::vector<PlaneRange> plan_slabs(const CellGrid& grid, const Bins& bins, Precision precision,
                                    std::span<const PlaneRange> ranges, int thickness,
-                                   const MemoryLimits& limits) {
+                                   const MemoryLimits& limits, std::size_t row_bytes) {
   for (;;) {
     std::vector<PlaneRange> slabs = cut(ranges, thickness);
-    const BufferSizes sizes = buffer_sizes(grid, bins, precision, slabs);
+    const BufferSizes sizes = buffer_sizes(grid, bins, precision, slabs, row_bytes);
     if (limits.allow(sizes)) return slabs;
     if (thickness == 1) {
       throw InputError(fmt::format(

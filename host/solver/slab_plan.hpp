@@ -17,20 +17,21 @@ struct BufferSizes {
   std::size_t bins = 0;
   std::size_t regions = 0;
   std::size_t potential = 0;
+  std::size_t rows = 0;  ///< of the mesh
 
-  std::size_t total() const { return neighbors + first_bin + bins + regions + potential; }
+  std::size_t total() const { return neighbors + first_bin + bins + regions + potential + rows; }
   std::size_t largest() const;
 };
 
 /// The larger of each size.
 BufferSizes covering(const BufferSizes& a, const BufferSizes& b);
 
-/// What serves every one of these slabs.
+/// What serves every one of these slabs, if a plane needs `row_bytes` for the mesh.
 BufferSizes buffer_sizes(const CellGrid& grid, const Bins& bins, Precision precision,
-                         std::span<const PlaneRange> slabs);
+                         std::span<const PlaneRange> slabs, std::size_t row_bytes = 0);
 
 struct MemoryLimits {
-  std::uint64_t total = 0;  ///< for one worker
+  std::uint64_t total = 0;
   std::uint64_t buffer = 0;
 
   bool allow(const BufferSizes& sizes) const {
@@ -49,7 +50,7 @@ int slab_thickness(const Lattice& lattice, Precision precision, int slabs, std::
 /// Throws InputError if not even single planes fit.
 std::vector<PlaneRange> plan_slabs(const CellGrid& grid, const Bins& bins, Precision precision,
                                    std::span<const PlaneRange> ranges, int thickness,
-                                   const MemoryLimits& limits);
+                                   const MemoryLimits& limits, std::size_t row_bytes = 0);
 
 /// Where each launch ends in a list of active regions with this many bins in reach.
 std::vector<std::uint32_t> launch_ends(std::span<const std::uint32_t> active_bins,

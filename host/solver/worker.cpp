@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "cutcp/error.hpp"
 #include "opencl/quirks.hpp"
@@ -31,15 +32,26 @@ Geometry geometry_of(const SolveInput& input, PlaneRange planes) {
           .skipped_bins = slice.first_bin.front()};
 }
 
+// The near part's coefficients follow the struct, as they do in layout.h.
 template <class Real>
-Physics<Real> physics_of(const SolveInput& input) {
+void set_physics(cl::Kernel& sum, const SolveInput& input) {
   const double spacing = input.grid.lattice().spacing;
   const Settings& settings = input.settings;
-  return {.cutoff2 = static_cast<Real>(std::pow(settings.cutoff / spacing, 2)),
-          .exclusion2 = static_cast<Real>(std::pow(settings.exclusion_radius() / spacing, 2)),
-          .to_cutoffs = static_cast<Real>(spacing / settings.cutoff),
-          .inverse_cutoff = static_cast<Real>(1 / settings.cutoff),
-          .excluded_value = static_cast<Real>(input.excluded_value)};
+  const Physics<Real> physics{
+      .cutoff2 = static_cast<Real>(std::pow(settings.cutoff / spacing, 2)),
+      .exclusion2 = static_cast<Real>(std::pow(settings.exclusion_radius() / spacing, 2)),
+      .to_cutoffs = static_cast<Real>(spacing / settings.cutoff),
+      .inverse_cutoff = static_cast<Real>(1 / settings.cutoff),
+      .excluded_value = static_cast<Real>(input.mesh != nullptr ? INFINITY : input.excluded_value)};
+  std::vector<Real> values(sizeof physics / sizeof(Real));
+  std::memcpy(values.data(), &physics, sizeof physics);
+  if (input.mesh != nullptr) {
+    for (const double value : input.mesh->near().factor())
+      values.push_back(static_cast<Real>(value));
+    for (const double value : input.mesh->near().offset())
+      values.push_back(static_cast<Real>(value));
+  }
+  CHECK_ERROR("clSetKernelArg", sum.setArg(1, values.size() * sizeof(Real), values.data()));
 }
 
 // The host's side of CHECK_CANARY in regions.cl. A device that runs every loop gets no buffer.
@@ -86,6 +98,7 @@ void Worker::reserve(const BufferSizes& needed, const MemoryLimits& limits) {
                            std::tuple(&first_bin_, &sizes_.first_bin, wanted.first_bin),
                            std::tuple(&bins_, &sizes_.bins, wanted.bins),
                            std::tuple(&regions_, &sizes_.regions, wanted.regions),
+                           std::tuple(&rows_, &sizes_.rows, wanted.rows),
                            std::tuple(&potential_, &sizes_.potential, wanted.potential)};
   // All old buffers are gone before a new one is made.
   for (const auto& [buffer, size, new_size] : buffers) {
@@ -95,8 +108,9 @@ void Worker::reserve(const BufferSizes& needed, const MemoryLimits& limits) {
     *size = 0;
   }
   for (const auto& [buffer, size, new_size] : buffers) {
-    if (*size != new_size && buffer != &potential_) {
-      *buffer = engine_.context().buffer(new_size, CL_MEM_READ_ONLY);
+    if (*size != new_size && new_size > 0 && buffer != &potential_) {
+      *buffer = engine_.context().buffer(new_size,
+                                         buffer == &rows_ ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY);
     }
     *size = new_size;
   }
@@ -143,11 +157,10 @@ void Worker::upload(const SolveInput& input, PlaneRange planes) {
 
 void Worker::launch_sums(const SolveInput& input, PlaneRange planes, const cl::Buffer& out) {
   const Geometry geometry = geometry_of(input, planes);
-  if (engine_.precision() == Precision::float32) {
-    opencl::set_arguments(sum_, 0, geometry, physics_of<float>(input));
-  } else {
-    opencl::set_arguments(sum_, 0, geometry, physics_of<double>(input));
-  }
+  if (sum_options_ != engine_.near_options()) sum_ = engine_.sum_kernel();
+  sum_options_ = engine_.near_options();
+  opencl::set_arguments(sum_, 0, geometry);
+  (input.precision == Precision::float32 ? set_physics<float> : set_physics<double>)(sum_, input);
   const KernelShape& shape = engine_.shape();
   const cl::Buffer canary = set_canary(engine_, sum_);
   cl_uint first = 0;
@@ -165,6 +178,11 @@ void Worker::launch_sums(const SolveInput& input, PlaneRange planes, const cl::B
     opencl::set_arguments(clear_, 0, geometry, regions_, out, first, end);
     log_.kernels.push_back(
         opencl::launch(queue_, clear_, {std::size_t{end - first} * region_columns}, clear_group_));
+  }
+  if (input.mesh == nullptr) return;
+  for (const cl::Event& launch :
+       engine_.mesh()->add_to({planes, out, rows_, input.excluded_value}, queue_)) {
+    log_.kernels.push_back(launch);
   }
 }
 

@@ -16,8 +16,24 @@ namespace cutcp {
 struct SolveInput {
   const CellGrid& grid;
   const Bins& bins;
-  Settings settings;
+  Precision precision;
+  Settings settings;  ///< of the sum over pairs: for the full range, the cutoff is the split
+  MemoryLimits room;  ///< on each device, beside the mesh
+  const MeshInput* mesh = nullptr;
   double excluded_value = 0;
+
+  /// For each of this many workers of a device.
+  MemoryLimits limits(std::size_t workers) const { return {room.total / workers, room.buffer}; }
+  std::size_t row_bytes() const {
+    return mesh == nullptr ? 0 : cutcp::row_bytes(mesh->layout(), grid.lattice(), precision);
+  }
+  BufferSizes sizes(std::span<const PlaneRange> slabs) const {
+    return buffer_sizes(grid, bins, precision, slabs, row_bytes());
+  }
+  std::vector<PlaneRange> plan(std::span<const PlaneRange> ranges, int thickness,
+                               std::size_t workers) const {
+    return plan_slabs(grid, bins, precision, ranges, thickness, limits(workers), row_bytes());
+  }
 };
 
 /// Aids to checking and measuring, which cost a little time.
@@ -26,14 +42,6 @@ struct Instruments {
   bool poison = false;
   /// Runs one command at a time, and times the kernels by the host's clock as well.
   bool serial = false;
-};
-
-/// The commands that a worker has run since this was last cleared.
-struct CommandLog {
-  std::vector<cl::Event> uploads;
-  std::vector<cl::Event> kernels;
-  std::vector<cl::Event> downloads;
-  double kernel_seconds_by_host = 0;
 };
 
 class Worker {
@@ -46,7 +54,7 @@ class Worker {
 
   Engine& engine() { return engine_; }
   const cl::CommandQueue& queue() const { return queue_; }
-  CommandLog& log() { return log_; }
+  opencl::CommandLog& log() { return log_; }
 
   /// Grows the buffers to these sizes, keeping all of them within the limits.
   void reserve(const BufferSizes& needed, const MemoryLimits& limits);
@@ -72,16 +80,18 @@ class Worker {
   Engine& engine_;
   cl::CommandQueue queue_;
   cl::Kernel sum_;
+  std::string sum_options_;  // the engine's near options when sum_ was made
   cl::Kernel clear_;
   opencl::WorkGroup clear_group_;
   RegionList region_list_;
-  CommandLog log_;
+  opencl::CommandLog log_;
 
   BufferSizes sizes_;
   cl::Buffer neighbors_;
   cl::Buffer first_bin_;
   cl::Buffer bins_;
   cl::Buffer regions_;
+  cl::Buffer rows_;
   cl::Buffer potential_;  // made on first use: a CPU usually needs none
   std::shared_ptr<std::byte> staging_;
   std::size_t staging_bytes_ = 0;

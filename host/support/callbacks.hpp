@@ -5,8 +5,9 @@
 
 namespace cutcp {
 
+/// An empty message is no warning.
 inline void warn(const Callbacks& callbacks, const std::string& message) {
-  if (callbacks.warn) callbacks.warn(message);
+  if (callbacks.warn && !message.empty()) callbacks.warn(message);
 }
 
 inline void stop_if_cancelled(const Callbacks& callbacks) {

@@ -1,6 +1,7 @@
 // Loops over the host's cores.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 
@@ -9,5 +10,14 @@ namespace cutcp {
 /// Calls body(i) for each i below `count`, in no fixed order. An exception reaches the caller.
 /// The caller works too, so the loop ends even while all helpers are busy with other loops.
 void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& body);
+
+/// Calls body(first, end) for the chunks of `count` things, on all cores.
+template <class Body>
+void in_chunks(std::size_t count, std::size_t chunk, const Body& body) {
+  // Waking the other cores takes about as long as a few chunks.
+  if (count <= 3 * chunk) return body(0, count);
+  parallel_for(static_cast<std::int64_t>((count + chunk - 1) / chunk),
+               [&](std::size_t i) { body(i * chunk, std::min((i + 1) * chunk, count)); });
+}
 
 }  // namespace cutcp

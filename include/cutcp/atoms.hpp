@@ -46,6 +46,8 @@ struct CUTCP_API Cell {
 
   /// The smallest box that holds the cell.
   Extent extent() const;
+
+  bool operator==(const Cell&) const = default;
 };
 
 /// One model of a PQR file, or one step of a trajectory.

@@ -1,9 +1,12 @@
-// Where the potential is sampled, and how far it reaches.
+// Where the potential is sampled, and which potential it is.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
+#include <string_view>
 
 #include "cutcp/atoms.hpp"
 
@@ -52,13 +55,38 @@ struct CUTCP_API Lattice {
   bool operator==(const Lattice&) const = default;
 };
 
-/// V(p) is the sum of q (1 - r²/cutoff²)² / r over the atoms with r < cutoff, in e/Å.
+/// V(p), in e/Å, is a sum over the atoms. docs/maps.md says which to choose.
+enum class Potential {
+  short_range,  ///< of q (1 - r²/cutoff²)² / r, where r < cutoff
+  coulomb,      ///< of q / r; in a periodic cell, Ewald's sum with a mean of zero
+  screened,     ///< of q exp(-r / debye_length) / r
+};
+
+/// "short", "coulomb" or "screened".
+CUTCP_API std::string_view to_string(Potential potential);
+
+inline constexpr double default_ionic_strength = 0.15;
+inline constexpr double default_debye_length = 7.8564758172266185;  ///< at that strength
+
+/// In Å, for water with this ionic strength, from 1e-6 to 5 mol/L, at this temperature in K.
+CUTCP_API double debye_length_of(double ionic_strength, double temperature = 298.15);
+
 struct CUTCP_API Settings {
-  double cutoff = 12;    ///< 1 to 100 Å
+  double cutoff = 12;    ///< 1 to 100 Å; only for Potential::short_range
   double exclusion = 1;  ///< 0 to the cutoff: points nearer than this to a charged atom are 0
+  Potential potential = Potential::short_range;
+  /// The relative L2 error of the other two potentials: 1e-2 to 1e-5, or to 1e-8 in float64.
+  double tolerance = 1e-4;
+  double debye_length = default_debye_length;  ///< 1 to 10,000 Å
+  std::optional<Cell> cell{};  ///< if given, the sum runs over the atoms' periodic images too
+
+  bool is_full_range() const { return potential != Potential::short_range; }
 
   /// Throws InputError if a value is out of range.
   void validate() const;
+
+  /// The potential and what shapes it, such as "coulomb, tolerance 0.0001", in ASCII.
+  std::string description() const;
 
   /// The radius in effect: a point within 0.001 Å of an atom sits on it, and is always excluded.
   double exclusion_radius() const { return exclusion > 0.001 ? exclusion : 0.001; }
@@ -67,7 +95,8 @@ struct CUTCP_API Settings {
 };
 
 /// The atoms' periodic images that lie within the cutoff of the lattice's box. Solving for these
-/// gives the periodic map. Atoms may lie outside the cell, and the cutoff may exceed it.
+/// without a cell gives the periodic short-range map. Atoms may lie outside the cell, and the
+/// cutoff may exceed it.
 CUTCP_API Atoms periodic_images(std::span<const Atom> atoms, const Cell& cell,
                                 const Lattice& lattice, const Settings& settings = {});
 

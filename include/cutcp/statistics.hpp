@@ -44,6 +44,8 @@ class CUTCP_API FrameStatistics {
   /// the frame is left out and the others stay. A device's failure is a SystemError from this call
   /// or a later one, after which only reset() works.
   void add(std::span<const Atom> atoms);
+  /// The same, in a periodic cell that takes the place of the settings' for this frame.
+  void add(std::span<const Atom> atoms, const Cell& cell);
   /// Those added since the last reset.
   std::int64_t frames() const;
 

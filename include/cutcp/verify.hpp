@@ -11,7 +11,7 @@
 namespace cutcp {
 
 enum class Coverage {
-  /// Every point if that is little work; else one in each 8³ region, and the lattice's faces.
+  /// Every point if that is little work; else a sample, as docs/maps.md describes.
   automatic,
   sample,
   all,

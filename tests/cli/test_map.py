@@ -28,6 +28,11 @@ class Map(ProgramTest):
         self.assertEqual(done.stderr, "")
         self.assertEqual(self.cutcp("map", ions, "--quiet", "--verify").stdout, "")
 
+    def test_verify_all_needs_no_equals_sign(self):
+        self.assertRegex(self.cutcp("map", "--verify", "all", "water:8").stdout,
+                         r"verified +([\d,]+) of \1 points")
+        self.cutcp("bench", "--smoke", "--verify", "all")
+
     def test_an_impossible_kernel_time_is_not_printed(self):
         for percent in [0, 10**7]:
             done = self.cutcp("-i", "water:12", env=fault(f"clock {percent}"))

@@ -37,7 +37,6 @@ class Help(ProgramTest):
         self.refuses("try --cutoff", "map", "water:8", "--cutof", "8")
         self.refuses("try --cutoff", "map", "water:8", "-cutoff", "8")
         self.refuses("see `cutcp map --help`", "map", "water:8", "--frobnicate")
-        self.refuses("--verify=all", "map", "water:8", "--verify", "all")
         self.refuses("start with a command", "--quiet", "map", "water:8")
         self.assertEqual(self.files(), [])
 

@@ -178,7 +178,7 @@ TEST_P(InEachPrecision, MergeAsIfOneHadSeenAllFrames) {
   const auto tally_of = [&](std::span<const Atoms> part, Kernel kernel) {
     const auto accumulator =
         make_accumulator({default_device()}, small, settings, everything(), options(kernel));
-    for (const Atoms& frame : part) accumulator->add(frame);
+    for (const Atoms& frame : part) accumulator->add(frame, {});
     Tally tally;
     accumulator->read({3, 9}, parts, tally);
     return tally;

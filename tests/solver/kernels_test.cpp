@@ -49,6 +49,16 @@ TEST(Devices, AtLeastOneIsPresent) {
   EXPECT_FALSE(devices().empty());
 }
 
+// Near the cutoff such a charge's term is small, but its rounding is not.
+TEST_P(Kernels, HugeCharges) {
+  for (const double charge : {3e3, -max_charge}) {
+    EXPECT_TRUE(solves({{{0.13, 0.29, 0.41}, charge}}, {{-12.5, 0, 0}, {51, 26, 26}})) << charge;
+    EXPECT_TRUE(
+        solves({{{0.13, 0.29, 0.41}, charge}}, {{-2, -2, -2}, {41, 41, 41}, 0.1}, {1.7, 0.5}))
+        << charge;
+  }
+}
+
 // ---- Closed forms ----
 
 TEST_P(Kernels, OneIon) {

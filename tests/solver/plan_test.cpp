@@ -33,7 +33,7 @@ TEST(SlabPlan, ThicknessIsWholeLayersWithin32BitIndices) {
 TEST(SlabPlan, CoversTheRangesWithinTheLimits) {
   Pipeline pipeline({default_device()}, {});
   const CellGrid grid(large, {});
-  const Bins& bins = pipeline.sort(atoms_in(large), grid);
+  const Bins& bins = pipeline.prepare(atoms_in(large), large, {}, pipeline.device_room()).bins;
   const PlaneRange wanted{5, 90};
   const auto plan = [&](const MemoryLimits& limits) {
     return plan_slabs(grid, bins, Precision::float32, {&wanted, 1}, 104, limits);

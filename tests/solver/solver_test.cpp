@@ -132,7 +132,7 @@ TEST(Solver, CopiesAndShortLaunchesKeepTheBits) {
   Map map(large);
   pipeline.solve_into(atoms, map, {});
   EXPECT_TRUE(same_bits(map.slab(), plain.solve(atoms, large)));
-  const CommandLog& log = pipeline.workers()[0].log();
+  const opencl::CommandLog& log = pipeline.workers()[0].log();
   // A slab that is summed in one launch has at most one more, for its idle regions.
   EXPECT_GT(log.kernels.size(), 2 * log.downloads.size());
 }

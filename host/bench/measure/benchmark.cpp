@@ -107,11 +107,11 @@ class Benchmark {
   void add_row(const Workload& workload, const Device& device, Kernel kernel, bool portable) {
     const bool on_device = kernel != Kernel::reference;
     std::optional<LimitRecord>& limit = limits_[device.index];
-    Row row{.device = device,
-            .solver = job_.devices.solver,
-            .schedule = schedule_,
-            .probes_limit = job_.with_limit && on_device && !limit,
-            .skips_if_slow = job_.kernels.empty() && kernel == Kernel::classic};
+    RowTask row{.device = device,
+                .solver = job_.devices.solver,
+                .schedule = schedule_,
+                .probes_limit = job_.with_limit && on_device && !limit && workload.record.pairs > 0,
+                .skips_if_slow = job_.kernels.empty() && kernel == Kernel::classic};
     row.solver.kernel = kernel;
     row.solver.portable = portable;
     if (on_device && !dump_folder_.empty()) {
@@ -205,9 +205,11 @@ Report run_benchmark(const BenchmarkJob& job, const Callbacks& callbacks, const 
   std::vector<Workload> workloads;
   for (const Input& input : job.inputs) {
     advance(callbacks, {"preparing " + input.name});
-    workloads.push_back(prepare_workload(input.name,
-                                         load_on_cluster(input, callbacks, cluster).atoms,
-                                         job.lattice, job.settings, job.devices.solver.precision));
+    Frame frame = load_on_cluster(input, callbacks, cluster);
+    Settings settings = job.settings;
+    if (job.periodic) settings.cell = required_cell(frame, input.name);
+    workloads.push_back(prepare_workload(input.name, std::move(frame.atoms), job.lattice, settings,
+                                         job.devices.solver.precision));
   }
   try {
     for (const Workload& workload : workloads) benchmark.run(workload);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <random>
 
 #include "bench/measure/dump.hpp"
@@ -36,13 +37,14 @@ void note_kept(const Dump& dump, Result& result) {
                          join(dump.kept()));
 }
 
-std::unique_ptr<Pipeline> build(const Row& row, Result& result) {
+std::unique_ptr<Pipeline> build(const RowTask& row, const Settings& settings, Result& result) {
   result.kernel.dump_folder = row.dump_folder.string();
   Dump dump(row.dump_folder, load_sources(row.solver.kernel_folder));
   const Stopwatch stopwatch;
   std::unique_ptr<Pipeline> pipeline;
   try {
     pipeline = std::make_unique<Pipeline>(std::vector{row.device}, row.solver);
+    pipeline->build_for(settings);
   } catch (const opencl::BuildError& error) {
     dump.add_build(error.build);
     note_kept(dump, result);
@@ -59,7 +61,7 @@ std::unique_ptr<Pipeline> build(const Row& row, Result& result) {
 }
 
 // The limit is there from the start, so that a probe that crashes is not tried for the next row.
-void probe_limit(const Row& row, const Callbacks& callbacks, Result& result) {
+void probe_limit(const RowTask& row, const Callbacks& callbacks, Result& result) {
   const LimitRecord so_far = result.limit.value_or(LimitRecord());
   result.limit = so_far;
   advance(callbacks, {"probing the limit of " + row.device.name});
@@ -71,7 +73,7 @@ void probe_limit(const Row& row, const Callbacks& callbacks, Result& result) {
 }
 
 // A CPU has no time to spare while the host works, and a cap on memory is for one pipeline.
-void hold_load(Pipeline& first, Checker& checker, const Row& row, double seconds,
+void hold_load(Pipeline& first, Checker& checker, const RowTask& row, double seconds,
                const Callbacks& callbacks, Result& result) {
   advance(callbacks, {"preparing the load for " + row.device.name});
   const bool several = row.device.type != DeviceType::cpu && row.solver.device_memory == 0;
@@ -84,12 +86,25 @@ void hold_load(Pipeline& first, Checker& checker, const Row& row, double seconds
 }
 
 // The user's own code could be right only where it expects to be looked at.
-Coverage coverage_of(const Row& row) {
+Coverage coverage_of(const RowTask& row) {
   const bool own = !row.solver.kernel_folder.empty() || !row.solver.build_options.empty();
   return own ? Coverage::all : row.schedule.coverage;
 }
 
-void measure(Pipeline& pipeline, const Workload& workload, const Row& row,
+// A setting that does not apply is 0, so that it cannot set two equal runs apart.
+SettingsRecord settings_record(const Workload& workload, Precision precision) {
+  const Settings& settings = workload.settings;
+  return {.cutoff = settings.is_full_range() ? 0 : settings.cutoff,
+          .spacing = workload.lattice.spacing,
+          .exclusion = settings.exclusion,
+          .precision = precision_name(precision),
+          .potential = std::string(to_string(settings.potential)),
+          .tolerance = settings.is_full_range() ? settings.tolerance : 0,
+          .debye_length = settings.potential == Potential::screened ? settings.debye_length : 0,
+          .periodic = settings.cell.has_value()};
+}
+
+void measure(Pipeline& pipeline, const Workload& workload, const RowTask& row,
              const Callbacks& callbacks, Result& result) {
   const std::string what =
       fmt::format("{} with {} on {}", workload.record.name, result.kernel.name, row.device.name);
@@ -111,30 +126,39 @@ void measure(Pipeline& pipeline, const Workload& workload, const Row& row,
 
 Workload prepare_workload(const std::string& name, Atoms atoms, const LatticeOptions& lattice,
                           const Settings& settings, Precision precision) {
-  const Lattice points = lattice.around(extent_of(atoms));
+  const Lattice points = lattice.around(settings.cell ? settings.cell->extent() : extent_of(atoms));
   require_host_memory(2 * static_cast<double>(points.points() * value_size(precision)),
                       "the map, with the copy that it is checked against,");
-  WorkloadRecord record{
+  std::string bytes(reinterpret_cast<const char*>(atoms.data()), atoms.size() * sizeof(Atom));
+  if (settings.cell) bytes.append(reinterpret_cast<const char*>(&*settings.cell), sizeof(Cell));
+  Workload workload{std::move(atoms), points, settings};
+  workload.record = {
       .name = std::filesystem::path(name).filename().string(),  // A folder may name the user.
-      .hash =
-          fingerprint({reinterpret_cast<const char*>(atoms.data()), atoms.size() * sizeof(Atom)}),
-      .atoms = std::ssize(atoms),
+      .hash = fingerprint(bytes),
+      .atoms = std::ssize(workload.atoms),
       .counts = points.counts,
       .origin = points.origin,
-      .pairs = count_pairs(atoms, points, settings.cutoff)};
-  if (record.pairs == 0) {
+      .pairs = pairs_on(points, workload)};
+  const auto is_charged = [](const Atom& atom) { return atom.charge != 0; };
+  if (settings.is_full_range() ? std::ranges::none_of(workload.atoms, is_charged)
+                               : workload.record.pairs == 0) {
     throw InputError(name + ": no charged atom reaches the lattice, so there is nothing to time");
   }
-  return {std::move(atoms), points, settings, std::move(record)};
+  return workload;
 }
 
-Result blank_result(const Workload& workload, const Row& row) {
+std::int64_t pairs_on(const Lattice& lattice, const Workload& workload) {
+  const auto& [atoms, whole, settings, record] = workload;
+  if (settings.is_full_range()) return 0;
+  if (!settings.cell) return count_pairs(atoms, lattice, settings.cutoff);
+  return count_pairs(periodic_images(atoms, *settings.cell, lattice, settings), lattice,
+                     settings.cutoff);
+}
+
+Result blank_result(const Workload& workload, const RowTask& row) {
   const Device& device = row.device;
   return {.workload = workload.record,
-          .settings = {.cutoff = workload.settings.cutoff,
-                       .spacing = workload.lattice.spacing,
-                       .exclusion = workload.settings.exclusion,
-                       .precision = precision_name(row.solver.precision)},
+          .settings = settings_record(workload, row.solver.precision),
           .device = {.name = device.name,
                      .type = std::string(to_string(device.type)),
                      .vendor = device.vendor,
@@ -156,11 +180,12 @@ Result blank_result(const Workload& workload, const Row& row) {
           .verification = {.seed = row.schedule.seed.value_or(0)}};
 }
 
-void run_row(const Workload& workload, const Row& row, const Callbacks& callbacks, Result& result) {
+void run_row(const Workload& workload, const RowTask& row, const Callbacks& callbacks,
+             Result& result) {
   record_failure(result, [&] {
     const std::string& name = result.kernel.name;
     advance(callbacks, {fmt::format("building {} for {}", name, row.device.name)});
-    const std::unique_ptr<Pipeline> pipeline = build(row, result);
+    const std::unique_ptr<Pipeline> pipeline = build(row, workload.settings, result);
     const double predicted = row.skips_if_slow ? predict_seconds(*pipeline, workload) : 0;
     if (predicted * least_samples <= row.schedule.time) {
       return measure(*pipeline, workload, row, callbacks, result);

@@ -12,11 +12,14 @@ struct Workload {
   WorkloadRecord record;
 };
 
-/// Counts the pairs. Throws InputError if there are none, or if the host cannot hold the map.
+/// Throws InputError if there is nothing to sum, or if the host cannot hold the map.
 Workload prepare_workload(const std::string& name, Atoms atoms, const LatticeOptions& lattice,
                           const Settings& settings, Precision precision);
 
-struct Row {
+/// 0 for a full-range potential, whose pairs are not summed one by one.
+std::int64_t pairs_on(const Lattice& lattice, const Workload& workload);
+
+struct RowTask {
   Device device;
   SolverOptions solver;  ///< its kernel is not `automatic`
   Schedule schedule;     ///< with a seed
@@ -26,10 +29,11 @@ struct Row {
 };
 
 /// The part of a row's result that is known before anything is built or run.
-Result blank_result(const Workload& workload, const Row& row);
+Result blank_result(const Workload& workload, const RowTask& row);
 
 /// Fills in a blank result. At each report of progress, it holds all that was measured so far.
-void run_row(const Workload& workload, const Row& row, const Callbacks& callbacks, Result& result);
+void run_row(const Workload& workload, const RowTask& row, const Callbacks& callbacks,
+             Result& result);
 
 /// Does the work. If that fails, the cause becomes the result's error.
 void record_failure(Result& result, const std::function<void()>& work);

@@ -33,7 +33,7 @@ void fields(auto& io, SolverOptions& solver) {
   io(a, b, c, d, e, f, g, h);
 }
 
-void fields(auto& io, Row& row) {
+void fields(auto& io, RowTask& row) {
   auto& [a, b, c, d, e, f] = row;
   io(a, b, c, d, e, f);
 }
@@ -197,7 +197,7 @@ std::string answer(Unpacker request, const Pipe& pipe) {
     return pack(select_here(selection, cluster, callbacks));
   }
   Workload workload;
-  Row row;
+  RowTask row;
   request(workload, row, result);
   workload.record = result.workload;
   require_same(row.device);
@@ -233,7 +233,7 @@ std::vector<Device> Runner::select(const std::string& selection, const Cluster& 
   return Unpacker(bytes).next<std::vector<Device>>();
 }
 
-void Runner::run(const Workload& workload, const Row& row, Result& result) {
+void Runner::run(const Workload& workload, const RowTask& row, Result& result) {
   if (job_.server_command.empty()) return run_row(workload, row, callbacks_, result);
   record_failure(result, [&] {
     const std::string bytes = ask(pack(Request::run, workload, row, result), result);

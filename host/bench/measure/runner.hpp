@@ -16,7 +16,7 @@ class Runner {
   /// As select_devices. It warns of broken drivers.
   std::vector<Device> select(const std::string& selection, const Cluster& cluster);
   /// As run_row.
-  void run(const Workload& workload, const Row& row, Result& result);
+  void run(const Workload& workload, const RowTask& row, Result& result);
 
  private:
   /// Passes on what the child reports until it has answered, and returns the answer. Throws

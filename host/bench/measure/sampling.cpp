@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "bench/records/statistics.hpp"
-#include "model/pairs.hpp"
 #include "support/callbacks.hpp"
 #include "support/figures.hpp"
 #include "support/stopwatch.hpp"
@@ -166,12 +165,13 @@ double predict_seconds(Pipeline& pipeline, const Workload& workload) {
   pipeline.set_instruments({.serial = true});
   // The first solve may compile.
   for (int i = 0; i < 2; ++i) pipeline.solve_into(workload.atoms, map, workload.settings);
-  const std::int64_t pairs = count_pairs(workload.atoms, part, workload.settings.cutoff);
+  const std::int64_t pairs = pairs_on(part, workload);
   const double by_pairs =
       static_cast<double>(workload.record.pairs) / std::max(1.0, static_cast<double>(pairs));
   const double by_points =
       static_cast<double>(workload.lattice.points()) / static_cast<double>(part.points());
-  return pipeline.times().kernel_by_host * std::min(by_pairs, by_points);
+  return pipeline.times().kernel_by_host *
+         (by_pairs > 0 ? std::min(by_pairs, by_points) : by_points);
 }
 
 }  // namespace cutcp::bench

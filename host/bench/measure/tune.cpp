@@ -1,5 +1,6 @@
 // The winner of a search is kept as a small JSON file in the user's cache folder. Its name is the
-// fingerprint of its key: the device, driver, kernel source, precision and choice of instructions.
+// fingerprint of its key: the device, driver, kernel source, precision, choice of instructions, and
+// a full-range potential with its tolerance.
 #include "bench/measure/tune.hpp"
 
 #include <fmt/core.h>
@@ -37,14 +38,18 @@ std::string text_of(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-Json key_of(const Device& device, const SolverOptions& solver) {
-  return {{"device", device.name},
-          {"platform", device.platform},
-          {"driver", device.driver},
-          {"kernel", to_string(solver.kernel)},
-          {"source_hash", source_hash(solver)},
-          {"precision", precision_name(solver.precision)},
-          {"portable", solver.portable}};
+Json key_of(const Device& device, const SolverOptions& solver, const Settings& settings) {
+  Json key{{"device", device.name},
+           {"platform", device.platform},
+           {"driver", device.driver},
+           {"kernel", to_string(solver.kernel)},
+           {"source_hash", source_hash(solver)},
+           {"precision", precision_name(solver.precision)},
+           {"portable", solver.portable}};
+  if (settings.is_full_range()) {
+    key.update({{"potential", to_string(settings.potential)}, {"tolerance", settings.tolerance}});
+  }
+  return key;
 }
 
 std::filesystem::path path_of(const Json& key) {
@@ -60,8 +65,9 @@ std::filesystem::path store(const Json& key, const KernelParameters& parameters)
 }
 
 // What release 1.0 stored for its built-in kernels serves today's, until they are tuned again.
-std::filesystem::path find_file(const Device& device, const SolverOptions& solver) {
-  Json key = key_of(device, solver);
+std::filesystem::path find_file(const Device& device, const SolverOptions& solver,
+                                const Settings& settings) {
+  Json key = key_of(device, solver, settings);
   std::error_code ignored;
   if (solver.kernel_folder.empty() && !std::filesystem::exists(path_of(key), ignored)) {
     key["source_hash"] = solver.kernel == Kernel::tiled ? "ae26943249eae784" : "3049db8abad7c293";
@@ -118,7 +124,7 @@ Tuning search(const std::function<Result(const KernelParameters&)>& measure,
 Tuning run_tuning(const TuningJob& job, const Callbacks& callbacks) {
   require_range("`time`", job.time, 0.001, 1e6);
   job.settings.validate();
-  Row row{job.device ? *job.device : default_device(), job.solver, {.time = candidate_seconds}};
+  RowTask row{job.device ? *job.device : default_device(), job.solver, {.time = candidate_seconds}};
   const Kernel kernel = row.solver.kernel = resolve(job.solver.kernel, row.device);
   if (tunables(kernel).empty()) {
     throw InputError(fmt::format("`kernel` {} has nothing to tune", to_string(kernel)));
@@ -142,19 +148,20 @@ Tuning run_tuning(const TuningJob& job, const Callbacks& callbacks) {
   Tuning tuning = search(measure, tunables(kernel), job.time);
   if (!job.store || !tuning.best.has_score()) return tuning;
   try {
-    tuning.file = store(key_of(row.device, row.solver), tuning.best.kernel.parameters);
+    tuning.file =
+        store(key_of(row.device, row.solver, job.settings), tuning.best.kernel.parameters);
   } catch (const std::runtime_error& error) {
     warn(callbacks, fmt::format("the tuning is not stored: {}", error.what()));
   }
   return tuning;
 }
 
-TuningSource stored_tuning(WarningHandler warn) {
-  return [warn = std::move(warn)](const Device& device,
-                                  SolverOptions solver) -> std::optional<KernelParameters> {
+TuningSource stored_tuning(WarningHandler warn, const Settings& settings) {
+  return [warn = std::move(warn), settings](
+             const Device& device, SolverOptions solver) -> std::optional<KernelParameters> {
     if (user_cache_folder().empty()) return {};
     solver.kernel = resolve(solver.kernel, device);
-    const std::filesystem::path path = find_file(device, solver);
+    const std::filesystem::path path = find_file(device, solver, settings);
     try {
       if (std::ifstream file(path); file) return read_parameters(file, device, solver);
     } catch (const std::exception& error) {

@@ -30,7 +30,7 @@ std::vector<std::string> score_row(const Result& result) {
   return {name,
           format_seconds(median(result.kernel_samples)),
           format_seconds(median(result.solve_samples)),
-          rate ? format_rate(*rate) : "-",
+          rate ? format_rate(*rate) : fmt::format("{:.1e}", result.verification.relative_l2_error),
           format_share(result.share_of_limit()),
           repeated ? format_share(spread(result.kernel_samples)) : "-",
           std::to_string(result.kernel_samples.size()),
@@ -38,10 +38,11 @@ std::vector<std::string> score_row(const Result& result) {
 }
 
 std::string score_table(const std::vector<Results>& devices) {
+  const bool by_pairs = devices.front().front().settings.potential == "short";
   TextTable table({{""},
                    {"kernel time", Align::right},
                    {"solve time", Align::right},
-                   {"pairs", Align::right},
+                   {by_pairs ? "pairs" : "L2 error", Align::right},
                    {"of limit", Align::right},
                    {"spread", Align::right},
                    {"repeats", Align::right},

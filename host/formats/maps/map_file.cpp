@@ -51,7 +51,11 @@ std::vector<std::string> MapInfo::description() const {
     const std::string unit = " in " + options.units->description();
     lines[0] = lines[0].substr(0, width - unit.size()) + unit;
   }
-  if (options.settings) {
+  if (options.settings && options.settings->is_full_range()) {
+    lines.push_back(options.settings->description());
+    lines.push_back(fmt::format("exclusion {:g}, spacing {:g} Angstrom",
+                                options.settings->exclusion, lattice.spacing));
+  } else if (options.settings) {
     lines.push_back(fmt::format("cutoff {:g}, exclusion {:g}, spacing {:g} Angstrom",
                                 options.settings->cutoff, options.settings->exclusion,
                                 lattice.spacing));

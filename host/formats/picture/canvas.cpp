@@ -130,9 +130,9 @@ void Canvas::outline(const Box& box) {
   fill({box.right(), box.top, 1, box.height}, ink);
 }
 
-void Canvas::write(int x, int y, Align align, std::string_view text) {
-  if (align == Align::centre) x -= text_width(text) / 2;
-  if (align == Align::right) x -= text_width(text);
+void Canvas::write(int x, int y, Anchor align, std::string_view text) {
+  if (align == Anchor::centre) x -= text_width(text) / 2;
+  if (align == Anchor::right) x -= text_width(text);
   const int top = y - capital_height * dot_size / 2;
   for (const int glyph : glyphs_of(text)) {
     for (int row = 0; row < glyph_height; ++row) {

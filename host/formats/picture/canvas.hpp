@@ -22,7 +22,7 @@ struct Box {
   int bottom() const { return top + height; }
 };
 
-enum class Align { left, centre, right };
+enum class Anchor { left, centre, right };
 
 /// Starts white. Whatever falls outside it is clipped.
 class Canvas {
@@ -35,7 +35,7 @@ class Canvas {
   /// A line of ink just outside the box.
   void outline(const Box& box);
   /// One line of UTF-8, with its capitals centred on `y`.
-  void write(int x, int y, Align align, std::string_view text);
+  void write(int x, int y, Anchor align, std::string_view text);
   static int text_width(std::string_view text);
 
   std::vector<std::byte> png() const;

@@ -109,12 +109,12 @@ void draw_axes(Canvas& canvas, const Box& plot, const std::vector<Tick>& across,
                const std::vector<Tick>& up) {
   for (const auto& [offset, label] : across) {
     canvas.fill({plot.left + offset, plot.bottom(), 1, tick_length}, Canvas::ink);
-    canvas.write(plot.left + offset, plot.bottom() + 2 * label_gap, Align::centre, label);
+    canvas.write(plot.left + offset, plot.bottom() + 2 * label_gap, Anchor::centre, label);
   }
   for (const auto& [offset, label] : up) {
     const int y = plot.bottom() - 1 - offset;
     canvas.fill({plot.left - tick_length, y, tick_length, 1}, Canvas::ink);
-    canvas.write(plot.left - label_gap, y, Align::right, label);
+    canvas.write(plot.left - label_gap, y, Anchor::right, label);
   }
 }
 
@@ -127,7 +127,7 @@ void draw_legend(Canvas& canvas, const Box& bar, const std::vector<Tick>& ticks)
   for (const auto& [offset, label] : ticks) {
     const int y = bar.bottom() - 1 - offset;
     canvas.fill({bar.right(), y, tick_length, 1}, Canvas::ink);
-    canvas.write(bar.right() + label_gap, y, Align::left, label);
+    canvas.write(bar.right() + label_gap, y, Anchor::left, label);
   }
 }
 
@@ -155,16 +155,16 @@ Canvas SlicePicture::draw() const {
   for (const std::string& line : footer) right = std::max(right, margin + Canvas::text_width(line));
 
   Canvas canvas(right + margin, footer_top + static_cast<int>(footer.size()) * line_height);
-  canvas.write(margin, margin, Align::left, title);
+  canvas.write(margin, margin, Anchor::left, title);
   draw_samples(canvas, plot, *this, limit);
   draw_axes(canvas, plot, across, up);
   canvas.write(plot.left + plot.width / 2, plot.bottom() + 2 * label_gap + line_height,
-               Align::centre, fmt::format("{} (Å)", axes[0].name));
-  canvas.write(margin, plot.top - line_height, Align::left, fmt::format("{} (Å)", axes[1].name));
+               Anchor::centre, fmt::format("{} (Å)", axes[0].name));
+  canvas.write(margin, plot.top - line_height, Anchor::left, fmt::format("{} (Å)", axes[1].name));
   draw_legend(canvas, bar, legend);
-  canvas.write(bar.left, bar.top - line_height, Align::left, unit);
+  canvas.write(bar.left, bar.top - line_height, Anchor::left, unit);
   for (int i = 0; i < std::ssize(footer); ++i) {
-    canvas.write(margin, footer_top + i * line_height, Align::left, footer[i]);
+    canvas.write(margin, footer_top + i * line_height, Anchor::left, footer[i]);
   }
   return canvas;
 }

@@ -23,7 +23,7 @@ Number load_number(const char* bytes, std::endian order) {
 }
 
 /// A view of floats or doubles as they lie in a file.
-struct Reals {
+struct StoredReals {
   const char* bytes;
   std::int64_t width;  ///< 4 or 8
   std::endian order;
@@ -46,7 +46,7 @@ class BinaryFile {
 
   /// This view, and that of reals(), is valid until the next read.
   std::string_view bytes(std::int64_t count);
-  Reals reals(std::int64_t count, std::int64_t width) {
+  StoredReals reals(std::int64_t count, std::int64_t width) {
     return {bytes(count * width).data(), width, order};
   }
   template <class Number = std::int32_t>

@@ -47,7 +47,7 @@ class DcdCellReader {
   DcdCellReader(std::int32_t version, WarningHandler warn)
       : version_(version), warn_(std::move(warn)) {}
 
-  StatedCell read(const Reals& values) {
+  StatedCell read(const StoredReals& values) {
     const Vec3 diagonal{values[0], values[2], values[5]};
     Vec3 angles{values[4], values[3], values[1]};
     const bool cosines = std::ranges::all_of(angles, [](double x) { return std::abs(x) <= 1; });
@@ -68,7 +68,7 @@ class DcdCellReader {
   }
 
  private:
-  static StatedCell shape_matrix(const Reals& values) {
+  static StatedCell shape_matrix(const StoredReals& values) {
     const Vec3 a{values[0], values[1], values[3]};
     const Vec3 b{values[1], values[2], values[4]};
     const Vec3 c{values[3], values[4], values[5]};
@@ -219,12 +219,12 @@ class DcdFile : public TrajectoryFile {
     return cell_record_size() + dimensions_ * axis_record_size(atoms);
   }
 
-  std::array<Reals, 3> coordinates(std::int64_t frame_start, std::int64_t atoms) {
+  std::array<StoredReals, 3> coordinates(std::int64_t frame_start, std::int64_t atoms) {
     file_.seek(frame_start + cell_record_size());
     const std::int64_t size = axis_record_size(atoms);
     const std::string_view records = file_.bytes(3 * size);
     const auto axis = [&](int i) {
-      return Reals{content_of(records.substr(i * size, size)).data(), 4, file_.order};
+      return StoredReals{content_of(records.substr(i * size, size)).data(), 4, file_.order};
     };
     return {axis(0), axis(1), axis(2)};
   }

@@ -40,7 +40,7 @@ class ClassicNetcdf : public NetcdfFile {
     file_.seek(first_record_end_ + frame * record_size_);
   }
 
-  Reals read(const std::string& name, std::int64_t frame, std::int64_t count) override {
+  StoredReals read(const std::string& name, std::int64_t frame, std::int64_t count) override {
     const Stored& variable = variables_.at(name);
     if (!is_real(variable.type))
       throw InputError("'" + name + "' holds neither floats nor doubles");
@@ -107,7 +107,7 @@ class ClassicNetcdf : public NetcdfFile {
       if (name == "scale_factor") {
         if (!is_real(type) || value.empty())
           throw InputError("a scale_factor is neither a float nor a double");
-        variable->scale = Reals{value.data(), width_of(type), file_.order}[0];
+        variable->scale = StoredReals{value.data(), width_of(type), file_.order}[0];
       }
     });
   }

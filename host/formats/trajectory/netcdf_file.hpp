@@ -25,7 +25,7 @@ class NetcdfFile {
   /// Throws unless all of this frame is in the file.
   virtual void require_frame(std::int64_t frame) = 0;
   /// The `count` values that a variable has in a frame, valid until the next call.
-  virtual Reals read(const std::string& name, std::int64_t frame, std::int64_t count) = 0;
+  virtual StoredReals read(const std::string& name, std::int64_t frame, std::int64_t count) = 0;
 };
 
 /// CDF-1, CDF-2 and CDF-5.

@@ -119,7 +119,7 @@ class Hdf5Netcdf : public NetcdfFile {
   // The library refuses to open a file that is cut short.
   void require_frame(std::int64_t /*frame*/) override {}
 
-  Reals read(const std::string& name, std::int64_t frame, std::int64_t count) override {
+  StoredReals read(const std::string& name, std::int64_t frame, std::int64_t count) override {
     values_.resize(count);
     ask(name, frame, std::as_writable_bytes(std::span(values_)));
     return {reinterpret_cast<const char*>(values_.data()), sizeof(double), std::endian::native};

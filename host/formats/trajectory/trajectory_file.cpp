@@ -36,7 +36,7 @@ StatedCell StatedCell::from_parameters(const Vec3& lengths, const Vec3& angles) 
 }
 
 StatedCell read_gromacs_box(BinaryFile& file, std::int64_t real_width) {
-  const Reals values = file.reals(9, real_width);
+  const StoredReals values = file.reals(9, real_width);
   std::array<Vec3, 3> edges{};
   for (int i = 0; i < 3; ++i) edges[i] = vector_at(values, i, angstroms_per_nanometre);
   return StatedCell::from_edges(edges);

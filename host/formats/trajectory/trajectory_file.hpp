@@ -50,11 +50,11 @@ OpenTrajectory open_xtc;
 inline constexpr double angstroms_per_nanometre = 10;
 
 /// Vector `i` of values that run x, y, z, x, y, z.
-inline Vec3 vector_at(const Reals& values, std::size_t i, double scale) {
+inline Vec3 vector_at(const StoredReals& values, std::size_t i, double scale) {
   return {scale * values[3 * i], scale * values[3 * i + 1], scale * values[3 * i + 2]};
 }
 
-inline void copy_positions(const Reals& values, double scale, std::span<Atom> atoms) {
+inline void copy_positions(const StoredReals& values, double scale, std::span<Atom> atoms) {
   for (std::size_t i = 0; i < atoms.size(); ++i) atoms[i].position = vector_at(values, i, scale);
 }
 

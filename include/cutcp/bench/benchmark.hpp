@@ -22,6 +22,7 @@ struct BenchmarkJob {
   std::vector<Input> inputs{{"water:100"}};
   LatticeOptions lattice;
   Settings settings;
+  bool periodic = false;  ///< in each input's own cell
   DeviceOptions devices;  ///< each is timed alone; `kernels` takes the place of its kernel
   /// If empty: each device's best kernel, the same without vendor instructions, and `classic`.
   /// With `sustain`, only the first of those.

@@ -21,13 +21,13 @@ struct WorkloadRecord {
   std::int64_t atoms = 0;
   std::array<int, 3> counts{};
   std::array<double, 3> origin{};
-  std::int64_t pairs = 0;  ///< (charged atom, point) pairs within the cutoff
+  std::int64_t pairs = 0;  ///< (charged atom, point) pairs within the cutoff; 0 for the full range
 
   bool operator==(const WorkloadRecord&) const = default;
 };
 
 struct SettingsRecord {
-  double cutoff = 0;
+  double cutoff = 0;  ///< 0 unless the potential is "short"
   double spacing = 0;
   double exclusion = 0;
   std::string precision;  ///< "single" or "double"

@@ -26,7 +26,8 @@ struct Tuning {
 /// Starts from the defaults, and varies one parameter at a time while that gains something.
 CUTCP_API Tuning run_tuning(const TuningJob& job, const Callbacks& callbacks = {});
 
-/// What run_tuning stored. A file that is damaged, or does not fit the device, gets a warning.
-CUTCP_API TuningSource stored_tuning(WarningHandler warn);
+/// What run_tuning stored for this potential and tolerance. A file that is damaged, or does not fit
+/// the device, gets a warning.
+CUTCP_API TuningSource stored_tuning(WarningHandler warn, const Settings& settings = {});
 
 }  // namespace cutcp::bench

@@ -71,10 +71,12 @@ TEST(ResultTable, AWrongResultShowsNoScore) {
                     Not(HasSubstr("2.00 ms")), Not(HasSubstr("2.50 T/s"))));
 }
 
-TEST(ResultTable, AResultWithoutPairsShowsItsTimes) {
+TEST(ResultTable, AFullRangeResultShowsItsTimesAndItsError) {
   Result result = result_of("GPU", "tiled", 0.002);
   result.workload.pairs = 0;
-  EXPECT_THAT(result_table(report_of({result})), ContainsRegex("2.00 ms +4.00 ms +- .* yes"));
+  result.settings.potential = "coulomb";
+  result.verification.relative_l2_error = 3.2e-5;
+  EXPECT_THAT(result_table(report_of({result})), ContainsRegex("2.00 ms +4.00 ms +3.2e-05 .* yes"));
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ TEST(Benchmark, EveryKernelScalesExactlyInBothPrecisions) {
 TEST(Benchmark, ChargesThatCannotBeScaledAreNotBlamedOnTheDevice) {
   for (const double charge : {1e-37, max_charge}) {
     const Workload workload = workload_of({{{0, 0, 0}, charge}});
-    const Row row{default_device(), {.kernel = Kernel::classic}, small.schedule};
+    const RowTask row{default_device(), {.kernel = Kernel::classic}, small.schedule};
     Result result = blank_result(workload, row);
     run_row(workload, row, {}, result);
     EXPECT_TRUE(result.has_score()) << fault(result);

@@ -1,4 +1,5 @@
-// Periodic cells, and the images of atoms in them.
+#include "model/cell.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -25,12 +26,8 @@ struct Fraction {
   double low = 0;
   double high = 0;
 
-  Fraction(const Cell& cell, int edge, const Extent& box) {
-    const Vec3 normal = cross(cell.edges[(edge + 1) % 3], cell.edges[(edge + 2) % 3]);
-    const double volume = dot(normal, cell.edges[edge]);
-    if (!std::isnormal(volume)) throw InputError("the periodic cell has no volume");
+  Fraction(const Vec3& reciprocal_edge, const Extent& box) : gradient(reciprocal_edge) {
     for (int axis = 0; axis < 3; ++axis) {
-      gradient[axis] = normal[axis] / volume;
       low += std::min(gradient[axis] * box.low[axis], gradient[axis] * box.high[axis]);
       high += std::max(gradient[axis] * box.low[axis], gradient[axis] * box.high[axis]);
     }
@@ -71,16 +68,40 @@ Extent Cell::extent() const {
   return box;
 }
 
+double volume_of(const Cell& cell) {
+  const double volume = dot(cross(cell.edges[0], cell.edges[1]), cell.edges[2]);
+  if (!std::isnormal(volume)) throw InputError("the periodic cell has no volume");
+  return std::abs(volume);
+}
+
+std::array<Vec3, 3> reciprocal_edges(const Cell& cell) {
+  volume_of(cell);
+  std::array<Vec3, 3> normals{};
+  for (int edge = 0; edge < 3; ++edge) {
+    normals[edge] = cross(cell.edges[(edge + 1) % 3], cell.edges[(edge + 2) % 3]);
+    const double volume = dot(normals[edge], cell.edges[edge]);
+    for (double& x : normals[edge]) x /= volume;
+  }
+  return normals;
+}
+
 Atoms periodic_images(std::span<const Atom> atoms, const Cell& cell, const Lattice& lattice,
                       const Settings& settings) {
   lattice.validate();
   settings.validate();
-  Extent reach = lattice.extent();
-  for (int axis = 0; axis < 3; ++axis) {
-    reach.low[axis] -= settings.cutoff;
-    reach.high[axis] += settings.cutoff;
+  if (settings.is_full_range()) {
+    throw InputError("every image adds to a full-range potential; give the settings a `cell`");
   }
-  const std::array<Fraction, 3> fractions{{{cell, 0, reach}, {cell, 1, reach}, {cell, 2, reach}}};
+  return images_near(atoms, cell, lattice.extent(), settings.cutoff);
+}
+
+Atoms images_near(std::span<const Atom> atoms, const Cell& cell, Extent box, double reach) {
+  for (int axis = 0; axis < 3; ++axis) {
+    box.low[axis] -= reach;
+    box.high[axis] += reach;
+  }
+  const auto [along_a, along_b, along_c] = reciprocal_edges(cell);
+  const std::array<Fraction, 3> fractions{{{along_a, box}, {along_b, box}, {along_c, box}}};
 
   auto expected = static_cast<double>(atoms.size());
   for (const Fraction& fraction : fractions) expected *= std::max(fraction.high - fraction.low, 1.);
@@ -110,7 +131,7 @@ Atoms periodic_images(std::span<const Atom> atoms, const Cell& cell, const Latti
           for (int axis = 0; axis < 3; ++axis) {
             double& x = image.position[axis];
             x += dot(shift, {cell.edges[0][axis], cell.edges[1][axis], cell.edges[2][axis]});
-            reaches = reaches && x >= reach.low[axis] && x <= reach.high[axis];
+            reaches = reaches && x >= box.low[axis] && x <= box.high[axis];
           }
           if (reaches) images.push_back(image);
         }

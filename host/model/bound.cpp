@@ -1,0 +1,44 @@
+#include "model/bound.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/cell.hpp"
+#include "model/split.hpp"
+#include "model/vec3.hpp"
+
+namespace cutcp {
+
+Bound::Bound(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings)
+    : settings_(settings),
+      radius_(settings.is_full_range() ? choose_split(atoms, lattice, settings).radius
+                                       : settings.cutoff) {
+  // float32 may move an atom by its rounding across a region of 8 points and a bin. A bin's least
+  // length, 4 Å, is the stricter choice.
+  if (settings.exclusion < 0.5 || lattice.spacing > 2 || radius_ > 40) {
+    position_error_ = 0x1p-22 * (8 * lattice.spacing + 4);
+  }
+  if (settings.is_full_range() && settings.cell) {
+    const auto& [a, b, c] = settings.cell->edges;
+    for (const Atom& atom : atoms) cell_magnitude_ += std::abs(atom.charge);
+    cell_magnitude_ *=
+        std::pow(std::max({length(a), length(b), length(c)}), 2) / volume_of(*settings.cell);
+  }
+}
+
+double Bound::at(const PointSum& sum, Precision precision) const {
+  const bool single = precision == Precision::float32;
+  const double magnitude = sum.magnitude + cell_magnitude_;
+  // In a charged cell with little salt, the value dwarfs the terms of Ewald's sum.
+  const double size = std::max(magnitude, std::abs(sum.value));
+  const double rounding =
+      single ? 5e-6 * size + 1e-6 + position_error_ * sum.steepness : 1e-10 * size + 1e-12;
+  if (settings_.is_full_range()) {
+    return rounding + settings_.tolerance * (2 * sum.charge / radius_ + magnitude / 10);
+  }
+  // Near the cutoff a term is tiny, but its rounding is not tiny beside it. Only huge charges show
+  // it.
+  return std::max(rounding, (single ? 2e-7 : 0) * sum.charge / radius_);
+}
+
+}  // namespace cutcp

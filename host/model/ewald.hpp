@@ -1,0 +1,48 @@
+// Ewald's sum over a periodic cell in float64, plain or screened, for the reference. It is the sum
+// of pair() over the images within reach(), and of waves() once.
+#pragma once
+
+#include <complex>
+#include <vector>
+
+#include "cutcp/atoms.hpp"
+
+namespace cutcp {
+
+class Ewald {
+ public:
+  /// `screening` is the inverse of the Debye length, or 0.
+  Ewald(std::span<const Atom> atoms, const Cell& cell, double screening);
+
+  double reach() const { return reach_; }
+  /// For a unit charge at this distance.
+  double pair(double r) const;
+  double waves(const Vec3& position) const;
+
+ private:
+  using Complex = std::complex<double>;
+  /// The waves (a, b, c) for consecutive a. Those with c > 0 stand for their opposites too.
+  struct Row {
+    int b = 0;
+    int c = 0;
+    int first_a = 0;
+    std::vector<Complex> amplitudes;
+  };
+  /// For each edge, exp(2 pi i n s) for n from -most_ to most_, where s is the coordinate along it.
+  using Phases = std::array<std::vector<Complex>, 3>;
+
+  Phases phases_at(const Vec3& position) const;
+  double wave_number2(int a, int b, int c) const;
+  void list_rows();
+  void add_atoms(std::span<const Atom> atoms);
+
+  double screening_;
+  double volume_;
+  std::array<Vec3, 3> reciprocal_;
+  double reach_;
+  double alpha_;
+  std::array<int, 3> most_{};
+  std::vector<Row> rows_;
+};
+
+}  // namespace cutcp

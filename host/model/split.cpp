@@ -1,0 +1,133 @@
+#include "model/split.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <limits>
+#include <numbers>
+
+#include "model/cell.hpp"
+#include "model/valid_atom.hpp"
+#include "model/vec3.hpp"
+
+namespace cutcp {
+namespace {
+
+struct Grade {
+  double tolerance;
+  double spacings;  // of the mesh, in the radius
+  int degree;
+};
+
+// Each is about twice as accurate as it must be on water, the hardest of the usual inputs.
+constexpr auto grades = std::to_array<Grade>({{1e-2, 3.2, 3},
+                                              {1e-3, 4.6, 4},
+                                              {1e-4, 6.2, 5},
+                                              {1e-5, 8.4, 7},
+                                              {1e-6, 11, 8},
+                                              {1e-7, 14.5, 9},
+                                              {1e-8, 19, 10}});
+
+Grade grade_of(const Settings& settings) {
+  Grade grade = *std::ranges::find_if(
+      grades, [&](const Grade& candidate) { return candidate.tolerance <= settings.tolerance; });
+  if (getenv("RATIO")) grade.spacings = atof(getenv("RATIO"));  // CALIBRATION
+  if (getenv("DEGREE")) grade.degree = atoi(getenv("DEGREE"));  // CALIBRATION
+  return grade;
+}
+
+// In Å. A finer mesh would outgrow the map, and gain little.
+constexpr double finest_mesh = 1.25;
+// Radii come in steps, so that a trajectory's frames mostly share one.
+constexpr double radius_step = 1.08;
+
+// Estimates the time of both parts, in pairs of the near part.
+class Work {
+ public:
+  Work(const Extent& charges, double atoms, const Lattice& lattice, const Settings& settings)
+      : charges_(charges), atoms_(atoms), lattice_(lattice), cell_(settings.cell) {}
+
+  double near(double radius) const {
+    // Atoms are culled for small tiles of points, not for single ones.
+    const double sphere = 4 * std::numbers::pi / 3 * std::pow(radius + 2 * lattice_.spacing, 3);
+    const auto points = static_cast<double>(lattice_.points());
+    if (cell_) return points * sphere * atoms_ / volume_of(*cell_);
+    double volume = 1;
+    for (int axis = 0; axis < 3; ++axis) volume *= charges_.high[axis] - charges_.low[axis] + 1;
+    return std::min(points * atoms_ * std::min(sphere / volume, 1.0),
+                    atoms_ * sphere / std::pow(lattice_.spacing, 3));
+  }
+
+  double mesh(double spacing) const {
+    constexpr double pairs_per_multiply_add = 0.25;
+    const Extent points = lattice_.extent();
+    Vec3 period{};
+    for (int axis = 0; axis < 3; ++axis) {
+      const double farthest =
+          std::max(charges_.high[axis] - points.low[axis], points.high[axis] - charges_.low[axis]);
+      period[axis] =
+          cell_ ? length(cell_->edges[axis]) / spacing : 2 * (farthest / spacing + spline_width);
+    }
+    // With open boundaries, most of the period is padding that the transforms pass over.
+    const double passes = cell_ ? 2 : 0.6;
+    return pairs_per_multiply_add * passes * period[0] * period[1] * period[2] *
+           (period[0] + period[1] + period[2]);
+  }
+
+ private:
+  Extent charges_;
+  double atoms_;
+  Lattice lattice_;
+  std::optional<Cell> cell_;
+};
+
+}  // namespace
+
+NearDegrees near_degrees(const Settings& settings) {
+  settings.validate();
+  const int offset = grade_of(settings).degree;
+  if (settings.potential != Potential::screened) return {0, offset};
+  return {offset > 5 ? 2 : 1, offset};
+}
+
+// The screened near part is a difference of terms that grow as exp(r / λ).
+double longest_split(const Settings& settings) {
+  return settings.potential == Potential::screened ? std::min(2 * settings.debye_length, 100.0)
+                                                   : 100;
+}
+
+Split choose_split(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings) {
+  lattice.validate();
+  settings.validate();
+  Extent charges{lattice.origin, lattice.origin};
+  double count = 0;
+  for (std::size_t n = 0; n < atoms.size(); ++n) {
+    require_valid(atoms[n], n);
+    if (atoms[n].charge == 0) continue;
+    if (count++ == 0) charges = {atoms[n].position, atoms[n].position};
+    for (int axis = 0; axis < 3; ++axis) {
+      charges.low[axis] = std::min(charges.low[axis], atoms[n].position[axis]);
+      charges.high[axis] = std::max(charges.high[axis], atoms[n].position[axis]);
+    }
+  }
+
+  const Grade grade = grade_of(settings);
+  const Work work(charges, count, lattice, settings);
+  const double longest = longest_split(settings);
+  const double shortest = std::max(settings.exclusion, finest_mesh * grade.spacings);
+  Split best{.charges = charges};
+  double least = std::numeric_limits<double>::infinity();
+  for (double wanted = shortest, radius = 0; radius < longest; wanted *= radius_step) {
+    radius = std::min(wanted, longest);
+    const double total = work.near(radius) + work.mesh(radius / grade.spacings);
+    if (total < least) {
+      least = total;
+      best.radius = radius;
+    }
+  }
+  if (getenv("RADIUS")) best.radius = atof(getenv("RADIUS"));  // CALIBRATION
+  best.mesh_spacing = best.radius / grade.spacings;
+  return best;
+}
+
+}  // namespace cutcp
