@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: scripts/fuzz.sh [SECONDS]
 #
-# Fuzzes the readers of PQR, DCD, XTC, TRR and classic NetCDF under AddressSanitizer and
+# Fuzzes the readers of PQR, DCD, XTC, TRR, classic NetCDF and points under AddressSanitizer and
 # UndefinedBehaviorSanitizer, each for that long; by default 120 seconds. An input that fails is
 # left in the build's folder fuzz/.
 set -euo pipefail
@@ -22,7 +22,7 @@ CC=clang CXX=clang++ configure release "$folder" -DCUTCP_FUZZ=ON -DCUTCP_NETCDF=
     -fsanitize=fuzzer-no-link,address,undefined"
 build "$folder" fuzz_readers
 
-for format in pqr dcd xtc trr nc; do
+for format in pqr dcd xtc trr nc csv; do
   say "Fuzzing .$format"
   corpus=$folder/corpus/$format
   mkdir -p "$corpus"

@@ -9,7 +9,7 @@ endif()
 cutcp_module(cli
   SOURCES
     arguments.cpp console.cpp options.cpp program.cpp summary.cpp
-    bench.cpp compare.cpp devices.cpp frames.cpp generate.cpp map.cpp tune.cpp
+    bench.cpp compare.cpp devices.cpp frames.cpp generate.cpp map.cpp points.cpp tune.cpp
   HEADERS "[a-z_/]+"
   USES display
   LIBRARIES cutcp::bench cxxopts::cxxopts)

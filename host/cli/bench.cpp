@@ -191,6 +191,7 @@ Command bench_command() {
                      "its files replace the built-in kernels of the same name"},
                     {"dump", "DIR", "write each kernel's sources, options, build log and binary"}}},
                   input_options(Models::one),
+                  potential_options(),
                   lattice_options(),
                   device_options("auto, classic, tiled, vector, reference, a list, or all")},
       .ranks = Ranks::all,

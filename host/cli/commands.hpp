@@ -34,6 +34,7 @@ struct Command {
 
 Command map_command();
 Command frames_command();
+Command points_command();
 Command bench_command();
 Command compare_command();
 Command tune_command();

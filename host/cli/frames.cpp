@@ -110,18 +110,13 @@ Command frames_command() {
       .examples = {"models.pqr --mean mean.dx --std std.dx",
                    "system.pqr run.xtc --periodic --every 100 --max max.mrc",
                    "system.pqr run.dcd --units kT/e --threshold 2 --fraction-above above.dx"},
-      .options = {{"General",
-                   {{"first", "N", "the first frame, counted from 1 over all files"},
-                    {"last", "N", "the last frame"},
-                    {"step", "N", "take every Nth frame"},
-                    periodic_option(),
-                    verify_option("check the first frame against float64; =all checks every point"),
-                    untuned_option()}},
-                  statistics_options(),
-                  input_options(Models::all),
-                  lattice_options(),
-                  output_options(),
-                  device_options()},
+      .options = {frame_options(
+                      {periodic_option(),
+                       verify_option(
+                           "check the first frame against float64; =all checks every point"),
+                       untuned_option()}),
+                  statistics_options(), input_options(Models::all), potential_options(),
+                  lattice_options(), output_options(), device_options()},
       .ranks = Ranks::all,
       .run = run_frames};
 }

@@ -90,13 +90,26 @@ Input input_from(const Arguments& arguments, const std::string& name) {
   return input;
 }
 
-OptionGroup lattice_options() {
-  return {"Potential and lattice",
-          {{"potential", "NAME", "short (the default), coulomb or screened"},
+OptionGroup frame_options(const std::vector<Option>& more) {
+  OptionGroup group{"General",
+                    {{"first", "N", "the first frame, counted from 1 over all files"},
+                     {"last", "N", "the last frame"},
+                     {"step", "N", "take every Nth frame"}}};
+  group.options.insert(group.options.end(), more.begin(), more.end());
+  return group;
+}
+
+OptionGroup potential_options(const std::string& potential_help) {
+  return {"Potential",
+          {{"potential", "NAME", potential_help},
            {"cutoff", "A", "short: reach of each atom, 1 to 100 Å (default 12)"},
            {"tolerance", "E", "the others: relative L2 error (default 1e-4)"},
-           {"ionic-strength", "I", "screened: in mol/L (default 0.15)"},
-           {"spacing", "H", "between points, 0.05 to 10 Å (default 0.5)"},
+           {"ionic-strength", "I", "screened: in mol/L (default 0.15)"}}};
+}
+
+OptionGroup lattice_options() {
+  return {"Lattice",
+          {{"spacing", "H", "between points, 0.05 to 10 Å (default 0.5)"},
            {"padding", "P", "margin around the atoms, in Å (default 0.5)"},
            {"exclusion", "R", "points nearer to a charged atom are 0 (default 1 Å)"},
            {"origin", "X,Y,Z", "the first point of your own lattice, in Å"},
@@ -165,7 +178,7 @@ Kernel kernel_from(const std::string& word) {
   return Arguments::choose("kernel", word, choices);
 }
 
-DeviceOptions devices_from(const Invocation& invocation) {
+DeviceOptions devices_from(const Invocation& invocation, Potential usual) {
   const Arguments& arguments = invocation.arguments;
   DeviceOptions options{.selection = arguments.text("device")};
   options.solver = {
@@ -179,7 +192,8 @@ DeviceOptions devices_from(const Invocation& invocation) {
       .build_options = arguments.text("build-options"),
       .kernel_folder = arguments.text("kernel-dir")};
   if (!arguments.has("untuned")) {
-    options.tuning = bench::stored_tuning(invocation.console.warnings(), settings_from(arguments));
+    options.tuning =
+        bench::stored_tuning(invocation.console.warnings(), settings_from(arguments, usual));
   }
   return options;
 }
@@ -203,8 +217,7 @@ OptionGroup output_options() {
        {"slice", "AXIS=AT", "the plane that a .png shows, such as z=12.5 (default the middle)"}}};
 }
 
-MapFileOptions file_options_from(const Invocation& invocation,
-                                 std::span<const std::string> outputs) {
+Units units_from(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   const Units units{
       .unit = arguments.choice<Unit>("units", {{"e/A", Unit::e_per_angstrom},
@@ -220,6 +233,13 @@ MapFileOptions file_options_from(const Invocation& invocation,
       lower_case(arguments.text("potential")) != "screened") {
     invocation.console.warn("--temperature has no effect without --units kT/e");
   }
+  return units;
+}
+
+MapFileOptions file_options_from(const Invocation& invocation,
+                                 std::span<const std::string> outputs) {
+  const Arguments& arguments = invocation.arguments;
+  const Units units = units_from(invocation);
   const Slice slice = slice_from(arguments);
   const auto is_picture = [](const std::string& path) {
     return lower_case(path).ends_with(".png");

@@ -22,6 +22,11 @@ enum class Models { one, all };
 OptionGroup input_options(Models models);
 Input input_from(const Arguments& arguments, const std::string& name);
 
+/// --first, --last and --step, and then `more`.
+OptionGroup frame_options(const std::vector<Option>& more);
+
+OptionGroup potential_options(
+    const std::string& potential_help = "short (the default), coulomb or screened");
 OptionGroup lattice_options();
 Option periodic_option();
 /// `usual` is the potential without --potential.
@@ -34,12 +39,13 @@ OptionGroup device_options(
 Option untuned_option();
 Kernel kernel_from(const std::string& word);
 /// All but the kernel.
-DeviceOptions devices_from(const Invocation& invocation);
+DeviceOptions devices_from(const Invocation& invocation, Potential usual = Potential::short_range);
 
 Option verify_option(const std::string& help);
 std::optional<Coverage> coverage_from(const Arguments& arguments);
 
 OptionGroup output_options();
+Units units_from(const Invocation& invocation);
 /// The units, the slice and the remark, for maps that go to these files.
 MapFileOptions file_options_from(const Invocation& invocation,
                                  std::span<const std::string> outputs);

@@ -92,8 +92,8 @@ Exit dispatch(const std::string& program, std::vector<std::string> words, const 
 }  // namespace
 
 std::vector<Command> named_commands() {
-  return {map_command(),  frames_command(),  bench_command(),   compare_command(),
-          tune_command(), devices_command(), generate_command()};
+  return {map_command(),     frames_command(), points_command(),  bench_command(),
+          compare_command(), tune_command(),   devices_command(), generate_command()};
 }
 
 Outcome run(const std::string& program, int argc, char** argv, const Cluster& cluster) {

@@ -41,7 +41,7 @@ void summarize(const Invocation& invocation, const DeviceChoice& choice) {
   };
   if (choice.devices.empty()) line("none: the sum ran on the host", options.kernel);
   for (const Device& device : choice.devices) {
-    line(fmt::format("{}: {}", device.index, device.name), resolve(options.kernel, device));
+    line(fmt::format("{}: {}", device.index, full_name(device)), resolve(options.kernel, device));
   }
   if (invocation.cluster.size > 1) {
     invocation.console.summarize("ranks", std::to_string(invocation.cluster.size));

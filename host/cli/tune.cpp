@@ -78,6 +78,7 @@ Command tune_command() {
           .examples = {"--device gpu --time 120"},
           .options = {{"General", {{"time", "SECONDS", "the budget for each device (default 60)"}}},
                       input_options(Models::one),
+                      potential_options(),
                       lattice_options(),
                       device},
           .ranks = Ranks::leader,

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "cutcp/frames_job.hpp"
-#include "cutcp/trajectory.hpp"
 #include "jobs/frame_drift.hpp"
+#include "jobs/frame_selection.hpp"
 
 namespace cutcp {
 
@@ -19,20 +19,12 @@ struct FedFrame {
   std::optional<double> expected_frames;  ///< that are selected in all
 };
 
-/// Calls `work`, and puts the frame's number before the message of an InputError.
-template <class Work>
-void naming_frame(std::int64_t number, const Work& work) try {
-  work();
-} catch (const InputError& error) {
-  throw InputError("frame " + std::to_string(number) + ": " + error.what());
-}
-
 class FrameFeed {
  public:
   /// Reads as far as the first selected frame, which fixes the lattice.
   FrameFeed(const FramesJob& job, const Callbacks& callbacks, const Cluster& cluster);
 
-  const Frame& first_frame() const { return first_; }
+  const Frame& first_frame() const { return frames_.first_frame(); }
   const Lattice& lattice() const { return lattice_; }
   /// What is summed for the first frame.
   FedFrame first_fed() const;
@@ -41,19 +33,11 @@ class FrameFeed {
   bool next(FedFrame& fed);
 
  private:
-  bool skip_through(std::int64_t number);
-  bool read(Frame& frame);
-  Frame read_first();
-  void fill(FedFrame& fed, Frame& frame) const;
-  bool fetch(FedFrame& fed);
+  void fill(FedFrame& fed, Frame& frame, std::int64_t place) const;
 
   const FramesJob& job_;
-  const Callbacks& callbacks_;
   const Cluster& cluster_;
-  std::optional<FrameReader> reader_;  // none for a workload, which is one frame
-  std::int64_t passed_ = 0;            // frames read or skipped
-  std::int64_t fed_ = 0;
-  Frame first_;
+  FrameSelection frames_;
   Lattice lattice_;
   DriftWatch drift_;
   Frame current_;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "jobs/frame_windows.hpp"
 #include "jobs/messages.hpp"
 #include "jobs/setup.hpp"
@@ -17,11 +19,9 @@ void validate(const FramesJob& job, const Cluster& cluster) {
   if (job.inputs.empty() || job.outputs.empty()) {
     throw InputError("a job over frames needs `inputs` and `outputs`");
   }
-  if (job.first < 1 || job.step < 1 || job.every < 0) {
-    throw InputError("`first` and `step` must be 1 or more, and `every` 0 or more");
-  }
-  if (job.last && *job.last < job.first) {
-    throw InputError(fmt::format("`last` {} is before `first` {}", *job.last, job.first));
+  if (job.every < 0) throw InputError("`every` must be 0 or more");
+  if (cluster.size > 1 && std::ranges::count(job.inputs, "-") > 0) {
+    throw InputError("every rank reads the frames, so they cannot come from standard input");
   }
   job.settings.validate();
   if (!cluster.leads()) return;

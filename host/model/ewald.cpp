@@ -18,12 +18,14 @@ constexpr double widths = 5.2;
 
 }  // namespace
 
-Ewald::Ewald(std::span<const Atom> atoms, const Cell& cell, double screening)
+Ewald::Ewald(std::span<const Atom> atoms, const Cell& cell, double screening,
+             std::optional<double> reach)
     : screening_(screening),
       volume_(volume_of(cell)),
       reciprocal_(reciprocal_edges(cell)),
       // This balances the two sums.
-      reach_(2 * std::cbrt(volume_ / std::sqrt(static_cast<double>(atoms.size()) + 30))),
+      reach_(reach.value_or(
+          2 * std::cbrt(volume_ / std::sqrt(static_cast<double>(atoms.size()) + 30)))),
       alpha_(widths / reach_) {
   for (int edge = 0; edge < 3; ++edge) {
     most_[edge] = static_cast<int>(alpha_ * widths * length(cell.edges[edge]) / pi);
@@ -41,12 +43,17 @@ Ewald::Ewald(std::span<const Atom> atoms, const Cell& cell, double screening)
   }
 }
 
-double Ewald::wave_number2(int a, int b, int c) const {
+Vec3 Ewald::wave_vector(int a, int b, int c) const {
   Vec3 k{};
   for (int axis = 0; axis < 3; ++axis) {
     k[axis] =
         2 * pi * (a * reciprocal_[0][axis] + b * reciprocal_[1][axis] + c * reciprocal_[2][axis]);
   }
+  return k;
+}
+
+double Ewald::wave_number2(int a, int b, int c) const {
+  const Vec3 k = wave_vector(a, b, c);
   return dot(k, k);
 }
 
@@ -117,6 +124,28 @@ double Ewald::waves(const Vec3& position) const {
     sum += in_row * along_b[most_[1] + row.b] * along_c[most_[2] + row.c];
   }
   return sum.real();
+}
+
+double Ewald::pair_field(double r) const {
+  const double shift = screening_ / (2 * alpha_);
+  const double inner = std::exp(-screening_ * r) * std::erfc(alpha_ * r - shift);
+  const double gaussian = std::exp(-alpha_ * alpha_ * r * r - shift * shift);
+  const double value = pair(r);
+  return (value + 2 * alpha_ / std::sqrt(pi) * gaussian + screening_ * (inner - r * value)) / r;
+}
+
+Vec3 Ewald::wave_field(const Vec3& position) const {
+  const auto [along_a, along_b, along_c] = phases_at({-position[0], -position[1], -position[2]});
+  Vec3 field{};
+  for (const Row& row : rows_) {
+    const Complex shared = along_b[most_[1] + row.b] * along_c[most_[2] + row.c];
+    for (int a = row.first_a; const Complex& amplitude : row.amplitudes) {
+      const Vec3 k = wave_vector(a, row.b, row.c);
+      const double sine = (amplitude * shared * along_a[most_[0] + a++]).imag();
+      for (int axis = 0; axis < 3; ++axis) field[axis] -= sine * k[axis];
+    }
+  }
+  return field;
 }
 
 }  // namespace cutcp

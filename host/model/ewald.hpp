@@ -3,6 +3,7 @@
 #pragma once
 
 #include <complex>
+#include <optional>
 #include <vector>
 
 #include "cutcp/atoms.hpp"
@@ -11,13 +12,18 @@ namespace cutcp {
 
 class Ewald {
  public:
-  /// `screening` is the inverse of the Debye length, or 0.
-  Ewald(std::span<const Atom> atoms, const Cell& cell, double screening);
+  /// `screening` is the inverse of the Debye length, or 0. The reach changes only the time taken;
+  /// without one, it suits about as many points as there are atoms.
+  Ewald(std::span<const Atom> atoms, const Cell& cell, double screening,
+        std::optional<double> reach = {});
 
   double reach() const { return reach_; }
   /// For a unit charge at this distance.
   double pair(double r) const;
   double waves(const Vec3& position) const;
+  /// Minus the derivative of pair(), and minus the gradient of waves().
+  double pair_field(double r) const;
+  Vec3 wave_field(const Vec3& position) const;
 
  private:
   using Complex = std::complex<double>;
@@ -32,6 +38,7 @@ class Ewald {
   using Phases = std::array<std::vector<Complex>, 3>;
 
   Phases phases_at(const Vec3& position) const;
+  Vec3 wave_vector(int a, int b, int c) const;
   double wave_number2(int a, int b, int c) const;
   void list_rows();
   void add_atoms(std::span<const Atom> atoms);

@@ -9,6 +9,8 @@
 #include "cutcp/map.hpp"
 #include "cutcp/map_file.hpp"
 #include "cutcp/map_job.hpp"
+#include "cutcp/points.hpp"
+#include "cutcp/points_job.hpp"
 #include "cutcp/pqr.hpp"
 #include "cutcp/solver.hpp"
 #include "cutcp/statistics.hpp"

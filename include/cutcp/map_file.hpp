@@ -14,6 +14,11 @@ namespace cutcp {
 
 enum class Unit { e_per_angstrom, kt_per_e, volt, kcal_per_mol_per_e };
 
+enum class FieldUnit {
+  per_angstrom,  ///< the potential's unit, for each Å
+  megavolt_per_centimeter,
+};
+
 /// How a potential in e/Å is converted on its way out.
 struct CUTCP_API Units {
   Unit unit = Unit::e_per_angstrom;
@@ -24,6 +29,8 @@ struct CUTCP_API Units {
   void validate() const;
   /// What one e/Å becomes.
   double factor() const;
+  /// What a field of one e/Å² becomes.
+  double field_factor(FieldUnit field_unit) const;
   /// "e/Å", "kT/e", "V" or "kcal/mol/e".
   std::string symbol() const;
   /// In ASCII, for a file's header: "kT/e at 310 K, dielectric 4".

@@ -11,12 +11,19 @@
 
 namespace cutcp {
 
+/// Where an atom stands in its file. Both are counted from 1, with the atoms that were skipped.
+struct AtomPlace {
+  std::int32_t number = 0;
+  std::int32_t residue = 0;  ///< a run of atoms with the same residue name, chain and number
+};
+
 struct PqrOptions {
   /// Residue names whose atoms are left out, in any case.
   std::vector<std::string> skip_residues;
   /// Reads the file as PQR even if it looks like PDB, or has the extension of another format.
   bool assume_pqr = false;
   WarningHandler warn;
+  bool with_places = false;  ///< for FrameReader::places
 };
 
 /// Reads one model, counted from 1, and warns if there are others. "-" is standard input.

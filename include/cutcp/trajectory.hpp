@@ -34,6 +34,8 @@ class CUTCP_API FrameReader {
   bool next(Frame& frame);
   /// Passes over a frame, as cheaply as the format allows. False after the last frame.
   bool skip();
+  /// Those of the atoms that next() gave last. Empty without PqrOptions::with_places.
+  std::span<const AtomPlace> places() const;
   /// About how many frames there are in all, for a progress bar. Known once a frame has been read.
   std::optional<std::int64_t> expected_frames() const;
 

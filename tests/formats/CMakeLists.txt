@@ -1,5 +1,5 @@
 cutcp_test(formats LABEL host
-  SOURCES frames_test.cpp map_file_test.cpp pqr_test.cpp trajectory_test.cpp
+  SOURCES frames_test.cpp map_file_test.cpp points_file_test.cpp pqr_test.cpp trajectory_test.cpp
   USES formats)
 
 add_executable(dump_frames EXCLUDE_FROM_ALL dump_frames.cpp)
@@ -13,5 +13,5 @@ if(CUTCP_FUZZ)
   target_include_directories(fuzz_readers PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_compile_definitions(fuzz_readers PRIVATE CUTCP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
-  target_link_libraries(fuzz_readers PRIVATE cutcp_trajectory GTest::gmock)
+  target_link_libraries(fuzz_readers PRIVATE cutcp_table cutcp_trajectory GTest::gmock)
 endif()

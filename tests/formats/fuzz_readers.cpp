@@ -1,5 +1,5 @@
-// Feeds FrameReader arbitrary bytes, as a file with the extension that CUTCP_FUZZ_FORMAT names. It
-// must refuse them with InputError or give valid frames. scripts/fuzz.sh runs this.
+// Feeds the readers arbitrary bytes, as a file with the extension that CUTCP_FUZZ_FORMAT names.
+// They must refuse them with InputError, or give valid frames or points. scripts/fuzz.sh runs this.
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -9,6 +9,7 @@
 #include <string>
 
 #include "common/files.hpp"
+#include "cutcp/points_file.hpp"
 #include "cutcp/trajectory.hpp"
 #include "model/valid_atom.hpp"
 
@@ -30,7 +31,7 @@ class Target {
     for (const int atoms : {30, 3}) {
       std::string text;
       for (int i = 0; i < atoms; ++i) text += "ATOM 1 O ALA 1 0.0 0.0 0.0 0.5 1.5\n";
-      if (format != "pqr")
+      if (format != "pqr" && format != "csv")
         lists_.push_back({folder_.write(std::to_string(atoms) + ".pqr", text), input_});
     }
     if (format == "pqr") lists_.push_back({input_});
@@ -39,7 +40,9 @@ class Target {
   void feed(const std::uint8_t* data, std::size_t size) const {
     require(ftruncate(descriptor_, 0) == 0);
     require(pwrite(descriptor_, data, size, 0) == static_cast<ssize_t>(size));
-    PqrOptions options{.assume_pqr = size % 2 == 0, .warn = [](const std::string&) {}};
+    PqrOptions options{
+        .assume_pqr = size % 2 == 0, .warn = [](const std::string&) {}, .with_places = true};
+    if (lists_.empty()) check_points();
     if (size % 3 == 0) options.skip_residues = {"HOH", "TIP3"};
     for (const std::vector<fs::path>& files : lists_) {
       FrameReader reader(files, options);
@@ -54,6 +57,12 @@ class Target {
     return reader.next(frame) && reader.expected_frames() != 0;
   } catch (const InputError&) {
     return false;
+  }
+
+  void check_points() const try {
+    for (const Vec3& point : read_points(input_)) require_valid({point, 1}, 0);
+  } catch (const InputError& error) {
+    require(std::string_view(error.what()).find(input_.string()) != std::string_view::npos);
   }
 
   static void check(const Frame& frame) {

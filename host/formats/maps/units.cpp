@@ -34,6 +34,12 @@ double Units::factor() const {
   return 1 / dielectric;
 }
 
+double Units::field_factor(FieldUnit field_unit) const {
+  // One V/Å is 100 MV/cm.
+  return field_unit == FieldUnit::per_angstrom ? factor()
+                                               : 100 * volts_per_e_per_angstrom / dielectric;
+}
+
 std::string Units::symbol() const {
   switch (unit) {
     case Unit::kt_per_e:

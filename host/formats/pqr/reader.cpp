@@ -116,6 +116,8 @@ bool PqrReader::read(Frame& frame) {
 
   frame.atoms.clear();
   frame.elements.clear();
+  places_.clear();
+  residues_ = 0;
   frame.atoms.reserve(first_read_ ? likely_atoms(lines_.file_size()) : kept_.size());
   kept_.clear();
   pdb_signs_ = 0;
@@ -224,6 +226,12 @@ void PqrReader::add_atom(std::string_view line, Frame& frame) {
   }
   const bool keep = options_.skip_residues.empty() || !is_skipped(line, record);
   kept_.push_back(keep);
+  if (options_.with_places) {
+    std::string residue = residue_labels(record);
+    if (residues_ == 0 || residue != residue_) ++residues_;
+    residue_ = std::move(residue);
+    if (keep) places_.push_back({static_cast<std::int32_t>(kept_.size()), residues_});
+  }
   if (keep) {
     frame.atoms.push_back(record.atom);
     frame.elements.push_back(guess_element(record));

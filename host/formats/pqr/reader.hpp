@@ -29,6 +29,7 @@ class PqrReader {
 
   /// For each atom of the last model read, whether skip_residues let it through.
   const std::vector<bool>& kept() const { return kept_; }
+  const std::vector<AtomPlace>& places() const { return places_; }
   /// How many models were read or skipped.
   std::int64_t models() const { return models_; }
   const LineReader& lines() const { return lines_; }
@@ -56,6 +57,9 @@ class PqrReader {
   std::optional<Cell> model_cell_;
   std::vector<bool> kept_;
   std::int64_t pdb_signs_ = 0;
+  std::vector<AtomPlace> places_;
+  std::int32_t residues_ = 0;
+  std::string residue_;  ///< the last atom's labels
 
   // Evidence that adds up over the file.
   ShiftGuard shift_guard_;

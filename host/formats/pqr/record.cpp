@@ -289,6 +289,17 @@ std::optional<std::string> parse_atom(std::string_view line, AtomRecord& record)
   return check_numbers(numbers);
 }
 
+// The atom's name may be glued to the front of the residue's, so only its last 3 characters count.
+std::string residue_labels(const AtomRecord& record) {
+  if (record.residue.empty()) return "";
+  const std::string_view name =
+      record.residue.substr(std::max<std::size_t>(record.residue.size(), 3) - 3);
+  std::string labels(name.data(), std::max(name.data() + name.size(),
+                                           record.last_label.data() + record.last_label.size()));
+  std::erase_if(labels, is_blank);
+  return labels;
+}
+
 bool in_residue(std::string_view line, const AtomRecord& record, std::string_view name) {
   // In PDB's layout, column 17 parts the atom's name from the residue's. It may be filled by an
   // alternate location (CA AALA, HD21BASN) or by a residue name of four letters (OH2TIP3).

@@ -51,6 +51,9 @@ std::optional<std::string> parse_atom(std::string_view line, AtomRecord& record)
 /// Whether the atom on this line belongs to a residue of that name.
 bool in_residue(std::string_view line, const AtomRecord& record, std::string_view name);
 
+/// A text that is the same for the atoms of one residue: its name, chain and number.
+std::string residue_labels(const AtomRecord& record);
+
 /// The atomic number, from the record's element or else from its names; 0 if they give no hint.
 std::uint8_t guess_element(const AtomRecord& record);
 

@@ -57,7 +57,7 @@ void LineReader::refill() {
 
   if (const std::size_t zero = unread_.find('\0'); zero != none) {
     throw InputError(at_line(number_ + 1 + std::count(unread_.begin(), &unread_[zero], '\n'),
-                             "a zero byte: the file is binary or UTF-16, and a PQR file is plain "
+                             "a zero byte: the file is binary or UTF-16, and must be plain "
                              "text in ASCII or UTF-8"));
   }
 }

@@ -74,6 +74,7 @@ class FrameSource {
   virtual ~FrameSource() = default;
   virtual bool read(Frame& frame) = 0;
   virtual bool skip() = 0;
+  virtual std::span<const AtomPlace> places() const = 0;
   // About what share of the file has been passed; 0 if that is unknown.
   virtual double progress() const = 0;
 };
@@ -84,6 +85,7 @@ class PqrSource : public FrameSource {
 
   bool read(Frame& frame) override { return reader_.read(frame); }
   bool skip() override { return reader_.skip(); }
+  std::span<const AtomPlace> places() const override { return reader_.places(); }
   double progress() const override { return reader_.lines().progress(); }
 
  private:
@@ -94,6 +96,7 @@ class PqrSource : public FrameSource {
 struct Topology {
   std::vector<double> charges;  // of the atoms that are kept
   std::vector<std::uint8_t> elements;
+  std::vector<AtomPlace> places;
   std::vector<bool> kept;    // for each atom of a trajectory
   std::optional<Cell> cell;  // serves until a frame has one of its own
 
@@ -101,7 +104,7 @@ struct Topology {
     PqrReader reader(path, options);
     Frame frame;
     reader.read(frame);
-    Topology topology{{}, std::move(frame.elements), reader.kept(), frame.cell};
+    Topology topology{{}, std::move(frame.elements), reader.places(), reader.kept(), frame.cell};
     for (const Atom& atom : frame.atoms) topology.charges.push_back(atom.charge);
     return topology;
   }
@@ -152,6 +155,7 @@ class TrajectorySource : public FrameSource {
     }
   }
 
+  std::span<const AtomPlace> places() const override { return topology_.places; }
   double progress() const override { return file_ ? file_->progress() : 0; }
 
  private:
@@ -210,6 +214,10 @@ class FrameReader::Impl {
 
   bool skip() {
     return advance([&] { return source_->skip(); });
+  }
+
+  std::span<const AtomPlace> places() const {
+    return source_ ? source_->places() : std::span<const AtomPlace>();
   }
 
   // The frames to come are taken to be as large as those that have passed.
@@ -287,6 +295,10 @@ bool FrameReader::next(Frame& frame) {
 
 bool FrameReader::skip() {
   return impl_->skip();
+}
+
+std::span<const AtomPlace> FrameReader::places() const {
+  return impl_->places();
 }
 
 std::optional<std::int64_t> FrameReader::expected_frames() const {

@@ -1,0 +1,136 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "cli/options.hpp"
+#include "cli/summary.hpp"
+#include "cutcp/points_job.hpp"
+#include "support/figures.hpp"
+#include "support/text.hpp"
+
+namespace cutcp::cli {
+namespace {
+
+std::vector<AtomRange> atoms_from(const Arguments& arguments) {
+  std::vector<AtomRange> ranges;
+  for (const std::string& list : arguments.texts("atoms")) {
+    for (const std::string& entry : split_list(list)) {
+      const std::size_t dash = entry.find('-');
+      const auto atom = [&](const std::string& word) {
+        const double number = parse_number(word).value_or(0);
+        if (number >= 1 && number <= max_atoms && number == std::floor(number))
+          return static_cast<int>(number);
+        throw InputError(
+            fmt::format("--atoms takes numbers from 1, such as 12,57-60, not '{}'", entry));
+      };
+      ranges.push_back({atom(entry.substr(0, dash)), atom(entry.substr(dash + 1))});
+    }
+  }
+  return ranges;
+}
+
+PointsJob job_from(const Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments;
+  if (arguments.has("at") == arguments.has("atoms"))
+    throw InputError("give either --at or --atoms");
+  if (arguments.has("leave-out") && arguments.has("at"))
+    throw InputError("--leave-out needs --atoms");
+  if (arguments.texts("output").size() != 1)
+    throw InputError("give one file to write, such as -o out.csv");
+  PointsJob job{.inputs = arguments.operands(),
+                .pqr = input_from(arguments, "").pqr,
+                .first = arguments.integer("first", 1, 1),
+                .step = arguments.integer("step", 1, 1),
+                .atoms = atoms_from(arguments),
+                .leave_out = arguments.choice<LeaveOut>(
+                    "leave-out", {{"atom", LeaveOut::atom}, {"residue", LeaveOut::residue}}),
+                .settings = settings_from(arguments, Potential::coulomb),
+                .periodic = arguments.has("periodic"),
+                .devices = devices_from(invocation, Potential::coulomb),
+                .verify = coverage_from(arguments),
+                .output = arguments.text("output"),
+                .units = units_from(invocation),
+                .field_unit = arguments.choice<FieldUnit>(
+                    "field-units", {{"auto", FieldUnit::per_angstrom},
+                                    {"MV/cm", FieldUnit::megavolt_per_centimeter}})};
+  if (arguments.has("last")) job.last = arguments.integer("last", 1, 1);
+  job.devices.solver.kernel = kernel_from(arguments.text("kernel", "auto"));
+  if (arguments.has("at")) {
+    check_outputs({&job.output, 1}, arguments.texts("at"));
+    for (const std::string& path : arguments.texts("at")) {
+      const std::vector<Vec3> points = read_points(path);
+      job.points.insert(job.points.end(), points.begin(), points.end());
+    }
+  }
+  return job;
+}
+
+Exit run_points(const Invocation& invocation) {
+  const Stopwatch total;
+  const Console& console = invocation.console;
+  invocation.arguments.require_operands(1, SIZE_MAX, "at least one input");
+  const PointsJob job = job_from(invocation);
+  const PointsResult result = cutcp::run_points(job, ProgressLine(console).callbacks());
+  const std::optional<PointVerification>& check = result.verification;
+  if (check && !check->passed()) {
+    complain("error",
+             fmt::format("{} of {} points checked are wrong, and nothing is written; the worst, in "
+                         "row {}, is off by {:.3g} times the bound",
+                         format_count(check->points_wrong), format_count(check->points_checked),
+                         check->worst_point + 1, check->worst_share_of_bound));
+    return Exit::wrong_result;
+  }
+
+  summarize(console, result.first_frame.atoms);
+  console.summarize("potential", job.settings.description());
+  summarize(invocation, result.devices);
+  console.summarize("points", format_count(result.points));
+  console.summarize("frames", format_count(result.frames));
+  const bool in_megavolts = job.field_unit == FieldUnit::megavolt_per_centimeter;
+  console.summarize("units", fmt::format("potential in {}, field in {}", job.units.symbol(),
+                                         in_megavolts ? "MV/cm" : job.units.symbol() + " per Å"));
+  console.summarize("time", fmt::format("{} (kernels {})", format_seconds(total.seconds()),
+                                        format_seconds(result.kernel_seconds)));
+  if (check) {
+    console.summarize(
+        "verified",
+        fmt::format("{} of {} points, relative L2 error {:.2g} (potential) and {:.2g} (field)",
+                    format_count(check->points_checked), format_count(check->points),
+                    check->potential_l2_error, check->field_l2_error));
+  }
+  console.summarize("wrote", job.output);
+  return Exit::done;
+}
+
+}  // namespace
+
+Command points_command() {
+  OptionGroup output = output_options();
+  std::erase_if(output.options, [](const Option& option) { return option.name == "slice"; });
+  output.options.push_back(
+      {"field-units", "UNIT", "MV/cm (default those of the potential, per Å)"});
+  return {
+      .name = "points",
+      .operands = "IN [TRAJECTORY]...",
+      .summary = "Compute the potential and field at points or atoms, for each frame",
+      .details = fmt::format("{}\nFrames are read as by the command frames. The output has a row "
+                             "for each frame and point.",
+                             input_help),
+      .examples = {"protein.pqr --at surface.csv -o out.csv",
+                   "system.pqr run.xtc --atoms 12,57-60 --periodic --field-units MV/cm -o out.csv"},
+      .options = {frame_options(
+                      {{"o,output", "OUT", "the CSV file to write, gzipped if it ends in .gz"},
+                       {"at", "FILE", "the points: rows of x, y and z in Å"},
+                       {"atoms", "LIST", "follow these, counted from 1, such as 12,57-60"},
+                       {"leave-out", "WHAT", "at each atom: its own atom (the default) or residue"},
+                       {"periodic", "", "add the atoms' periodic images"},
+                       verify_option(
+                           "check the first frame against float64; =all checks every point")}),
+                  input_options(Models::all),
+                  potential_options("short, coulomb (the default) or screened"), output,
+                  device_options("auto, tiled, vector or reference")},
+      .ranks = Ranks::leader,
+      .run = run_points};
+}
+
+}  // namespace cutcp::cli

@@ -1,0 +1,54 @@
+// The frames that `first`, `last` and `step` select from a job's inputs.
+#pragma once
+
+#include "cutcp/job.hpp"
+#include "cutcp/trajectory.hpp"
+
+namespace cutcp {
+
+struct FrameRange {
+  int first = 1;
+  std::optional<int> last;
+  int step = 1;
+};
+
+/// Calls `work`, and puts the frame's number before the message of an InputError.
+template <class Work>
+void naming_frame(std::int64_t number, const Work& work) try {
+  work();
+} catch (const InputError& error) {
+  throw InputError("frame " + std::to_string(number) + ": " + error.what());
+}
+
+class FrameSelection {
+ public:
+  /// Reads as far as the first selected frame. The callbacks must outlive it.
+  FrameSelection(const std::vector<std::string>& inputs, PqrOptions options, FrameRange range,
+                 const Callbacks& callbacks);
+
+  const Frame& first_frame() const { return first_; }
+  /// Of the frame that was read last, as FrameReader gives them.
+  std::vector<AtomPlace> places() const;
+  /// How many selected frames were read or skipped.
+  std::int64_t taken() const { return taken_; }
+  /// The number of the next one, over all files.
+  std::int64_t next_number() const { return range_.first + taken_ * range_.step; }
+  /// About how many are selected in all.
+  std::optional<double> expected() const;
+
+  /// Reads the next selected frame or, with null, passes over it. False after the last.
+  bool take(Frame* frame);
+
+ private:
+  bool skip_through(std::int64_t number);
+  bool read(std::int64_t number, Frame& frame);
+
+  FrameRange range_;
+  const Callbacks& callbacks_;
+  std::optional<FrameReader> reader_;  // none for a workload, which is one frame
+  std::int64_t passed_ = 0;            // all frames, selected or not
+  std::int64_t taken_ = 0;
+  Frame first_;
+};
+
+}  // namespace cutcp

@@ -1,0 +1,153 @@
+#include "points/point_reference.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "model/cell.hpp"
+#include "model/ewald.hpp"
+#include "model/split.hpp"
+#include "model/vec3.hpp"
+#include "support/callbacks.hpp"
+#include "support/parallel.hpp"
+
+namespace cutcp {
+namespace {
+
+// A unit charge's potential, and the field's strength away from the charge.
+struct Radial {
+  double potential = 0;
+  double strength = 0;
+};
+
+Vec3 from_to(const Atom& atom, const Vec3& point) {
+  return {point[0] - atom.position[0], point[1] - atom.position[1], point[2] - atom.position[2]};
+}
+
+class PointReference {
+ public:
+  explicit PointReference(const PointTask& task)
+      : task_(task), settings_(task.settings), screening_(screening_of(settings_)) {
+    // The margin is for the bound: rounding can bring an atom inside the cutoff.
+    if (!settings_.is_full_range()) neighborhood_ = 1.01 * settings_.cutoff;
+    if (!task.is_ewald()) return;
+    const double volume = volume_of(*settings_.cell);
+    neighborhood_ = std::cbrt(volume) / 2;
+    // Fewer points can afford more pairs, which saves waves.
+    const double stretch = std::pow(500.0 / static_cast<double>(task.points.size()), 1.0 / 6);
+    ewald_.emplace(task.atoms, *settings_.cell, screening_,
+                   std::max(neighborhood_ * std::max(stretch, 1.0), 4.0));
+
+    const auto& [a, b, c] = settings_.cell->edges;
+    const double longest = std::max({length(a), length(b), length(c)});
+    double density = 0;
+    for (const Atom& atom : task.atoms) density += std::abs(atom.charge) / volume;
+    far_images_ = {density * longest * longest, density * longest, 0};
+  }
+
+  ReferenceSum at(std::size_t index) const {
+    const Vec3& point = task_.points[index];
+    ReferenceSum sum{.magnitudes = far_images_};
+    Atoms images;
+    if (settings_.cell) {
+      images = images_near(task_.atoms, *settings_.cell, {point, point},
+                           ewald_ ? ewald_->reach() : neighborhood_);
+    }
+    for (const Atom& atom : settings_.cell ? std::span<const Atom>(images) : task_.atoms) {
+      const Vec3 offset = from_to(atom, point);
+      const double r = length(offset);
+      if (atom.charge == 0 || r > (ewald_ ? ewald_->reach() : neighborhood_)) continue;
+      add(atom.charge, ewald_ ? ewald_pair(r) : whole(r), offset, sum);
+      if (r < neighborhood_) add_magnitudes(atom.charge, r, sum);
+    }
+    if (ewald_) {
+      sum.potential += ewald_->waves(point);
+      const Vec3 field = ewald_->wave_field(point);
+      for (int axis = 0; axis < 3; ++axis) sum.field[axis] += field[axis];
+      sum.magnitudes[0] += std::abs(sum.potential);
+    }
+    if (task_.has_groups()) take_away_group(task_.groups.of_points[index], point, sum);
+    return sum;
+  }
+
+ private:
+  Radial whole(double r) const {
+    if (r <= on_atom_distance) return {};
+    if (settings_.potential == Potential::coulomb) return {1 / r, 1 / (r * r)};
+    if (settings_.potential == Potential::screened) {
+      const double potential = std::exp(-screening_ * r) / r;
+      return {potential, potential * (1 / r + screening_)};
+    }
+    const double cutoff2 = settings_.cutoff * settings_.cutoff;
+    const double s = std::max(1 - r * r / cutoff2, 0.0);
+    return {s * s / r, s * s / (r * r) + 4 * s / cutoff2};
+  }
+
+  // On an atom, that is less its whole potential. The difference is a parabola so near to 0, which
+  // is taken from a little further out, where it does not yet cancel to nothing.
+  Radial ewald_pair(double r) const {
+    if (r > on_atom_distance) return {ewald_->pair(r), ewald_->pair_field(r)};
+    constexpr double out = 2 * on_atom_distance;
+    const double curvature = (ewald_->pair_field(out) - whole(out).strength) / out;
+    return {ewald_->pair(out) - whole(out).potential + curvature * (out * out - r * r) / 2,
+            curvature * r};
+  }
+
+  static void add(double charge, const Radial& term, const Vec3& offset, ReferenceSum& sum) {
+    sum.potential += charge * term.potential;
+    const double r = length(offset);
+    if (r == 0) return;
+    const double along = charge * term.strength / r;
+    for (int axis = 0; axis < 3; ++axis) sum.field[axis] += along * offset[axis];
+  }
+
+  void add_magnitudes(double charge, double r, ReferenceSum& sum) const {
+    sum.is_tie = sum.is_tie || std::abs(r - on_atom_distance) < 2e-6;
+    const double x = ewald_ ? 0 : screening_ * r;
+    const double inverse = r > on_atom_distance ? 1 / r : 2;
+    double term = std::abs(charge) * (x > 0 ? std::exp(-x) * (1 + x) * (1 + x) : 1);
+    for (double& magnitude : sum.magnitudes) magnitude += term *= inverse;
+  }
+
+  void take_away_group(std::int32_t group, const Vec3& point, ReferenceSum& sum) const {
+    for (std::size_t n = 0; group >= 0 && n < task_.atoms.size(); ++n) {
+      if (task_.groups.of_atoms[n] != group || task_.atoms[n].charge == 0) continue;
+      const Vec3 offset = from_to(nearest_image(task_.atoms[n], point), point);
+      add(-task_.atoms[n].charge, whole(length(offset)), offset, sum);
+    }
+  }
+
+  Atom nearest_image(const Atom& atom, const Vec3& point) const {
+    if (!settings_.cell) return atom;
+    const auto distance = [&](const Atom& image) { return length(from_to(image, point)); };
+    for (double reach = 4;; reach *= 2) {
+      const Atoms images = images_near({&atom, 1}, *settings_.cell, {point, point}, reach);
+      const auto nearest = std::ranges::min_element(images, {}, distance);
+      if (nearest != images.end() && distance(*nearest) <= reach) return *nearest;
+    }
+  }
+
+  const PointTask& task_;
+  const Settings& settings_;
+  double screening_;
+  std::optional<Ewald> ewald_;
+  // The atoms within this count in the magnitudes, and in Ewald's sum far_images_ for the others.
+  double neighborhood_ = std::numeric_limits<double>::infinity();
+  Vec3 far_images_{};
+};
+
+}  // namespace
+
+std::vector<ReferenceSum> reference_sums(const PointTask& task, const Callbacks& callbacks) {
+  const PointReference reference(task);
+  std::vector<ReferenceSum> sums(task.points.size());
+  const std::size_t between_checks = 16 + 3'000'000 / (task.atoms.size() + 1000);
+  for (std::size_t first = 0; first < sums.size(); first += between_checks) {
+    stop_if_cancelled(callbacks);
+    parallel_for(static_cast<std::int64_t>(std::min(between_checks, sums.size() - first)),
+                 [&](std::size_t n) { sums[first + n] = reference.at(first + n); });
+  }
+  return sums;
+}
+
+}  // namespace cutcp

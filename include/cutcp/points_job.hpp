@@ -1,0 +1,54 @@
+// The potential and field at points or atoms over a trajectory, from its files to a table: the work
+// of `cutcp points`.
+#pragma once
+
+#include "cutcp/job.hpp"
+#include "cutcp/map_file.hpp"
+#include "cutcp/points.hpp"
+#include "cutcp/points_file.hpp"
+
+namespace cutcp {
+
+/// Atoms, counted from 1 in the order of the file. Those that `skip_residues` drops count too.
+struct AtomRange {
+  int first = 1;
+  int last = 1;
+};
+
+/// What a point that follows an atom leaves out.
+enum class LeaveOut { atom, residue };
+
+struct PointsJob {
+  std::vector<std::string> inputs;  ///< as for FrameReader, or one workload
+  PqrOptions pqr;                   ///< the job's callback takes the place of its `warn`
+  int first = 1;                    ///< frames are counted from 1, over all files
+  std::optional<int> last;
+  int step = 1;
+
+  /// Give one of these two: points that stay where they are, or atoms to follow.
+  std::vector<Vec3> points;
+  std::vector<AtomRange> atoms;
+  LeaveOut leave_out = LeaveOut::atom;
+
+  Settings settings = coulomb_settings();
+  bool periodic = false;           ///< in each frame's own cell
+  DeviceOptions devices;           ///< its tuning is not used
+  std::optional<Coverage> verify;  ///< checks the first frame
+  std::string output;              ///< a CSV file, gzipped if it ends in .gz
+  Units units;
+  FieldUnit field_unit = FieldUnit::per_angstrom;
+};
+
+struct PointsResult {
+  Frame first_frame;
+  DeviceChoice devices;
+  std::optional<PointVerification> verification;  ///< if it did not pass, nothing was written
+  std::int64_t points = 0;                        ///< in each frame
+  std::int64_t frames = 0;
+  double kernel_seconds = 0;
+};
+
+/// Memory does not grow with the number of frames. Progress counts "frames".
+CUTCP_API PointsResult run_points(const PointsJob& job, const Callbacks& callbacks = {});
+
+}  // namespace cutcp
