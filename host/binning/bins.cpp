@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <cmath>
 #include <cstring>
-#include <limits>
 #include <utility>
 
 #include "cutcp/error.hpp"
@@ -44,16 +44,17 @@ class Axis {
   double cells_;
 };
 
-// The cell of an atom that is left out.
-constexpr std::uint32_t dropped = std::numeric_limits<std::uint32_t>::max();
+constexpr std::uint32_t dropped = Ranking::dropped;
 
-void find_cells(std::span<const Atom> atoms, std::size_t first, std::size_t end,
+// False if an atom that it drops is not valid.
+bool find_cells(std::span<const Atom> atoms, std::size_t first, std::size_t end,
                 const CellGrid& grid, std::uint32_t* cells) {
   const Axis along_x(grid, 0);
   const Axis along_y(grid, 1);
   const Axis along_z(grid, 2);
   const int cells_x = grid.cells()[0];
   const int cells_y = grid.cells()[1];
+  bool all_valid = true;
   for (std::size_t n = first; n < end; ++n) {
     const double x = along_x.locate(atoms[n].position[0]);
     const double y = along_y.locate(atoms[n].position[1]);
@@ -65,8 +66,10 @@ void find_cells(std::span<const Atom> atoms, std::size_t first, std::size_t end,
           (static_cast<int>(z) * cells_y + static_cast<int>(y)) * cells_x + static_cast<int>(x);
     } else {
       cells[n] = dropped;
+      all_valid = all_valid && is_valid(atoms[n]);
     }
   }
+  return all_valid;
 }
 
 template <class Real>
@@ -92,43 +95,33 @@ void place(std::span<const Atom> atoms, const CellGrid& grid, const std::uint32_
 Bins::Bins(Precision precision, Allocator allocate)
     : precision_(precision), allocate_(std::move(allocate)) {}
 
-// A counting sort, in several short passes, of which only the count needs a fixed order. Fused,
-// each store's address would hang on a chain of floating-point work, and processors that do not
-// speculate past stores would wait for it.
 void Bins::sort(std::span<const Atom> atoms, const CellGrid& grid) {
   if (atoms.size() > max_atoms) {
     throw InputError(fmt::format("{} atoms are past the limit of {}", atoms.size(), max_atoms));
   }
-  cell_.resize(atoms.size());
-  in_chunks(atoms.size(), atoms_per_chunk, [&](std::size_t first, std::size_t end) {
-    find_cells(atoms, first, end, grid, cell_.data());
-  });
-  count(atoms, grid.cells_per_layer() * grid.cells()[2]);
+  count(atoms, grid);
   if (first_bin_.back() == 0) return;
   clear_bins(first_bin_.back() * bin_bytes());
   in_chunks(atoms.size(), atoms_per_chunk, [&](std::size_t first, std::size_t end) {
     const std::span<const Atom> part = atoms.subspan(first, end - first);
     if (precision_ == Precision::float32) {
-      place(part, grid, &cell_[first], &rank_[first], first_bin_.data(),
+      place(part, grid, &ranking_.keys[first], &ranking_.ranks[first], first_bin_.data(),
             reinterpret_cast<float*>(bins_.get()));
     } else {
-      place(part, grid, &cell_[first], &rank_[first], first_bin_.data(),
+      place(part, grid, &ranking_.keys[first], &ranking_.ranks[first], first_bin_.data(),
             reinterpret_cast<double*>(bins_.get()));
     }
   });
 }
 
-void Bins::count(std::span<const Atom> atoms, std::size_t cells) {
+void Bins::count(std::span<const Atom> atoms, const CellGrid& grid) {
   // first_bin_ starts as each cell's count of atoms.
-  first_bin_.assign(cells + 1, 0);
-  rank_.resize(cell_.size());
-  for (std::size_t n = 0; n < cell_.size(); ++n) {
-    if (cell_[n] == dropped) {
-      require_valid(atoms[n], n);
-    } else {
-      rank_[n] = first_bin_[cell_[n]]++;
-    }
-  }
+  first_bin_.assign(grid.cells_per_layer() * grid.cells()[2] + 1, 0);
+  std::atomic<bool> all_valid = true;
+  ranking_.rank(atoms.size(), first_bin_.data(), [&](std::size_t first, std::size_t end) {
+    if (!find_cells(atoms, first, end, grid, ranking_.keys.data())) all_valid = false;
+  });
+  for (std::size_t n = 0; !all_valid && n < atoms.size(); ++n) require_valid(atoms[n], n);
   std::uint32_t bins = 0;
   for (std::uint32_t& entry : first_bin_) {
     bins += (std::exchange(entry, bins) + BIN_DEPTH - 1) / BIN_DEPTH;

@@ -10,6 +10,7 @@
 
 #include "binning/cell_grid.hpp"
 #include "cutcp/map.hpp"
+#include "support/ranking.hpp"
 
 namespace cutcp {
 
@@ -36,14 +37,13 @@ class Bins {
 
  private:
   std::size_t bin_bytes() const { return BIN_VALUES * value_size(precision_); }
-  void count(std::span<const Atom> atoms, std::size_t cells);
+  void count(std::span<const Atom> atoms, const CellGrid& grid);
   void clear_bins(std::size_t bytes);
 
   Precision precision_;
   Allocator allocate_;
   std::vector<std::uint32_t> first_bin_;
-  std::vector<std::uint32_t> cell_;  // for each atom
-  std::vector<std::uint32_t> rank_;  // for each atom: the atoms before it in its cell
+  Ranking ranking_;  // of the atoms, by cell
   std::shared_ptr<std::byte> bins_;
   std::size_t capacity_ = 0;  // in bytes
 };

@@ -18,12 +18,14 @@ constexpr double bond_distance = 1.6;
 // A virtual site lies that near to its own atom, which is at most this many places before it.
 constexpr std::size_t same_molecule = 4;
 
+enum class Contact { none, direct, by_image };
+
 class Images {
  public:
   explicit Images(const Cell& cell) : edges_(cell.edges), reciprocal_(reciprocal_edges(cell)) {}
 
-  /// Whether an image of `b`, and not `b` itself, is within `distance` of `a`.
-  bool meet(const Atom& a, const Atom& b, double distance) const {
+  /// Whether `b` itself is within `distance` of `a`, or only an image of it, or neither.
+  Contact contact(const Atom& a, const Atom& b, double distance) const {
     const Vec3 direct{b.position[0] - a.position[0], b.position[1] - a.position[1],
                       b.position[2] - a.position[2]};
     Vec3 nearest = direct;
@@ -31,7 +33,8 @@ class Images {
       const double shift = std::round(dot(reciprocal_[edge], direct));
       for (int axis = 0; axis < 3; ++axis) nearest[axis] -= shift * edges_[edge][axis];
     }
-    return length(nearest) < distance && length(direct) >= distance;
+    if (length(direct) < distance) return Contact::direct;
+    return length(nearest) < distance ? Contact::by_image : Contact::none;
   }
 
   /// Which of side³ parts of the cell an atom or one of its images lies in.
@@ -52,33 +55,37 @@ class Images {
 };
 
 // Each atom is held against only the last few of its own part. That misses some overlaps, but a
-// cell that does not fit its atoms makes many.
+// cell that does not fit its atoms makes many. A crude model has overlaps of its own, but then
+// more of them inside the cell than across its faces.
 std::string find_overlap(const Atoms& atoms, const Images& images) {
   constexpr int most_tests = 16;
   const auto side = static_cast<std::size_t>(std::cbrt(static_cast<double>(atoms.size()) / 2)) + 1;
   // Atoms are counted from 1 here, so that 0 ends a list.
   std::vector<std::size_t> last(side * side * side);
   std::vector<std::size_t> before(atoms.size() + 1);
+  std::size_t inside = 0;
+  std::size_t across = 0;
+  std::pair<std::size_t, std::size_t> first;
   for (std::size_t n = 1; n <= atoms.size(); ++n) {
     std::size_t other = before[n] = std::exchange(last[images.part_of(atoms[n - 1], side)], n);
     for (int test = 0; other > 0 && test < most_tests; ++test, other = before[other]) {
-      if (n - other <= same_molecule ||
-          !images.meet(atoms[n - 1], atoms[other - 1], overlap_distance))
-        continue;
-      return fmt::format(
-          "atom {} overlaps a periodic image of atom {}, so the cell does not fit the atoms, as "
-          "after "
-          "a rotational fit that did not turn the cell; with `periodic` the map is then wrong",
-          n, other);
+      if (n - other <= same_molecule) continue;
+      const Contact contact = images.contact(atoms[n - 1], atoms[other - 1], overlap_distance);
+      if (contact == Contact::direct) ++inside;
+      if (contact == Contact::by_image && across++ == 0) first = {n, other};
     }
   }
-  return {};
+  if (across <= inside) return {};
+  return fmt::format(
+      "atom {} overlaps a periodic image of atom {}, so the cell does not fit the atoms, as after "
+      "a rotational fit that did not turn the cell; with `periodic` the result is then wrong",
+      first.first, first.second);
 }
 
 // Neighbours in a file are mostly bonded.
 std::string find_cut_molecule(const Atoms& atoms, const Images& images) {
   for (std::size_t n = 1; n < atoms.size(); ++n) {
-    if (!images.meet(atoms[n - 1], atoms[n], bond_distance)) continue;
+    if (images.contact(atoms[n - 1], atoms[n], bond_distance) != Contact::by_image) continue;
     return fmt::format(
         "atoms {} and {} seem to be bonded across a face of the cell; make the molecules whole "
         "first, or use `periodic`",

@@ -88,6 +88,7 @@ void DeviceMesh::reserve(const MeshSizes& sizes) {
   if (!readers_.empty()) CHECK_ERROR("clWaitForEvents", cl::Event::waitForEvents(readers_));
   finish();
   sizes_ = {};
+  uploaded_matrices_.reset();
   uploaded_spectrum_.reset();
   for (const auto& [buffer, size] : buffers) *buffer = cl::Buffer();
   for (const auto& [buffer, size] : buffers) *buffer = context_.buffer(sizes.*size);
@@ -111,7 +112,8 @@ void DeviceMesh::upload(const MeshInput& input, const Lattice& lattice) {
   log_ = {};
   write(first_atom_, std::as_bytes(input.first_atom()));
   write(atoms_, input.atoms());
-  write(matrices_, input.matrices());
+  if (uploaded_matrices_ != input.matrices()) write(matrices_, input.matrices()->bytes());
+  uploaded_matrices_ = input.matrices();
   if (uploaded_spectrum_ != input.spectrum()) write(spectrum_, input.spectrum()->bytes());
   uploaded_spectrum_ = input.spectrum();
 }

@@ -63,7 +63,7 @@ class DeviceMesh {
   Lattice lattice_;
   double level_ = 0;
   std::size_t charged_atoms_ = 0;
-  std::shared_ptr<const Reals> uploaded_spectrum_;
+  std::shared_ptr<const Reals> uploaded_matrices_, uploaded_spectrum_;
   MeshSizes sizes_;
   cl::Buffer first_atom_, atoms_, weights_, matrices_, spectrum_, points_, waves_;
 };

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numbers>
 #include <utility>
 
@@ -19,9 +18,8 @@ namespace cutcp {
 namespace {
 
 constexpr double least_single_tolerance = 1e-5;
-constexpr std::size_t atoms_per_chunk = 1 << 12;
 // The segment of an atom without charge.
-constexpr std::uint32_t dropped = std::numeric_limits<std::uint32_t>::max();
+constexpr std::uint32_t dropped = Ranking::dropped;
 
 bool fits(const MeshLayout& layout, std::size_t atoms, Precision precision, MeshRoom room) {
   const MeshSizes sizes = layout.sizes(atoms, precision);
@@ -66,11 +64,10 @@ struct Place {
 
 }  // namespace
 
-MeshInput::MeshInput(Precision precision)
-    : precision_(precision), atoms_(precision), matrices_(precision) {}
+MeshInput::MeshInput(Precision precision) : precision_(precision), atoms_(precision) {}
 
-void MeshInput::prepare(std::span<const Atom> atoms, const Lattice& lattice,
-                        const Settings& settings, MeshRoom room) {
+void MeshInput::plan(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
+                     MeshRoom room) {
   const Split split = choose_split(atoms, lattice, settings);
   if (precision_ == Precision::float32 && settings.tolerance < least_single_tolerance) {
     throw InputError(
@@ -89,14 +86,20 @@ void MeshInput::prepare(std::span<const Atom> atoms, const Lattice& lattice,
     throw InputError(
         fmt::format("the mesh {}; {}", need, remedy(atoms, lattice, settings, precision_, room)));
   }
+  const auto windows = [](const MeshAxis& axis) {
+    return std::array{axis.period, axis.source_first, axis.source(), axis.target()};
+  };
+  if (!std::ranges::equal(layout.axes, layout_.axes, {}, windows, windows)) matrices_.reset();
   update_spectrum(layout, split, settings);
-  fill_matrices();
-  sort(atoms, lattice.origin);
+  if (!matrices_) matrices_ = std::make_shared<Reals>(make_matrices());
+}
 
+void MeshInput::fill(std::span<const Atom> atoms, const Vec3& origin) {
+  sort(atoms, origin);
   level_ = 0;
-  if (settings.cell) {
+  if (settings_.cell) {
     for (const Atom& atom : atoms) level_ += atom.charge;
-    level_ *= near_->smooth_wave(0) * split.radius * split.radius / volume_of(*settings.cell);
+    level_ *= near_->smooth_wave(0) * split_.radius * split_.radius / volume_of(*settings_.cell);
   }
 }
 
@@ -118,8 +121,8 @@ void MeshInput::update_spectrum(const MeshLayout& layout, const Split& split,
 
 // These are Hartley's waves, cos + sin, which are real. A window that is longer than the period
 // simply wraps around.
-void MeshInput::fill_matrices() {
-  matrices_.resize(sizes_.matrices / value_size(precision_));
+Reals MeshInput::make_matrices() const {
+  Reals matrices(precision_, sizes_.matrices / value_size(precision_));
   std::size_t index = 0;
   for (const bool there : {true, false}) {
     for (const int along : {2, 1, 0}) {
@@ -132,40 +135,34 @@ void MeshInput::fill_matrices() {
       for (int from = 0; from < (there ? axis.source() : axis.period); ++from) {
         const int step = (first + from) % axis.period;
         for (int to = 0, n = 0; to < (there ? axis.period : axis.target()); ++to) {
-          matrices_.set(index++, wave[n]);
+          matrices.set(index++, wave[n]);
           n += n + step < axis.period ? step : step - axis.period;
         }
       }
     }
   }
+  return matrices;
 }
 
-// A counting sort, of which only the count needs a fixed order.
 void MeshInput::sort(std::span<const Atom> atoms, const Vec3& origin) {
   const std::uint32_t segments = layout_.axes[0].source() / 8;
   const std::uint32_t rows = layout_.axes[1].source();
-  segment_.resize(atoms.size());
-  in_chunks(atoms.size(), atoms_per_chunk, [&](std::size_t first, std::size_t end) {
+  first_atom_.assign(sizes_.first_atom / sizeof(std::uint32_t), 0);
+  ranking_.rank(atoms.size(), first_atom_.data(), [&](std::size_t first, std::size_t end) {
     for (std::size_t n = first; n < end; ++n) {
       const auto [x, y, z] = Place(layout_, atoms[n].position, origin).interval;
-      segment_[n] = atoms[n].charge == 0 ? dropped : (z * rows + y) * segments + x / 8;
+      ranking_.keys[n] = atoms[n].charge == 0 ? dropped : (z * rows + y) * segments + x / 8;
     }
   });
-
-  first_atom_.assign(sizes_.first_atom / sizeof(std::uint32_t), 0);
-  rank_.resize(atoms.size());
-  for (std::size_t n = 0; n < atoms.size(); ++n) {
-    if (segment_[n] != dropped) rank_[n] = first_atom_[segment_[n]]++;
-  }
   std::uint32_t placed = 0;
   for (std::uint32_t& entry : first_atom_) placed += std::exchange(entry, placed);
 
   atoms_.resize(std::size_t{4} * first_atom_.back());
-  in_chunks(atoms.size(), atoms_per_chunk, [&](std::size_t first, std::size_t end) {
+  in_chunks(atoms.size(), Ranking::chunk, [&](std::size_t first, std::size_t end) {
     for (std::size_t n = first; n < end; ++n) {
-      if (segment_[n] == dropped) continue;
+      if (ranking_.keys[n] == dropped) continue;
       const Place place(layout_, atoms[n].position, origin);
-      const std::size_t index = std::size_t{4} * (first_atom_[segment_[n]] + rank_[n]);
+      const std::size_t index = std::size_t{4} * (first_atom_[ranking_.keys[n]] + ranking_.ranks[n]);
       atoms_.set(index, place.interval[0] % 8 + place.fraction[0]);
       atoms_.set(index + 1, place.fraction[1]);
       atoms_.set(index + 2, place.fraction[2]);

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "mesh/spectrum.hpp"
+#include "support/ranking.hpp"
 
 namespace cutcp {
 
@@ -14,14 +15,17 @@ struct MeshRoom {
   std::uint64_t buffer = 0;
 };
 
-/// Keeps its memory between solves, and its spectrum for as long as the mesh keeps its shape.
+/// Keeps its memory between solves, and its matrices and spectrum for as long as the mesh keeps its
+/// shape.
 class MeshInput {
  public:
   explicit MeshInput(Precision precision);
 
   /// Throws InputError, with a setting that would help, if the mesh cannot fit.
-  void prepare(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
-               MeshRoom room);
+  void plan(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
+            MeshRoom room);
+  /// Sorts the same atoms. Meanwhile, the split and the sizes may be read.
+  void fill(std::span<const Atom> atoms, const Vec3& origin);
 
   const Split& split() const { return split_; }
   const NearPart& near() const { return *near_; }
@@ -34,13 +38,13 @@ class MeshInput {
   std::span<const std::uint32_t> first_atom() const { return first_atom_; }
   std::span<const std::byte> atoms() const { return atoms_.bytes(); }
   /// The six transforms, [from][to], in the order of their use: z, y and x, there and back.
-  std::span<const std::byte> matrices() const { return matrices_.bytes(); }
-  /// A new object whenever it changes.
+  /// Like the spectrum, they are a new object whenever they change.
+  const std::shared_ptr<const Reals>& matrices() const { return matrices_; }
   const std::shared_ptr<const Reals>& spectrum() const { return spectrum_; }
 
  private:
   void update_spectrum(const MeshLayout& layout, const Split& split, const Settings& settings);
-  void fill_matrices();
+  Reals make_matrices() const;
   void sort(std::span<const Atom> atoms, const Vec3& origin);
 
   Precision precision_;
@@ -51,10 +55,9 @@ class MeshInput {
   MeshSizes sizes_;
   double level_ = 0;
   std::vector<std::uint32_t> first_atom_;
-  std::vector<std::uint32_t> segment_;  // for each atom
-  std::vector<std::uint32_t> rank_;     // for each atom: the atoms before it in its segment
+  Ranking ranking_;  // of the atoms, by segment
   Reals atoms_;
-  Reals matrices_;
+  std::shared_ptr<const Reals> matrices_;
   std::shared_ptr<const Reals> spectrum_;
 };
 

@@ -11,6 +11,7 @@
 #include "model/valid_atom.hpp"
 #include "model/vec3.hpp"
 #include "support/checks.hpp"
+#include "support/parallel.hpp"
 
 namespace cutcp {
 namespace {
@@ -113,12 +114,7 @@ Atoms images_near(std::span<const Atom> atoms, const Cell& cell, Extent box, dou
   }
   require_host_memory(2 * expected * sizeof(Atom), "the periodic images");
 
-  Atoms images;
-  images.reserve(static_cast<std::size_t>(1.05 * expected));
-  for (std::size_t index = 0; index < atoms.size(); ++index) {
-    const Atom& atom = atoms[index];
-    require_valid(atom, index);
-    if (atom.charge == 0) continue;
+  const auto add_images = [&](const Atom& atom, Atoms& images) {
     const auto [first_a, last_a] = fractions[0].shifts(atom.position);
     const auto [first_b, last_b] = fractions[1].shifts(atom.position);
     const auto [first_c, last_c] = fractions[2].shifts(atom.position);
@@ -137,7 +133,21 @@ Atoms images_near(std::span<const Atom> atoms, const Cell& cell, Extent box, dou
         }
       }
     }
-  }
+  };
+
+  constexpr std::size_t chunk = 1 << 12;
+  std::vector<Atoms> parts(atoms.size() / chunk + 1);
+  in_chunks(atoms.size(), chunk, [&](std::size_t first, std::size_t end) {
+    Atoms part;
+    for (std::size_t index = first; index < end; ++index) {
+      require_valid(atoms[index], index);
+      if (atoms[index].charge != 0) add_images(atoms[index], part);
+    }
+    parts[first / chunk] = std::move(part);
+  });
+  Atoms images;
+  images.reserve(static_cast<std::size_t>(1.05 * expected));
+  for (const Atoms& part : parts) images.insert(images.end(), part.begin(), part.end());
   return images;
 }
 

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <limits>
 #include <numbers>
 
 #include "model/cell.hpp"
 #include "model/valid_atom.hpp"
 #include "model/vec3.hpp"
+#include "support/parallel.hpp"
 
 namespace cutcp {
 namespace {
@@ -19,27 +19,54 @@ struct Grade {
   int degree;
 };
 
-// Each is about twice as accurate as it must be on water, the hardest of the usual inputs.
-constexpr auto grades = std::to_array<Grade>({{1e-2, 3.2, 3},
-                                              {1e-3, 4.6, 4},
-                                              {1e-4, 6.2, 5},
-                                              {1e-5, 8.4, 7},
-                                              {1e-6, 11, 8},
-                                              {1e-7, 14.5, 9},
-                                              {1e-8, 19, 10}});
+// Each is at least three times as accurate as it must be on water, the hardest of the usual inputs.
+constexpr auto grades = std::to_array<Grade>({{1e-2, 3.0, 3},
+                                              {1e-3, 4.3, 4},
+                                              {1e-4, 5.6, 5},
+                                              {1e-5, 8.0, 7},
+                                              {1e-6, 9.6, 8},
+                                              {1e-7, 12.8, 9},
+                                              {1e-8, 17.5, 10}});
 
 Grade grade_of(const Settings& settings) {
-  Grade grade = *std::ranges::find_if(
+  return *std::ranges::find_if(
       grades, [&](const Grade& candidate) { return candidate.tolerance <= settings.tolerance; });
-  if (getenv("RATIO")) grade.spacings = atof(getenv("RATIO"));  // CALIBRATION
-  if (getenv("DEGREE")) grade.degree = atoi(getenv("DEGREE"));  // CALIBRATION
-  return grade;
 }
 
 // In Å. A finer mesh would outgrow the map, and gain little.
 constexpr double finest_mesh = 1.25;
 // Radii come in steps, so that a trajectory's frames mostly share one.
 constexpr double radius_step = 1.08;
+
+struct Charges {
+  Extent extent{{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}};
+  double count = 0;
+
+  void add(const Charges& more) {
+    for (int axis = 0; axis < 3; ++axis) {
+      extent.low[axis] = std::min(extent.low[axis], more.extent.low[axis]);
+      extent.high[axis] = std::max(extent.high[axis], more.extent.high[axis]);
+    }
+    count += more.count;
+  }
+};
+
+// If there are none, their extent is the point `otherwise`.
+Charges find_charges(std::span<const Atom> atoms, const Vec3& otherwise) {
+  constexpr std::size_t chunk = 1 << 12;
+  std::vector<Charges> parts(atoms.size() / chunk + 1);
+  in_chunks(atoms.size(), chunk, [&](std::size_t first, std::size_t end) {
+    Charges part;
+    for (std::size_t n = first; n < end; ++n) {
+      require_valid(atoms[n], n);
+      if (atoms[n].charge != 0) part.add({{atoms[n].position, atoms[n].position}, 1});
+    }
+    parts[first / chunk] = part;
+  });
+  Charges all;
+  for (const Charges& part : parts) all.add(part);
+  return all.count > 0 ? all : Charges{{otherwise, otherwise}};
+}
 
 // Estimates the time of both parts, in pairs of the near part.
 class Work {
@@ -99,18 +126,7 @@ double longest_split(const Settings& settings) {
 Split choose_split(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings) {
   lattice.validate();
   settings.validate();
-  Extent charges{lattice.origin, lattice.origin};
-  double count = 0;
-  for (std::size_t n = 0; n < atoms.size(); ++n) {
-    require_valid(atoms[n], n);
-    if (atoms[n].charge == 0) continue;
-    if (count++ == 0) charges = {atoms[n].position, atoms[n].position};
-    for (int axis = 0; axis < 3; ++axis) {
-      charges.low[axis] = std::min(charges.low[axis], atoms[n].position[axis]);
-      charges.high[axis] = std::max(charges.high[axis], atoms[n].position[axis]);
-    }
-  }
-
+  const auto [charges, count] = find_charges(atoms, lattice.origin);
   const Grade grade = grade_of(settings);
   const Work work(charges, count, lattice, settings);
   const double longest = longest_split(settings);
@@ -125,7 +141,6 @@ Split choose_split(std::span<const Atom> atoms, const Lattice& lattice, const Se
       best.radius = radius;
     }
   }
-  if (getenv("RADIUS")) best.radius = atof(getenv("RADIUS"));  // CALIBRATION
   best.mesh_spacing = best.radius / grade.spacings;
   return best;
 }

@@ -9,13 +9,15 @@ namespace cutcp {
 
 [[noreturn]] void reject_atom(const Atom& atom, std::size_t index);
 
-/// Throws InputError unless the atom is finite and within the limits. Cheap enough for hot loops.
+/// Whether the atom is finite and within the limits. Cheap enough for hot loops.
+inline bool is_valid(const Atom& atom) {
+  return std::abs(atom.position[0]) <= max_coordinate && std::abs(atom.position[1]) <= max_coordinate &&
+        std::abs(atom.position[2]) <= max_coordinate && std::abs(atom.charge) <= max_charge;
+}
+
+/// Throws InputError if it is not.
 inline void require_valid(const Atom& atom, std::size_t index) {
-  if (!(std::abs(atom.position[0]) <= max_coordinate &&
-        std::abs(atom.position[1]) <= max_coordinate &&
-        std::abs(atom.position[2]) <= max_coordinate && std::abs(atom.charge) <= max_charge)) {
-    reject_atom(atom, index);
-  }
+  if (!is_valid(atom)) reject_atom(atom, index);
 }
 
 }  // namespace cutcp

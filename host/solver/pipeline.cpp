@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <future>
 #include <limits>
 
 #include "cutcp/error.hpp"
@@ -64,8 +63,9 @@ MemoryLimits Pipeline::device_room() const {
   return room;
 }
 
-// Each device computes the whole mesh, while the host goes on to bin the atoms.
-void Pipeline::start_meshes(const Lattice& lattice) {
+// Each device computes the whole mesh.
+void Pipeline::start_meshes(std::span<const Atom> atoms, const Lattice& lattice) {
+  mesh_.fill(atoms, lattice.origin);
   for (Engine& engine : engines_) {
     engine.mesh()->upload(mesh_, lattice);
     const Stopwatch stopwatch;
@@ -81,27 +81,27 @@ SolveInput Pipeline::prepare(std::span<const Atom> atoms, const Lattice& lattice
   lattice.validate();
   settings.validate();
   host_times_ = {};
+  build_for(settings);
+  const Stopwatch stopwatch;
   Settings pairs{settings.cutoff, settings.exclusion};
   if (settings.is_full_range()) {
-    const Stopwatch stopwatch;
     // The rest is for the slabs.
-    mesh_.prepare(atoms, lattice, settings, {room.total / 4 * 3, room.buffer});
+    mesh_.plan(atoms, lattice, settings, {room.total / 4 * 3, room.buffer});
     room.total -= mesh_.sizes().total();
     pairs.cutoff = mesh_.split().radius;
-    host_times_.binning = stopwatch.seconds();
   }
-  build_for(settings);
-  if (settings.is_full_range()) start_meshes(lattice);
-
-  const Stopwatch stopwatch;
   const CellGrid& grid = grid_.emplace(lattice, pairs);
+  Errand mesh_start = settings.is_full_range()
+                          ? mesh_thread_.start([this, atoms, lattice] { start_meshes(atoms, lattice); })
+                          : Errand();
   if (settings.cell) {
     bins_.sort(images_near(atoms, *settings.cell, lattice.extent(), pairs.cutoff), grid);
   } else {
     bins_.sort(atoms, grid);
   }
-  host_times_.binning += stopwatch.seconds();
-  return {grid, bins_, precision_, pairs, room, settings.is_full_range() ? &mesh_ : nullptr};
+  host_times_.binning = stopwatch.seconds();
+  if (instruments_.serial) mesh_start.finish();
+  return {grid, bins_, precision_, pairs, room, settings.is_full_range() ? &mesh_ : nullptr, std::move(mesh_start)};
 }
 
 // Each worker has a thread, the first the caller's, so its code can simply wait for its queue.
@@ -124,12 +124,12 @@ void Pipeline::share_out(const SolveInput& input, std::span<const PlaneRange> sl
   };
 
   for (Worker& worker : workers_) worker.log() = {};
-  std::vector<std::future<void>> others;
+  std::vector<Errand> others;
   for (std::size_t index = 1; index < working; ++index) {
-    others.push_back(std::async(std::launch::async, run_worker, index));
+    others.push_back(workers_[index].thread().start([&, index] { run_worker(index); }));
   }
   if (working > 0) run_worker(0);
-  for (auto& other : others) other.get();
+  for (const Errand& other : others) other.finish();
 }
 
 int Pipeline::slabs_for(const Lattice& lattice) const {

@@ -50,14 +50,14 @@ class Pipeline {
   /// What every device has room for.
   MemoryLimits device_room() const;
   /// Bins the atoms and starts the mesh, for a caller that drives the workers itself. The result
-  /// lasts until the next call.
+  /// must be gone before the atoms are, and before the next call.
   SolveInput prepare(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
                      MemoryLimits room);
 
  private:
   using SlabWork = std::function<void(Worker& worker, std::size_t slab)>;
 
-  void start_meshes(const Lattice& lattice);
+  void start_meshes(std::span<const Atom> atoms, const Lattice& lattice);
   int slabs_for(const Lattice& lattice) const;
   void share_out(const SolveInput& input, std::span<const PlaneRange> slabs, const SlabWork& work,
                  const std::function<void()>& on_failure);
@@ -69,6 +69,7 @@ class Pipeline {
   std::optional<CellGrid> grid_;
   Bins bins_;
   MeshInput mesh_;
+  SideThread mesh_thread_;
   std::deque<Worker> workers_;
 };
 

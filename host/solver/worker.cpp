@@ -104,6 +104,7 @@ void Worker::reserve(const BufferSizes& needed, const MemoryLimits& limits) {
   for (const auto& [buffer, size, new_size] : buffers) {
     if (*size == new_size) continue;
     finish();
+    uploaded_neighbors_.clear();
     *buffer = cl::Buffer();
     *size = 0;
   }
@@ -150,7 +151,11 @@ void Worker::upload(const SolveInput& input, PlaneRange planes) {
   const BinSlice slice = input.bins.slice(input.grid, planes);
   write(bins_, slice.bins);
   write(first_bin_, slice.first_bin);
-  write(neighbors_, std::span(input.grid.neighbors()));
+  if (uploaded_neighbors_ != input.grid.neighbors()) {
+    uploaded_neighbors_.clear();
+    write(neighbors_, std::span(input.grid.neighbors()));
+    uploaded_neighbors_ = input.grid.neighbors();
+  }
   region_list_.build(input.grid, input.bins.first_bin(), planes);
   write(regions_, std::span(region_list_.regions()));
 }
@@ -180,6 +185,8 @@ void Worker::launch_sums(const SolveInput& input, PlaneRange planes, const cl::B
         opencl::launch(queue_, clear_, {std::size_t{end - first} * region_columns}, clear_group_));
   }
   if (input.mesh == nullptr) return;
+  CHECK_ERROR("clFlush", queue_.flush());
+  input.mesh_start.finish();
   for (const cl::Event& launch :
        engine_.mesh()->add_to({planes, out, rows_, input.excluded_value}, queue_)) {
     log_.kernels.push_back(launch);

@@ -9,6 +9,7 @@
 #include "binning/region_list.hpp"
 #include "solver/engine.hpp"
 #include "solver/slab_plan.hpp"
+#include "support/side_thread.hpp"
 
 namespace cutcp {
 
@@ -20,6 +21,7 @@ struct SolveInput {
   Settings settings;  ///< of the sum over pairs: for the full range, the cutoff is the split
   MemoryLimits room;  ///< on each device, beside the mesh
   const MeshInput* mesh = nullptr;
+  Errand mesh_start;  ///< it reads the atoms; once it is over, the devices have the mesh in their queues
   double excluded_value = 0;
 
   /// For each of this many workers of a device.
@@ -54,6 +56,7 @@ class Worker {
 
   Engine& engine() { return engine_; }
   const cl::CommandQueue& queue() const { return queue_; }
+  SideThread& thread() { return thread_; }
   opencl::CommandLog& log() { return log_; }
 
   /// Grows the buffers to these sizes, keeping all of them within the limits.
@@ -83,7 +86,9 @@ class Worker {
   std::string sum_options_;  // the engine's near options when sum_ was made
   cl::Kernel clear_;
   opencl::WorkGroup clear_group_;
+  SideThread thread_;
   RegionList region_list_;
+  std::vector<NeighborOffset> uploaded_neighbors_;
   opencl::CommandLog log_;
 
   BufferSizes sizes_;

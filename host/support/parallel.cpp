@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "support/host.hpp"
+#include "support/stopwatch.hpp"
 
 namespace cutcp {
 namespace {
@@ -17,8 +18,8 @@ struct Loop {
   std::int64_t count;
   const std::function<void(std::int64_t)>& body;
   std::atomic<std::int64_t> next = 0;
-  // The pool's mutex guards these.
-  int helpers = 0;
+  // These change only under the pool's mutex.
+  std::atomic<int> helpers = 0;
   std::exception_ptr failure;
 
   std::exception_ptr work() {
@@ -32,34 +33,58 @@ struct Loop {
   }
 };
 
+// Loops come in bursts, and waking a thread takes as long as a short loop. So a thread that has to
+// wait stays awake for a moment first.
+void linger(const std::function<bool()>& is_over) {
+  constexpr double seconds = 300e-6;
+  for (const Stopwatch stopwatch; !is_over() && stopwatch.seconds() < seconds;)
+    std::this_thread::yield();
+}
+
 // The threads stay for good: starting them for each loop would cost more than binning saves.
 class Pool {
  public:
   void run(Loop& loop, int helpers) {
-    std::unique_lock lock(mutex_);
+    std::unique_lock lock = locked();
     for (; threads_ < helpers; ++threads_) std::thread([this] { help(); }).detach();
     calls_.insert(calls_.end(), helpers, &loop);
+    waiting_calls_ = calls_.size();
     lock.unlock();
-    for (int i = 0; i < helpers; ++i) called_.notify_one();
+    if (helpers > 0) called_.notify_all();
 
     const std::exception_ptr failure = loop.work();
-    lock.lock();
+    linger([&] { return loop.helpers == 0; });
+    lock = locked();
     std::erase(calls_, &loop);
+    waiting_calls_ = calls_.size();
     finished_.wait(lock, [&] { return loop.helpers == 0; });
     if (failure || loop.failure) std::rethrow_exception(failure ? failure : loop.failure);
   }
 
  private:
+  std::unique_lock<std::mutex> locked() {
+    std::unique_lock lock(mutex_, std::defer_lock);
+    linger([&] { return lock.try_lock(); });
+    if (!lock) lock.lock();
+    return lock;
+  }
+
+  Loop& take_call() {
+    linger([&] { return waiting_calls_ > 0; });
+    std::unique_lock lock = locked();
+    called_.wait(lock, [&] { return !calls_.empty(); });
+    Loop& loop = *calls_.back();
+    calls_.pop_back();
+    waiting_calls_ = calls_.size();
+    ++loop.helpers;
+    return loop;
+  }
+
   [[noreturn]] void help() {
-    std::unique_lock lock(mutex_);
     for (;;) {
-      called_.wait(lock, [&] { return !calls_.empty(); });
-      Loop& loop = *calls_.back();
-      calls_.pop_back();
-      ++loop.helpers;
-      lock.unlock();
+      Loop& loop = take_call();
       const std::exception_ptr failure = loop.work();
-      lock.lock();
+      const std::unique_lock lock = locked();
       if (failure) loop.failure = failure;
       if (--loop.helpers == 0) finished_.notify_all();
     }
@@ -68,7 +93,8 @@ class Pool {
   std::mutex mutex_;
   std::condition_variable called_;
   std::condition_variable finished_;
-  std::vector<Loop*> calls_;  // an entry for each helper that a loop still wants
+  std::vector<Loop*> calls_;                    // an entry for each helper that a loop still wants
+  std::atomic<std::size_t> waiting_calls_ = 0;  // their number, to be read without the mutex
   int threads_ = 0;
 };
 

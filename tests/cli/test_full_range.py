@@ -117,6 +117,9 @@ class Cells(ProgramTest):
         self.assertRegex(self.warnings(self.atoms, turned, turned, periodic=True),
                          "^cutcp: warning: frame 2: atom .* rotational fit.*\n$")
 
+    def test_a_workloads_own_clashes_are_no_sign(self):
+        self.assertEqual(self.cutcp("map", "water:100", "--periodic", "--spacing", 10).stderr, "")
+
     def test_molecules_cut_by_the_faces(self):
         wrapped = self.atoms.copy()
         wrapped[:, :3] = (wrapped[:, :3] + 1.5) % 20
