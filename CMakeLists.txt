@@ -7,11 +7,19 @@ option(CUTCP_PROGRAMS "Build the programs as well as the library" ${PROJECT_IS_T
 cmake_dependent_option(CUTCP_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL} CUTCP_PROGRAMS OFF)
 cmake_dependent_option(CUTCP_BENCH "Build cutcp::bench, which the programs need" OFF
   "NOT CUTCP_PROGRAMS" ON)
+cmake_dependent_option(CUTCP_PYTHON_PACKAGE "Build the Python package" OFF CUTCP_PROGRAMS OFF)
 option(CUTCP_INSTALL "Add the rules that install and package cutcp" ${PROJECT_IS_TOP_LEVEL})
 option(CUTCP_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+# How an installed file names its own folder, to find the library from there.
+if(APPLE)
+  set(CUTCP_ORIGIN @loader_path)
+else()
+  set(CUTCP_ORIGIN $ORIGIN)
 endif()
 
 include(GNUInstallDirs)
@@ -33,6 +41,10 @@ include(cmake/Library.cmake)
 
 if(CUTCP_PROGRAMS)
   add_subdirectory(host/cli)
+endif()
+
+if(CUTCP_PYTHON_PACKAGE)
+  add_subdirectory(python)
 endif()
 
 if(CUTCP_INSTALL)

@@ -15,7 +15,7 @@ if(CUTCP_BENCH)
 endif()
 install(DIRECTORY include/cutcp TYPE INCLUDE)
 file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_property(TARGET ${programs} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${to_libraries}")
+set_property(TARGET ${programs} APPEND PROPERTY INSTALL_RPATH "${CUTCP_ORIGIN}/${to_libraries}")
 install(DIRECTORY docs TYPE DOC)
 install(FILES LICENSE README.md TYPE DOC)
 

@@ -6,15 +6,14 @@
 set -euo pipefail
 # shellcheck source=scripts/lib/build.sh
 source "$(dirname "$0")/lib/build.sh"
+# shellcheck source=scripts/lib/python.sh
+source "$root/scripts/lib/python.sh"
 
 if [[ $# -gt 0 ]]; then
   usage
   exit
 fi
 
-environment=$cache/trajectory-readers
-require_packages python3-venv
-python3 -m venv "$environment"
-"$environment/bin/pip" install --quiet MDAnalysis mdtraj netCDF4
+python=$(python_with readers MDAnalysis mdtraj netCDF4)
 build_release dump_frames
-"$environment/bin/python" -B "$root/tests/formats/other_readers.py" "$builds/tests/formats/dump_frames"
+"$python" -B "$root/tests/formats/other_readers.py" "$builds/tests/formats/dump_frames"

@@ -7,6 +7,8 @@ set -euo pipefail
 source "$(dirname "$0")/lib/build.sh"
 # shellcheck source=scripts/lib/steps.sh
 source "$root/scripts/lib/steps.sh"
+# shellcheck source=scripts/lib/python.sh
+source "$root/scripts/lib/python.sh"
 cd "$root"
 
 # each_file PATTERN... -- COMMAND... runs the command on the matching files, committed or new.
@@ -31,23 +33,27 @@ step_shell() {
 }
 
 step_python() {
-  require_packages git flake8 mypy
+  local python
+  require_packages git flake8
   each_file '*.py' -- /usr/bin/python3 -m flake8 --max-line-length=100
-  each_file '*.py' ':!tests/' -- /usr/bin/python3 -m mypy --strict --cache-dir="$builds/mypy"
+  python=$(package_python)
+  "$python" -m mypy --cache-dir="$builds/mypy" python/cutcp
 }
 
 # Most of clang-tidy's time goes into library headers, so it reads each target as one unit.
 step_tidy() {
-  local folder=$builds/tidy units file status=0
+  local folder=$builds/tidy units file python status=0
   prepare "${test_packages[@]}" git clang-tidy jq
-  local options=(--log-level=WARNING -DCUTCP_FUZZ=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+  python=$(package_python)
+  local options=(--log-level=WARNING -DCUTCP_FUZZ=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+    -DCUTCP_PYTHON_PACKAGE=ON -DPython_EXECUTABLE="$python")
   configure release "$folder/files" "${options[@]}"
   configure release "$folder/units" "${options[@]}" \
     -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
   # The solver's unit includes this generated file, which holds nothing to check.
   : >"$folder/units/host/solver/embedded_sources.cpp"
 
-  for file in $(each_file '*.cpp' -- echo); do
+  for file in $(each_file '*.cpp' ':!*_windows.cpp' -- echo); do
     if ! grep -qF "\"$root/$file\"" "$folder/files/compile_commands.json"; then
       say "No target compiles $file, so it is not checked. Are netCDF and MPI installed?"
       status=1

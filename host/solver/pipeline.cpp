@@ -8,6 +8,7 @@
 #include "model/cell.hpp"
 #include "model/reference.hpp"
 #include "solver/ordered_sink.hpp"
+#include "support/callbacks.hpp"
 #include "support/checks.hpp"
 #include "support/stopwatch.hpp"
 
@@ -132,14 +133,15 @@ void Pipeline::share_out(const SolveInput& input, std::span<const PlaneRange> sl
   for (const Errand& other : others) other.finish();
 }
 
-int Pipeline::slabs_for(const Lattice& lattice) const {
+int Pipeline::slabs_for(const Lattice& lattice, bool can_cancel) const {
   if (engines_.size() > 1) return slabs_per_device * static_cast<int>(engines_.size());
-  if (engines_.front().zero_copy()) return 1;  // A CPU has no transfers to hide.
-  return static_cast<int>(
-      std::clamp<std::int64_t>(lattice.points() / points_to_fill_a_gpu, 1, slabs_per_device));
+  const auto full_slabs = static_cast<int>(std::max<std::int64_t>(lattice.points() / points_to_fill_a_gpu, 1));
+  // A CPU has no transfers to hide, but is slow enough to be cancelled.
+  if (engines_.front().zero_copy()) return can_cancel ? full_slabs : 1;
+  return std::min(full_slabs, slabs_per_device);
 }
 
-void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings) {
+void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings, const Callbacks& callbacks) {
   if (map.precision() != precision_) throw InputError("the map's precision is not the solver's");
   const Lattice& lattice = map.lattice();
   const PlaneRange all = lattice.planes();
@@ -147,18 +149,22 @@ void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings&
     const Stopwatch stopwatch;
     const Reference reference(atoms, lattice, settings);
     const double binning = stopwatch.seconds();
-    reference.fill(all, precision_, 0, map.bytes(all));
+    for (const PlaneRange& planes : cut({&all, 1}, stream_thickness(lattice))) {
+      stop_if_cancelled(callbacks);
+      reference.fill(planes, precision_, 0, map.bytes(planes));
+    }
     const double kernel = stopwatch.seconds() - binning;
     host_times_ = {.binning = binning, .kernel = kernel, .kernel_by_host = kernel};
     return;
   }
 
   const SolveInput input = prepare(atoms, lattice, settings, device_room());
-  const int thickness = slab_thickness(lattice, precision_, slabs_for(lattice), most_slab_bytes);
+  const int thickness = slab_thickness(lattice, precision_, slabs_for(lattice, callbacks.cancelled != nullptr), most_slab_bytes);
   const std::vector<PlaneRange> slabs = input.plan({&all, 1}, thickness, workers_per_device);
   share_out(
       input, slabs,
       [&](Worker& worker, std::size_t slab) {
+        stop_if_cancelled(callbacks);
         worker.solve(input, slabs[slab], map.bytes(slabs[slab]), instruments_);
       },
       [] {});

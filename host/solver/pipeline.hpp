@@ -36,7 +36,7 @@ class Pipeline {
   void poison();
 
   Map make_map(const Lattice& lattice);
-  void solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings);
+  void solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings, const Callbacks& callbacks = {});
   /// Solves only `ranges`, whose slabs reach the sink in that order.
   void stream(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
               std::span<const PlaneRange> ranges, const SlabSink& sink);
@@ -58,7 +58,7 @@ class Pipeline {
   using SlabWork = std::function<void(Worker& worker, std::size_t slab)>;
 
   void start_meshes(std::span<const Atom> atoms, const Lattice& lattice);
-  int slabs_for(const Lattice& lattice) const;
+  int slabs_for(const Lattice& lattice, bool can_cancel) const;
   void share_out(const SolveInput& input, std::span<const PlaneRange> slabs, const SlabWork& work,
                  const std::function<void()>& on_failure);
 

@@ -28,8 +28,8 @@ Map Solver::make_map(const Lattice& lattice) {
   return impl_->make_map(lattice);
 }
 
-void Solver::solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings) {
-  impl_->solve_into(atoms, map, settings);
+void Solver::solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings, const Callbacks& callbacks) {
+  impl_->solve_into(atoms, map, settings, callbacks);
 }
 
 void Solver::stream(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cutcp/callbacks.hpp"
 #include "cutcp/device.hpp"
 #include "cutcp/map.hpp"
 
@@ -67,8 +68,9 @@ class CUTCP_API Solver {
   /// It may outlive the solver.
   Map make_map(const Lattice& lattice);
 
-  /// Overwrites a map of the solver's precision: best one from solve or make_map.
-  void solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings = {});
+  /// Overwrites a map of the solver's precision: best one from solve or make_map. Of the callbacks,
+  /// only `cancelled` is used: it is asked before each slab.
+  void solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings = {}, const Callbacks& callbacks = {});
 
   /// Solves without ever holding the whole map.
   void stream(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,

@@ -1,0 +1,24 @@
+# The package's compiled parts lie side by side in its folder: the module, the library and the
+# program. `pip install` comes here through pyproject.toml.
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(cutcp_python NOMINSIZE NB_SUPPRESS_WARNINGS core.cpp)
+cutcp_compile_settings(cutcp_python)
+target_link_libraries(cutcp_python PRIVATE cutcp::bench)
+set_target_properties(cutcp_python PROPERTIES OUTPUT_NAME _core)
+# nanobind's own files are not made to be compiled as one unit.
+set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
+
+set_property(TARGET cutcp_python cutcp_program APPEND PROPERTY INSTALL_RPATH ${CUTCP_ORIGIN})
+if(SKBUILD)
+  # A wheel cannot hold links, and would hold the library once for each of its names.
+  set_property(TARGET cutcp PROPERTY VERSION)
+  set_property(TARGET cutcp PROPERTY SOVERSION)
+endif()
+install(TARGETS cutcp_python cutcp cutcp_program
+  LIBRARY DESTINATION cutcp COMPONENT python EXCLUDE_FROM_ALL NAMELINK_SKIP
+  RUNTIME DESTINATION cutcp COMPONENT python EXCLUDE_FROM_ALL)
+install(DIRECTORY cutcp DESTINATION . COMPONENT python EXCLUDE_FROM_ALL PATTERN __pycache__ EXCLUDE)
