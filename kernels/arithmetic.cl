@@ -4,9 +4,10 @@
 //   DOUBLE_PRECISION   0 or 1
 //   ALLOW_PTX          1 on NVIDIA, unless portable code is asked for
 //   ALLOW_GPU          1 on any other GPU, likewise
-//   ALLOW_X86          1 on a CPU, likewise; whether the compiler has the instructions is found
-//   here ALLOW_NEON         the same, for Arm NEWTON_STEPS       what the estimate of 1/sqrt needs,
-//   by its measured error on this device
+//   ALLOW_X86          1 on a CPU, likewise; the compiler then says which instructions it has
+//   ALLOW_NEON         the same, for Arm
+//   NEWTON_STEPS       what the estimate of 1/sqrt needs, by its measured error on this device
+//   THIRD_ORDER_STEP   only if one such step can take the place of the last two of those
 
 // Vectors wider than the CPU's draw a warning about calls between separately compiled code, of
 // which there are none. PoCL would print its count of them on the program's standard error.
@@ -127,14 +128,6 @@ INLINE real accurate_rsqrt(real x) {
   return r;
 }
 
-// 1/sqrt(x) within 7e-7 by multiply-adds alone. Halving the bits of x gives a guess g that puts
-// x g^2 between 0.75 and 0.84375; the cubic is the best fit to 1/sqrt on that interval.
-INLINE float16 computed_rsqrt16(float16 x) {
-  const float16 guess = as_float16(0x5f200000 - (as_int16(x) >> 1));
-  const float16 e = x * guess * guess;
-  return guess * (((-0.6941167f * e + 2.3225858f) * e - 3.082193f) * e + 2.4527206f);
-}
-
 // min(a * a + b, 1), for b >= 0. A GPU's multiply-add clamps to [0, 1] at no cost.
 INLINE real square_add_capped(real a, real b) {
 #if ALLOW_PTX && !DOUBLE_PRECISION
@@ -158,6 +151,13 @@ INLINE real positive_part(real a, real b, real c) {
   return fmax(a * b + c, (real)0);
 #endif
 }
+
+// max(x, 0), by the sign bit. Integers compare in pipes that float64 leaves idle.
+#if DOUBLE_PRECISION
+INLINE double zero_if_negative(double x) {
+  return (int)(as_long(x) >> 32) < 0 ? 0 : x;
+}
+#endif
 
 // Compilers make single instructions of these two; fmax and fmin would also handle NaN.
 INLINE real16 greater16(real16 a, real16 b) {

@@ -184,6 +184,10 @@ INLINE void add_packet(Sums* sums, const Constants* c, const AtomPacket* atoms, 
   sums->potential += term.potential;
 }
 
+// Where a work-item has several points, all of its group have the same part, and read each block
+// from local memory.
+#define SHARES_BLOCKS (POINTS > 1)
+
 // The host fills `points` up to a multiple of POINTS.
 __kernel void sum_pairs(const Launch launch, __global Total* restrict totals,
                         __global const Point* restrict points,
@@ -191,14 +195,24 @@ __kernel void sum_pairs(const Launch launch, __global Total* restrict totals,
                         __global const Block* restrict blocks,
                         __global const AtomPacket* restrict packets,
                         __global const words* restrict groups) {
-  const uint slot = get_global_id(0) * POINTS, part = slot / launch.targets;
+  const uint together = SHARES_BLOCKS ? get_local_size(0) : 1;
+  const uint items_in_part = (launch.targets / POINTS + together - 1) / together * together;
+  const uint part = get_global_id(0) / items_in_part;
+  const uint wanted = get_global_id(0) % items_in_part * POINTS;
+  // A spare work-item only helps to load.
+  const bool is_spare = wanted >= launch.targets;
+  const uint first_point = is_spare ? 0 : wanted, slot = part * launch.targets + first_point;
+#if SHARES_BLOCKS
+  __local AtomPacket block_atoms[BLOCK_SOURCES];
+#else
   if (part >= launch.parts) return;
+#endif
   const Constants c = *constants;
   Point own[POINTS];
   Total total[POINTS];
 #pragma unroll
   for (int p = 0; p < POINTS; ++p) {
-    own[p] = points[slot % launch.targets + p];
+    own[p] = points[first_point + p];
     total[p] = total_so_far(&launch, totals + slot + p);
   }
 
@@ -206,16 +220,26 @@ __kernel void sum_pairs(const Launch launch, __global Total* restrict totals,
     real3 place[POINTS];
 #pragma unroll
     for (int p = 0; p < POINTS; ++p) place[p] = step_between(&blocks[b].center, &own[p].position);
+    const uint first = blocks[b].first_packet, count = blocks[b].end_packet - first;
+#if SHARES_BLOCKS
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint n = get_local_id(0); n < count; n += together) block_atoms[n] = packets[first + n];
+    barrier(CLK_LOCAL_MEM_FENCE);
+#else
     if (is_out_of_reach(&c, place[0])) continue;
+    __global const AtomPacket* block_atoms = packets + first;
+#endif
 
     Sums sums[POINTS] = {{0}};
-    const uint end = blocks[b].end_packet;
-    for (uint n = blocks[b].first_packet; n < end; ++n) {
-      const AtomPacket atoms = packets[n];
+#if SHARES_BLOCKS && ALLOW_PTX
+#pragma unroll 4
+#endif
+    for (uint n = 0; n < count; ++n) {
+      const AtomPacket atoms = block_atoms[n];
 #pragma unroll
       for (int p = 0; p < POINTS; ++p) {
 #if GROUPS
-        const reals charge = groups[n] == own[p].group ? (reals)0 : atoms.charge;
+        const reals charge = groups[first + n] == own[p].group ? (reals)0 : atoms.charge;
 #else
         const reals charge = atoms.charge;
 #endif
@@ -225,6 +249,7 @@ __kernel void sum_pairs(const Launch launch, __global Total* restrict totals,
 #pragma unroll
     for (int p = 0; p < POINTS; ++p) add_block(&total[p], &sums[p]);
   }
+  if (is_spare) return;
 #pragma unroll
   for (int p = 0; p < POINTS; ++p) totals[slot + p] = total[p];
 }

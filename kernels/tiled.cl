@@ -38,9 +38,19 @@ enum {
   ROUND_BINS = LOADS * BINS_PER_LOAD,
   LIST_LENGTH = LISTED_BINS / ROUND_BINS * ROUND_BINS,
   REDUCED_POINTS = LEAST(REDUCED_BYTES / GROUP_SIZE, 128) / sizeof(real),
-  // The 4 spare values put successive rows into different banks of local memory.
-  ROW_LENGTH = REDUCED_POINTS + 4,
+  PIECE_VALUES = 16 / sizeof(real),
+  // A spare piece puts successive rows into different banks of local memory.
+  ROW_LENGTH = REDUCED_POINTS + PIECE_VALUES,
 };
+
+// 16 bytes of a row of sums: the most that a lane stores at once.
+#if DOUBLE_PRECISION
+typedef double2 Piece;
+#define PIECE_AT(sums) (Piece)((sums)[0], (sums)[1])
+#else
+typedef float4 Piece;
+#define PIECE_AT(sums) (Piece)((sums)[0], (sums)[1], (sums)[2], (sums)[3])
+#endif
 
 #define TILE_HALF ((real3)(TILE_EDGE - 1, TILE_EDGE - 1, TILE_Z - 1) / 2)
 
@@ -50,8 +60,8 @@ typedef struct __attribute__((aligned(16))) {
 } ListedBin;
 
 typedef union {
-  ushort list[RIM_CAPACITY + TEAM_SIZE];  // slots of the batch
-  real4 rows[TEAM_SIZE][ROW_LENGTH / 4];  // after the list is used up: sums to reduce
+  ushort list[RIM_CAPACITY + TEAM_SIZE];             // slots of the batch
+  Piece rows[TEAM_SIZE][ROW_LENGTH / PIECE_VALUES];  // after the list is used up: sums to reduce
 } TeamMemory;
 
 typedef struct {
@@ -63,7 +73,9 @@ typedef struct {
     TeamMemory teams[TEAMS];
   } scratch;
   real totals[REGION_POINTS];
-  real lost[REGION_POINTS];
+#if !DOUBLE_PRECISION
+  real lost[REGION_POINTS];  // to rounding; float64 has the bits to spare, and needs the room
+#endif
   PrefixScratch prefix;
   uint near_atoms;
 } GroupMemory;
@@ -290,15 +302,21 @@ INLINE uint list_for_tile(uint mask, uint core, __local GroupMemory* memory) {
 
 // ---- Accumulate ----
 
-// With lengths in cutoffs and u = min(r^2, 1), a unit charge adds (1 - u)^2 / sqrt(u), or the near
-// part of a full-range potential: zero out of range, with no branch.
-INLINE real unit_term(const Physics* physics, real u) {
-  const real inverse_r = accurate_rsqrt(u);
+// With lengths in cutoffs and u = min(r^2, 1), a charge adds q (1 - u)^2 / sqrt(u), or the near
+// part of a full-range potential: zero out of range, with no branch. Here r^2 = dx^2 + row2.
+INLINE real add_term(const Physics* physics, real sum, real charge, real dx, real row2) {
 #ifdef OFFSET_DEGREE
-  return near_term(physics, u, inverse_r, 1, 1);
+  const real u = square_add_capped(dx, row2);
+  return sum + charge * near_term(physics, u, accurate_rsqrt(u), 1, 1);
+#elif DOUBLE_PRECISION && NEWTON_STEPS == 1
+  // float64 has no free clamp, and its multiply-adds set the pace. The Newton step joins the term.
+  const real r2 = dx * dx + row2, y = estimate_rsqrt(r2), r = r2 * y;
+  const real weight = charge / 2 - charge / 2 * r2;
+  return sum + (weight * zero_if_negative(y - r)) * (3 - r * y);
 #else
+  const real u = square_add_capped(dx, row2), inverse_r = accurate_rsqrt(u);
   const real once = inverse_r - u * inverse_r;
-  return once - u * once;
+  return sum + charge * (once - u * once);
 #endif
 }
 
@@ -314,8 +332,8 @@ INLINE void add_atom(const Physics* physics, real4 atom, real3 first, real sums[
       const real row2 = dy * dy + dz * dz;
 #pragma unroll
       for (int x = 0; x < TILE_EDGE; ++x) {
-        const real u = square_add_capped(atom.x * scale - (first.x + x) * scale, row2);
-        sums[(z * TILE_EDGE + y) * TILE_EDGE + x] += atom.w * unit_term(physics, u);
+        real* sum = &sums[(z * TILE_EDGE + y) * TILE_EDGE + x];
+        *sum = add_term(physics, *sum, atom.w, atom.x * scale - (first.x + x) * scale, row2);
       }
     }
   }
@@ -338,6 +356,14 @@ INLINE void accumulate(const Physics physics, real3 first, uint core, uint share
 
 // ---- Reduce ----
 
+INLINE void add_to_total(int point, real value, __local GroupMemory* memory) {
+#if DOUBLE_PRECISION
+  memory->totals[point] += value;
+#else
+  ADD_COMPENSATED(real, memory->totals[point], memory->lost[point], value);
+#endif
+}
+
 // Adds up the lanes' sums by transposing them through local memory: each lane writes a row, then
 // reads a column. Writing them as vectors also makes NVIDIA's compiler spread the sums over both
 // register banks. Otherwise it leaves one bank to all the temporaries, which costs 15%.
@@ -347,9 +373,8 @@ INLINE void reduce(int3 corner, const real sums[TILE_POINTS], __local GroupMemor
   for (int first = 0; first < TILE_POINTS; first += REDUCED_POINTS) {
     team_barrier();
 #pragma unroll
-    for (int i = 0; i < REDUCED_POINTS / 4; ++i) {
-      const real* four = sums + first + 4 * i;
-      team->rows[my_lane()][i] = (real4)(four[0], four[1], four[2], four[3]);
+    for (int i = 0; i < REDUCED_POINTS / PIECE_VALUES; ++i) {
+      team->rows[my_lane()][i] = PIECE_AT(sums + first + PIECE_VALUES * i);
     }
     team_barrier();
 #pragma unroll 1
@@ -362,8 +387,7 @@ INLINE void reduce(int3 corner, const real sums[TILE_POINTS], __local GroupMemor
       const int3 at =
           corner + (int3)(n % TILE_EDGE, row_in_tile % TILE_EDGE, row_in_tile / TILE_EDGE);
       const int point = (at.z * REGION_EDGE + at.y) * REGION_EDGE + at.x;
-      if (has_tile(corner))
-        ADD_COMPENSATED(real, memory->totals[point], memory->lost[point], total);
+      if (has_tile(corner)) add_to_total(point, total, memory);
     }
   }
   team_barrier();
@@ -397,7 +421,9 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sum_tiled(
 #pragma unroll
   for (int i = 0; i < POINTS_PER_ITEM; ++i) {
     memory.totals[own_point(i)] = 0;
+#if !DOUBLE_PRECISION
     memory.lost[own_point(i)] = 0;
+#endif
   }
   if (get_local_id(0) == 0) {
     memory.atoms[CAPACITY] = (real4)(BEYOND_ANY_CUTOFF, 0, 0, 0);

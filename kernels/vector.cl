@@ -215,40 +215,63 @@ INLINE void find_nearest(Mask atoms, __local Scratch* scratch) {
 // ---- Accumulate ----
 
 // With lengths in cutoffs and u = min(r^2, 1), a term is q (1 - u)^2 / sqrt(u): zero out of range,
-// with no branch. The last Newton step shares its product with the term, and leaves its factor of
-// one half to the end.
+// with no branch. From a rough root y and e = u y^2, which is near 1,
+//
+//   1 / sqrt(u) = y / sqrt(e) = y * correction(e) * TERM_SCALE
+//
+// The correction shares the product u y with the term, and the scale is left to the end.
+#if NEWTON_STEPS == 0 && !DOUBLE_PRECISION
+// A CPU's estimate is this good only where it is a square root and a division, which are slow.
+// Halving the bits of u puts e between 0.75 and 0.84375, where this cubic is within 7e-7.
+#define COMPUTED_ROOT
+#define TERM_SCALE (-0.6941167f)
+INLINE real16 correction(real16 u_y, real16 y) {
+  const real16 d = u_y * y - 1.11536758f;
+  return (d * d + 0.708319059f) * d - 1.35598193f;
+}
+#elif defined(THIRD_ORDER_STEP)
+#define TERM_SCALE ((real)0.375f)
+#define EARLIER_STEPS (NEWTON_STEPS - 2)
+INLINE real16 correction(real16 u_y, real16 y) {
+  const real16 d = u_y * y - (real)5 / 3;
+  return d * d + (real)20 / 9;
+}
+#else
 #define TERM_SCALE ((real)(NEWTON_STEPS > 0 ? 0.5f : 1.0f))
+#define EARLIER_STEPS (NEWTON_STEPS - 1)
+INLINE real16 correction(real16 u_y, real16 y) {
+  return NEWTON_STEPS > 0 ? 3 - u_y * y : (real16)1;
+}
+#endif
+
+INLINE real16 rough_root(real16 u) {
+#ifdef COMPUTED_ROOT
+  return as_float16(0x5f200000 - (as_int16(u) >> 1));
+#else
+  real16 y = estimate_rsqrt16(u);
+  for (int step = 0; step < EARLIER_STEPS; ++step) y = newton_step16(y, u);
+  return y;
+#endif
+}
 
 // One atom's terms for 16 points, half computed.
 typedef struct {
-  real16 u, inverse_r;
+  real16 u, y;
   real16 weight;  // q (1 - u) within range; beyond it, another factor is zero. For near.cl, q.
 } Terms;
 
 INLINE Terms start_terms(real16 r2, real16 weight) {
-  Terms terms = {at_most_one16(r2), 0, weight};
-#if NEWTON_STEPS == 0 && !DOUBLE_PRECISION
-  // A CPU's estimate is this good only where it is a square root and a division, which are slow.
-  terms.inverse_r = computed_rsqrt16(terms.u);
-#else
-  terms.inverse_r = estimate_rsqrt16(terms.u);
-  for (int step = 1; step < NEWTON_STEPS; ++step) {
-    terms.inverse_r = newton_step16(terms.inverse_r, terms.u);
-  }
-#endif
+  const real16 u = at_most_one16(r2);
+  const Terms terms = {u, rough_root(u), weight};
   return terms;
 }
 
 INLINE real16 add_terms(const Physics* physics, real16 sums, const Terms terms) {
+  const real16 u_y = terms.u * terms.y, factor = correction(u_y, terms.y);
 #ifdef OFFSET_DEGREE
-  const real16 correction =
-      NEWTON_STEPS > 0 ? 3 - (terms.u * terms.inverse_r) * terms.inverse_r : (real16)1;
-  return sums +
-         terms.weight * near_term16(physics, terms.u, terms.inverse_r, correction, 1 / TERM_SCALE);
+  return sums + terms.weight * near_term16(physics, terms.u, terms.y, factor, 1 / TERM_SCALE);
 #else
-  if (NEWTON_STEPS == 0) return sums + terms.weight * (terms.inverse_r - terms.u * terms.inverse_r);
-  const real16 r = terms.u * terms.inverse_r;
-  return sums + (terms.weight * (terms.inverse_r - r)) * (3 - r * terms.inverse_r);
+  return sums + (terms.weight * (terms.y - u_y)) * factor;
 #endif
 }
 
@@ -261,7 +284,7 @@ INLINE void accumulate(const Physics* physics, Mask atoms, int quadrant, int fir
   Terms started[TILE_Z];
 #pragma unroll
   for (int i = 0; i < TILE_Z; ++i) {
-    sums[i] = started[i].u = started[i].inverse_r = started[i].weight = 0;
+    sums[i] = started[i].u = started[i].y = started[i].weight = 0;
   }
   for (; atoms != 0; atoms &= atoms - 1) {
     __local const Squares* squares = &scratch->squares[first_atom(atoms)];

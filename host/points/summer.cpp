@@ -131,6 +131,9 @@ class Summer::Share {
     const std::size_t stride =
         parts_ * std::clamp<std::size_t>(blocks_per_launch(device, precision_) / targets / parts_,
                                          1, most_steps);
+    // Work-items with several targets share their blocks, so a work-group must lie in one part.
+    const std::size_t items =
+        rounded_up(targets / pass_.targets_per_item, pass_.targets_per_item > 1 ? group_.size : 1);
     for (std::size_t first = 0; first < pass_.blocks; first += stride) {
       // One launch stays queued behind the running one, and a cancellation waits for no more.
       if (launches_.size() >= 2) CHECK_ERROR("clWaitForEvents", launches_.end()[-2].wait());
@@ -138,8 +141,7 @@ class Summer::Share {
       opencl::set_arguments(kernel_, 0,
                             Launch{cl_uint(targets), cl_uint(parts_), cl_uint(first),
                                    cl_uint(std::min(first + stride, pass_.blocks))});
-      launches_.push_back(opencl::launch(device_.queue, kernel_,
-                                         {targets / pass_.targets_per_item * parts_}, group_));
+      launches_.push_back(opencl::launch(device_.queue, kernel_, {items * parts_}, group_));
       CHECK_ERROR("clFlush", device_.queue.flush());
     }
   }

@@ -15,6 +15,14 @@ namespace {
 
 constexpr cl_uint samples = 2048;
 
+double tolerated_error(Precision precision) {
+  return precision == Precision::float32 ? 5e-7 : 1e-11;
+}
+
+double after_newton_step(double error) {
+  return (1.5 + error / 2) * error * error;
+}
+
 template <class Real>
 double largest_error(const std::vector<Real>& inputs, const Real* estimates) {
   double largest = 0;
@@ -66,10 +74,15 @@ int newton_steps(double error, Precision precision) {
         "the device's reciprocal square root is off by {:.3g} of its value; its driver is faulty",
         error));
   }
-  const double tolerated = precision == Precision::float32 ? 5e-7 : 1e-11;
   int steps = 0;
-  for (; error > tolerated; ++steps) error *= (1.5 + error / 2) * error;
+  for (; error > tolerated_error(precision); ++steps) error = after_newton_step(error);
   return steps;
+}
+
+bool third_order_step_is_enough(double error, Precision precision) {
+  const int steps = newton_steps(error, precision);
+  for (int step = 2; step < steps; ++step) error = after_newton_step(error);
+  return steps >= 2 && (2.5 + 2.5 * error) * std::pow(error, 3) <= tolerated_error(precision);
 }
 
 }  // namespace cutcp

@@ -19,5 +19,7 @@ Calibration calibrate(opencl::Context& context, const opencl::ProgramSource& sou
 /// The Newton steps that bring an estimate's error down to a tenth of the accuracy bound or less.
 /// Throws SystemError if the estimate is too poor to refine.
 int newton_steps(double error, Precision precision);
+/// Whether one step of third order can take the place of the last two of those.
+bool third_order_step_is_enough(double error, Precision precision);
 
 }  // namespace cutcp

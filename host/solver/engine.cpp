@@ -28,8 +28,9 @@ Engine::Engine(const Device& device, const SolverOptions& options)
   const KernelEntry& entry = entry_of(kernel);
   if (!options.portable && entry.vendor_instructions) instructions_ = Instructions::vendor;
   const Calibration calibration = calibrate(context_, program("calibrate", ""), precision_);
-  newton_steps_ =
-      newton_steps(entry.wide ? calibration.wide_error : calibration.scalar_error, precision_);
+  const double root_error = entry.wide ? calibration.wide_error : calibration.scalar_error;
+  newton_steps_ = newton_steps(root_error, precision_);
+  third_order_step_ = third_order_step_is_enough(root_error, precision_);
   const bool on_gpu = instructions_ == Instructions::vendor && device.type == DeviceType::gpu;
   uses_vendor_instructions_ = entry.wide ? calibration.cpu_instructions : on_gpu;
   shape_ = choose_shape(kernel, options);
@@ -52,7 +53,8 @@ void Engine::build_for(const Settings& settings) {
 
 opencl::ProgramSource Engine::program(const std::string& name, const std::string& defines) const {
   return {name, program_text(files_, name),
-          arithmetic_options(device(), precision_, instructions_, newton_steps_) + defines +
+          arithmetic_options(device(), precision_, instructions_, newton_steps_) +
+              (third_order_step_ ? " -DTHIRD_ORDER_STEP" : "") + defines +
               (build_options_.empty() ? "" : " " + build_options_)};
 }
 

@@ -54,6 +54,7 @@ class Engine {
   Instructions instructions_ = Instructions::portable;
   std::string build_options_;
   std::uint64_t memory_budget_;
+  bool third_order_step_ = false;
   int newton_steps_ = 0;
   bool uses_vendor_instructions_ = false;
   KernelShape shape_;

@@ -40,10 +40,11 @@ KernelEntry tiled() {
           .local_bytes =
               [](const KernelParameters& parameters, std::size_t real) {
                 const std::size_t group = parameters.at("work_group");
-                const auto row = std::min<std::size_t>(REDUCED_BYTES / group, 128) + 4 * real;
+                const auto row = std::min<std::size_t>(REDUCED_BYTES / group, 128) + 16;
                 const std::size_t scratch = std::max(group * row, 4 * real * LISTED_BINS);
-                return 4 * real * (parameters.at("capacity") + 1) + scratch +
-                       2 * real * REGION_POINTS + group * sizeof(std::uint32_t);
+                const std::size_t totals = sizeof(double) * REGION_POINTS;  // or two floats each
+                return 4 * real * (parameters.at("capacity") + 1) + scratch + totals +
+                       group * sizeof(std::uint32_t);
               }};
 }
 

@@ -92,9 +92,10 @@ SolveInput Pipeline::prepare(std::span<const Atom> atoms, const Lattice& lattice
     pairs.cutoff = mesh_.split().radius;
   }
   const CellGrid& grid = grid_.emplace(lattice, pairs);
-  Errand mesh_start = settings.is_full_range()
-                          ? mesh_thread_.start([this, atoms, lattice] { start_meshes(atoms, lattice); })
-                          : Errand();
+  Errand mesh_start =
+      settings.is_full_range()
+          ? mesh_thread_.start([this, atoms, lattice] { start_meshes(atoms, lattice); })
+          : Errand();
   if (settings.cell) {
     bins_.sort(images_near(atoms, *settings.cell, lattice.extent(), pairs.cutoff), grid);
   } else {
@@ -102,7 +103,13 @@ SolveInput Pipeline::prepare(std::span<const Atom> atoms, const Lattice& lattice
   }
   host_times_.binning = stopwatch.seconds();
   if (instruments_.serial) mesh_start.finish();
-  return {grid, bins_, precision_, pairs, room, settings.is_full_range() ? &mesh_ : nullptr, std::move(mesh_start)};
+  return {grid,
+          bins_,
+          precision_,
+          pairs,
+          room,
+          settings.is_full_range() ? &mesh_ : nullptr,
+          std::move(mesh_start)};
 }
 
 // Each worker has a thread, the first the caller's, so its code can simply wait for its queue.
@@ -135,13 +142,15 @@ void Pipeline::share_out(const SolveInput& input, std::span<const PlaneRange> sl
 
 int Pipeline::slabs_for(const Lattice& lattice, bool can_cancel) const {
   if (engines_.size() > 1) return slabs_per_device * static_cast<int>(engines_.size());
-  const auto full_slabs = static_cast<int>(std::max<std::int64_t>(lattice.points() / points_to_fill_a_gpu, 1));
+  const auto full_slabs =
+      static_cast<int>(std::max<std::int64_t>(lattice.points() / points_to_fill_a_gpu, 1));
   // A CPU has no transfers to hide, but is slow enough to be cancelled.
   if (engines_.front().zero_copy()) return can_cancel ? full_slabs : 1;
   return std::min(full_slabs, slabs_per_device);
 }
 
-void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings, const Callbacks& callbacks) {
+void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings,
+                          const Callbacks& callbacks) {
   if (map.precision() != precision_) throw InputError("the map's precision is not the solver's");
   const Lattice& lattice = map.lattice();
   const PlaneRange all = lattice.planes();
@@ -159,7 +168,8 @@ void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings&
   }
 
   const SolveInput input = prepare(atoms, lattice, settings, device_room());
-  const int thickness = slab_thickness(lattice, precision_, slabs_for(lattice, callbacks.cancelled != nullptr), most_slab_bytes);
+  const int thickness = slab_thickness(
+      lattice, precision_, slabs_for(lattice, callbacks.cancelled != nullptr), most_slab_bytes);
   const std::vector<PlaneRange> slabs = input.plan({&all, 1}, thickness, workers_per_device);
   share_out(
       input, slabs,

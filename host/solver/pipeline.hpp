@@ -36,7 +36,8 @@ class Pipeline {
   void poison();
 
   Map make_map(const Lattice& lattice);
-  void solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings, const Callbacks& callbacks = {});
+  void solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings,
+                  const Callbacks& callbacks = {});
   /// Solves only `ranges`, whose slabs reach the sink in that order.
   void stream(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
               std::span<const PlaneRange> ranges, const SlabSink& sink);

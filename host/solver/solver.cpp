@@ -28,7 +28,8 @@ Map Solver::make_map(const Lattice& lattice) {
   return impl_->make_map(lattice);
 }
 
-void Solver::solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings, const Callbacks& callbacks) {
+void Solver::solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings,
+                        const Callbacks& callbacks) {
   impl_->solve_into(atoms, map, settings, callbacks);
 }
 

@@ -21,7 +21,8 @@ struct SolveInput {
   Settings settings;  ///< of the sum over pairs: for the full range, the cutoff is the split
   MemoryLimits room;  ///< on each device, beside the mesh
   const MeshInput* mesh = nullptr;
-  Errand mesh_start;  ///< it reads the atoms; once it is over, the devices have the mesh in their queues
+  Errand mesh_start;  ///< it reads the atoms; once it is over, the devices have the mesh in their
+                      ///< queues
   double excluded_value = 0;
 
   /// For each of this many workers of a device.

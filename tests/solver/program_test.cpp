@@ -81,6 +81,14 @@ TEST(Calibration, NewtonStepsFollowTheError) {
   }
 }
 
+TEST(Calibration, AThirdOrderStepNeedsAThirdOfTheBits) {
+  EXPECT_TRUE(third_order_step_is_enough(0x1p-14, Precision::float64));
+  EXPECT_FALSE(third_order_step_is_enough(0x1p-12, Precision::float64));
+  EXPECT_TRUE(third_order_step_is_enough(0x1p-8, Precision::float32));
+  EXPECT_FALSE(third_order_step_is_enough(0x1p-7, Precision::float32));
+  EXPECT_FALSE(third_order_step_is_enough(0x1p-14, Precision::float32));
+}
+
 TEST(Calibration, PoorEstimateStillGivesARightMap) {
   // The estimates keep their place under other names, and all that follows sees spoiled ones.
   std::string source = embedded_sources().at("arithmetic.cl");
