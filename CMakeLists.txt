@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(cutcp VERSION 1.0.0 LANGUAGES C CXX
-  DESCRIPTION "Cutoff Coulomb potential maps and an OpenCL benchmark")
+project(cutcp VERSION 1.1.0 LANGUAGES C CXX
+  DESCRIPTION "Coulomb potential maps and an OpenCL benchmark")
 
 include(CMakeDependentOption)
 option(CUTCP_PROGRAMS "Build the programs as well as the library" ${PROJECT_IS_TOP_LEVEL})

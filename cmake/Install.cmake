@@ -19,6 +19,17 @@ set_property(TARGET ${programs} APPEND PROPERTY INSTALL_RPATH "${CUTCP_ORIGIN}/$
 install(DIRECTORY docs TYPE DOC)
 install(FILES LICENSE README.md TYPE DOC)
 
+# MinGW's own libraries are no part of Windows.
+if(MINGW)
+  foreach(name libstdc++-6.dll libgcc_s_seh-1.dll libwinpthread-1.dll)
+    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${name}
+      OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE)
+    if(IS_ABSOLUTE ${path})
+      install(PROGRAMS ${path} TYPE BIN)
+    endif()
+  endforeach()
+endif()
+
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cutcp)
 install(EXPORT cutcp NAMESPACE cutcp:: FILE cutcp-targets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(cutcp-config-version.cmake COMPATIBILITY SameMajorVersion)

@@ -15,7 +15,7 @@ if(NOT WIN32 AND NOT APPLE)
   target_link_options(cutcp PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
 endif()
 # The public structs are passed by value, and a minor release may add fields to them.
-set_target_properties(cutcp PROPERTIES
+set_target_properties(cutcp PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 # The benchmark drives the solver's private parts, so its code lies in the same file. Its target

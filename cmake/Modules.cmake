@@ -6,9 +6,18 @@ function(cutcp_compile_settings target)
   target_include_directories(${target} PRIVATE
     ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/host)
   # Without contraction, workloads and bins have the same bits on every processor.
-  target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
-    -ffp-contract=off -fno-math-errno $<$<BOOL:${CUTCP_WERROR}>:-Werror>)
+  if(MSVC)
+    target_compile_options(${target} PRIVATE /utf-8 /fp:precise /bigobj)
+  else()
+    target_compile_options(${target} PRIVATE
+      -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+      -ffp-contract=off -fno-math-errno $<$<BOOL:${CUTCP_WERROR}>:-Werror>)
+    # GCC takes the files that a unity build includes for headers.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  endif()
+  if(WIN32)
+    target_compile_definitions(${target} PRIVATE NOMINMAX WIN32_LEAN_AND_MEAN)
+  endif()
   # Newer releases of fmt declare fmt::format in <fmt/core.h> only on request.
   if(fmt_VERSION VERSION_GREATER_EQUAL 12)
     target_compile_definitions(${target} PRIVATE FMT_DEPRECATED_HEAVY_CORE)
@@ -16,6 +25,20 @@ function(cutcp_compile_settings target)
   set_target_properties(${target} PROPERTIES
     CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF POSITION_INDEPENDENT_CODE ON
     CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+# On Windows, a program asks for UTF-8 in its arguments and paths, and expands wildcards itself.
+function(cutcp_program_settings target)
+  cutcp_compile_settings(${target})
+  if(MSVC)
+    target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/windows.manifest)
+    target_link_options(${target} PRIVATE setargv.obj)
+  elseif(WIN32)
+    set(resources ${CMAKE_CURRENT_BINARY_DIR}/manifest.rc)
+    file(CONFIGURE OUTPUT ${resources} CONTENT "1 24 \"${PROJECT_SOURCE_DIR}/cmake/windows.manifest\"\n")
+    target_sources(${target} PRIVATE ${resources})
+    target_link_libraries(${target} PRIVATE -l:CRT_glob.o)
+  endif()
 endfunction()
 
 # cutcp_module(NAME SOURCES ... [HEADERS header...] [USES module...] [LIBRARIES target...])

@@ -8,7 +8,7 @@ endif()
 
 set(CPACK_PACKAGE_CONTACT "The cutcp authors")
 set(CPACK_PACKAGE_DESCRIPTION
-  "Computes the cutoff Coulomb potential of a molecule on a lattice with OpenCL,
+  "Computes the Coulomb potential of a molecule on a lattice with OpenCL,
 and measures how fast a device does it. Holds the programs, the C++ library
 and its headers.")
 set(CPACK_PACKAGE_FILE_NAME

@@ -70,7 +70,8 @@ ArrayOut to_array(std::vector<Element> values) {
 
 ArrayOut to_array(Map map) {
   const auto [nx, ny, nz] = map.lattice().counts;
-  const auto type = map.precision() == Precision::float32 ? nb::dtype<float>() : nb::dtype<double>();
+  const auto type =
+      map.precision() == Precision::float32 ? nb::dtype<float>() : nb::dtype<double>();
   void* data = map.bytes(map.lattice().planes()).data();
   return {data,
           {std::size_t(nx), std::size_t(ny), std::size_t(nz)},
@@ -127,7 +128,8 @@ void unlocked(Work work) {
   }
   if (interrupt) throw std::move(*interrupt);
   for (const std::string& message : warnings) {
-    if (PyErr_WarnFormat(PyExc_UserWarning, 2, "%s", message.c_str()) != 0) throw nb::python_error();
+    if (PyErr_WarnFormat(PyExc_UserWarning, 2, "%s", message.c_str()) != 0)
+      throw nb::python_error();
   }
 }
 
@@ -156,7 +158,8 @@ DeviceChoice tuned_devices(DeviceOptions options, const Settings& settings,
 // A message may quote a file, which need not be UTF-8.
 template <class Kind>
 void bind_error(nb::module_& module, const char* name, nb::handle base) {
-  nb::object type = nb::steal(PyErr_NewException(("cutcp." + std::string(name)).c_str(), base.ptr(), nullptr));
+  nb::object type =
+      nb::steal(PyErr_NewException(("cutcp." + std::string(name)).c_str(), base.ptr(), nullptr));
   module.attr(name) = type;
   nb::register_exception_translator(
       [](const std::exception_ptr& thrown, void* raised) {
@@ -216,14 +219,17 @@ void bind_settings(nb::module_& module) {
       .def("description", &Settings::description);
   nb::class_<Lattice>(module, "Lattice")
       .def(nb::init<Vec3, std::array<int, 3>, double>())
-      .def_static("around_cell", [](const Cell& cell, double spacing, double padding) {
-        return Lattice::around(cell.extent(), spacing, padding);
-      })
-      .def_static("around", [](const Vectors& positions, const Numbers& charges, double spacing, double padding) {
-        Atoms atoms;
-        copy_atoms(positions, charges, atoms);
-        return Lattice::around(atoms, spacing, padding);
-      })
+      .def_static("around_cell",
+                  [](const Cell& cell, double spacing, double padding) {
+                    return Lattice::around(cell.extent(), spacing, padding);
+                  })
+      .def_static(
+          "around",
+          [](const Vectors& positions, const Numbers& charges, double spacing, double padding) {
+            Atoms atoms;
+            copy_atoms(positions, charges, atoms);
+            return Lattice::around(atoms, spacing, padding);
+          })
       .def_ro("origin", &Lattice::origin)
       .def_ro("counts", &Lattice::counts)
       .def_ro("spacing", &Lattice::spacing);
@@ -231,53 +237,70 @@ void bind_settings(nb::module_& module) {
       .def(nb::init<Unit, double, double>())
       .def("validate", &Units::validate)
       .def("factor", &Units::factor)
-      .def("megavolts_per_centimeter",
-           [](const Units& units) { return units.field_factor(FieldUnit::megavolt_per_centimeter); });
+      .def("megavolts_per_centimeter", [](const Units& units) {
+        return units.field_factor(FieldUnit::megavolt_per_centimeter);
+      });
   nb::class_<DeviceOptions>(module, "DeviceOptions")
       .def("__init__", [](DeviceOptions* self, const std::string& selection, Kernel kernel,
                           Precision precision, bool portable, std::uint64_t device_memory) {
-        new (self) DeviceOptions{selection, {.kernel = kernel, .precision = precision, .portable = portable, .device_memory = device_memory}};
+        new (self) DeviceOptions{selection,
+                                 {.kernel = kernel,
+                                  .precision = precision,
+                                  .portable = portable,
+                                  .device_memory = device_memory}};
       });
 }
 
 void bind_maps(nb::module_& module) {
   using Self = WithAtoms<Solver>;
   nb::class_<Self>(module, "Solver")
-      .def("__init__", [](Self* self, const DeviceOptions& options, const Settings& settings) {
-        new (self) Self{result_of([&](const Callbacks& callbacks) {
-          const DeviceChoice choice = tuned_devices(options, settings, callbacks);
-          return Solver(choice.devices, choice.solver);
-        })};
-      })
-      .def("make_map", [](Self& self, const Lattice& lattice) {
-        return to_array(result_of([&](const Callbacks&) { return self.object.make_map(lattice); }));
-      })
-      .def("solve_into", [](Self& self, const MapValues& values, const Lattice& lattice,
-                            const Vectors& positions, const Numbers& charges, const Settings& settings) {
-        Map map = map_on(values, lattice);
-        unlocked([&](const Callbacks& callbacks) {
-          copy_atoms(positions, charges, self.atoms);
-          self.object.solve_into(self.atoms, map, settings, callbacks);
-        });
-      }, nb::arg().noconvert(), nb::arg(), nb::arg(), nb::arg(), nb::arg());
+      .def("__init__",
+           [](Self* self, const DeviceOptions& options, const Settings& settings) {
+             new (self) Self{result_of([&](const Callbacks& callbacks) {
+               const DeviceChoice choice = tuned_devices(options, settings, callbacks);
+               return Solver(choice.devices, choice.solver);
+             })};
+           })
+      .def("make_map",
+           [](Self& self, const Lattice& lattice) {
+             return to_array(
+                 result_of([&](const Callbacks&) { return self.object.make_map(lattice); }));
+           })
+      .def(
+          "solve_into",
+          [](Self& self, const MapValues& values, const Lattice& lattice, const Vectors& positions,
+             const Numbers& charges, const Settings& settings) {
+            Map map = map_on(values, lattice);
+            unlocked([&](const Callbacks& callbacks) {
+              copy_atoms(positions, charges, self.atoms);
+              self.object.solve_into(self.atoms, map, settings, callbacks);
+            });
+          },
+          nb::arg().noconvert(), nb::arg(), nb::arg(), nb::arg(), nb::arg());
 }
 
 void bind_statistics(nb::module_& module) {
   using Self = WithAtoms<FrameStatistics>;
   nb::class_<Self>(module, "FrameStatistics")
-      .def("__init__", [](Self* self, const DeviceOptions& options, const Lattice& lattice,
-                          const Settings& settings, const std::set<Statistic>& wanted, double threshold) {
-        new (self) Self{result_of([&](const Callbacks& callbacks) {
-          const DeviceChoice choice = tuned_devices(options, settings, callbacks);
-          return FrameStatistics(choice.devices, lattice, settings, {wanted, threshold}, choice.solver);
-        })};
-      })
-      .def("add", [](Self& self, const Vectors& positions, const Numbers& charges, const std::optional<Cell>& cell) {
-        unlocked([&](const Callbacks&) {
-          copy_atoms(positions, charges, self.atoms);
-          cell ? self.object.add(self.atoms, *cell) : self.object.add(self.atoms);
-        });
-      }, nb::arg(), nb::arg(), nb::arg().none())
+      .def("__init__",
+           [](Self* self, const DeviceOptions& options, const Lattice& lattice,
+              const Settings& settings, const std::set<Statistic>& wanted, double threshold) {
+             new (self) Self{result_of([&](const Callbacks& callbacks) {
+               const DeviceChoice choice = tuned_devices(options, settings, callbacks);
+               return FrameStatistics(choice.devices, lattice, settings, {wanted, threshold},
+                                      choice.solver);
+             })};
+           })
+      .def(
+          "add",
+          [](Self& self, const Vectors& positions, const Numbers& charges,
+             const std::optional<Cell>& cell) {
+            unlocked([&](const Callbacks&) {
+              copy_atoms(positions, charges, self.atoms);
+              cell ? self.object.add(self.atoms, *cell) : self.object.add(self.atoms);
+            });
+          },
+          nb::arg(), nb::arg(), nb::arg().none())
       .def("frames", [](const Self& self) { return self.object.frames(); })
       .def("reset", [](Self& self) { unlocked([&](const Callbacks&) { self.object.reset(); }); })
       .def("result", [](Self& self, Statistic statistic) {
@@ -289,27 +312,33 @@ void bind_points(nb::module_& module) {
   using Self = WithAtoms<PointSolver>;
   using Indices = ArrayIn<std::int32_t, nb::ndim<1>>;
   nb::class_<Self>(module, "PointSolver")
-      .def("__init__", [](Self* self, const DeviceOptions& options) {
-        new (self) Self{result_of([&](const Callbacks&) {
-          const DeviceChoice choice = choose_devices(options);
-          return PointSolver(choice.devices, choice.solver);
-        })};
-      })
-      .def("solve", [](Self& self, const Vectors& points, const Vectors& positions, const Numbers& charges,
-                       const Settings& settings, const Indices& atom_groups, const Indices& point_groups) {
-        PointValues values = result_of([&](const Callbacks& callbacks) {
-          copy_atoms(positions, charges, self.atoms);
-          return self.object.solve(self.atoms, copy_points(points), settings,
-                                   {copy_groups(atom_groups), copy_groups(point_groups)}, callbacks);
-        });
-        return nb::make_tuple(to_array(std::move(values.potential)), to_array(std::move(values.field)));
-      });
+      .def("__init__",
+           [](Self* self, const DeviceOptions& options) {
+             new (self) Self{result_of([&](const Callbacks&) {
+               const DeviceChoice choice = choose_devices(options);
+               return PointSolver(choice.devices, choice.solver);
+             })};
+           })
+      .def("solve",
+           [](Self& self, const Vectors& points, const Vectors& positions, const Numbers& charges,
+              const Settings& settings, const Indices& atom_groups, const Indices& point_groups) {
+             PointValues values = result_of([&](const Callbacks& callbacks) {
+               copy_atoms(positions, charges, self.atoms);
+               return self.object.solve(self.atoms, copy_points(points), settings,
+                                        {copy_groups(atom_groups), copy_groups(point_groups)},
+                                        callbacks);
+             });
+             return nb::make_tuple(to_array(std::move(values.potential)),
+                                   to_array(std::move(values.field)));
+           });
 }
 
 void bind_files(nb::module_& module) {
-  module.def("read_pqr", [](const std::filesystem::path& path, int model, const std::vector<std::string>& skip_residues) {
+  module.def("read_pqr", [](const std::filesystem::path& path, int model,
+                            const std::vector<std::string>& skip_residues) {
     const Frame frame = result_of([&](const Callbacks& callbacks) {
-      return load_input({path.string(), model, {.skip_residues = skip_residues, .warn = callbacks.warn}});
+      return load_input(
+          {path.string(), model, {.skip_residues = skip_residues, .warn = callbacks.warn}});
     });
     std::vector<Vec3> positions;
     std::vector<double> charges;
@@ -319,11 +348,17 @@ void bind_files(nb::module_& module) {
     }
     return nb::make_tuple(to_array(std::move(positions)), to_array(std::move(charges)), frame.cell);
   });
-  module.def("write_map", [](const std::filesystem::path& path, const MapValues& values, const Lattice& lattice,
-                             const std::optional<Units>& units, const std::string& quantity, const std::string& remark) {
-    const Map map = map_on(values, lattice);
-    unlocked([&](const Callbacks&) { write_map(path, map, {.units = units, .quantity = quantity, .remark = remark}); });
-  }, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
+  module.def(
+      "write_map",
+      [](const std::filesystem::path& path, const MapValues& values, const Lattice& lattice,
+         const std::optional<Units>& units, const std::string& quantity,
+         const std::string& remark) {
+        const Map map = map_on(values, lattice);
+        unlocked([&](const Callbacks&) {
+          write_map(path, map, {.units = units, .quantity = quantity, .remark = remark});
+        });
+      },
+      nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
 }
 
 void bind_devices(nb::module_& module) {
@@ -333,23 +368,32 @@ void bind_devices(nb::module_& module) {
            for (const std::string& message : broken_platforms()) callbacks.warn(message);
            return devices();
          })) {
-      found.append(nb::make_tuple(device.index, full_name(device), to_string(device.type), device.platform,
-                                  device.driver, device.compute_units, device.memory_bytes, device.has_float64));
+      found.append(nb::make_tuple(device.index, full_name(device), to_string(device.type),
+                                  device.platform, device.driver, device.compute_units,
+                                  device.memory_bytes, device.has_float64));
     }
     return found;
   });
-  module.def("bench", [](const std::filesystem::path& input, const DeviceOptions& options, const Settings& settings,
-                         double spacing, bool periodic, std::optional<int> repeats, std::optional<double> sustain,
-                         const std::filesystem::path& program) {
-    return result_of([&](const Callbacks& callbacks) {
-      bench::BenchmarkJob job{.inputs = {{input.string()}}, .lattice = {spacing}, .settings = settings, .periodic = periodic,
-                              .devices = options, .schedule = {.repeats = repeats, .sustain = sustain},
-                              .server_command = {program.string(), "serve-benchmark"}};
-      job.devices.tuning = bench::stored_tuning(callbacks.warn, settings);
-      if (options.solver.kernel != Kernel::automatic) job.kernels = {options.solver.kernel};
-      return bench::to_json(bench::run_benchmark(job, callbacks));
-    });
-  }, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg());
+  module.def(
+      "bench",
+      [](const std::filesystem::path& input, const DeviceOptions& options, const Settings& settings,
+         double spacing, bool periodic, std::optional<int> repeats, std::optional<double> sustain,
+         const std::filesystem::path& program) {
+        return result_of([&](const Callbacks& callbacks) {
+          bench::BenchmarkJob job{.inputs = {{input.string()}},
+                                  .lattice = {spacing},
+                                  .settings = settings,
+                                  .periodic = periodic,
+                                  .devices = options,
+                                  .schedule = {.repeats = repeats, .sustain = sustain},
+                                  .server_command = {program.string(), "serve-benchmark"}};
+          job.devices.tuning = bench::stored_tuning(callbacks.warn, settings);
+          if (options.solver.kernel != Kernel::automatic) job.kernels = {options.solver.kernel};
+          return bench::to_json(bench::run_benchmark(job, callbacks));
+        });
+      },
+      nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
+      nb::arg());
 }
 
 }  // namespace

@@ -3,16 +3,20 @@
 #
 # The checks that are too slow for CI; by default all of them:
 #
+#   slow            the tests that CI leaves out
+#   sanitize        the host tests under AddressSanitizer and UndefinedBehaviorSanitizer
 #   find-package    the example, built against an installed cutcp
 #   fetch-content   the example, built with a cutcp that CMake clones from this checkout
 #   deb             the .deb, installed and run in a bare Debian tree (takes root)
 #   tarball         the tarball, unpacked and run
+#   wheel           the wheel in a bare Debian tree (takes root), and the manual's examples on it
 #   readme          scripts/run.sh and scripts/test.sh in a bare Debian 12 tree (takes root)
 #   clang           a build with clang and warnings as errors, and its tests
 #   conda           a build in the environment of environment.yml, and its tests
 #   threads         the solver, the jobs and their threads under ThreadSanitizer
 #   runtimes        scripts/test-runtimes.sh
-#   amd             scripts/check-amd.sh
+#   gpus            scripts/check-gpus.sh
+#   systems         scripts/check-systems.sh
 #   trajectories    scripts/check-trajectories.sh
 #   fuzz            scripts/fuzz.sh
 #
@@ -24,14 +28,17 @@ source "$(dirname "$0")/lib/build.sh"
 source "$root/scripts/lib/steps.sh"
 # shellcheck source=scripts/lib/bare-system.sh
 source "$root/scripts/lib/bare-system.sh"
+# shellcheck source=scripts/lib/python.sh
+source "$root/scripts/lib/python.sh"
 
 packages=$builds/packages
 
-# make_package GENERATOR leaves one package in $packages.
-make_package() {
-  build_release all
-  rm -rf "$packages"
-  cpack --config "$builds/CPackConfig.cmake" -G "$1" -B "$packages"
+step_slow() {
+  "$root/scripts/test.sh" release --label-regex slow
+}
+
+step_sanitize() {
+  "$root/scripts/test.sh" sanitize
 }
 
 step_find_package() {
@@ -49,8 +56,7 @@ step_deb() {
   local system release
   read -r system release < <(sh -c '. /etc/os-release; echo "$ID $VERSION_CODENAME"')
   [[ $system == debian ]] || skip "The .deb suits the system that built it, and this is not Debian"
-  require_packages dpkg-dev file
-  make_package DEB
+  "$root/scripts/package.sh" deb
   make_bare_system "$release"
   as_root cp "$packages"/*.deb "$tree/cutcp.deb"
   in_bare_system 'apt-get update -qq
@@ -60,10 +66,27 @@ step_deb() {
 }
 
 step_tarball() {
-  make_package TGZ
+  "$root/scripts/package.sh" tarball
   cd "$packages"
   tar -xf cutcp-*.tar.gz --strip-components=1
   bin/cutcp map water:30 --verify -o water.dx
+}
+
+step_wheel() {
+  local release python
+  release=$(sh -c '. /etc/os-release; echo "$VERSION_CODENAME"')
+  "$root/scripts/package.sh" wheel
+  python=$(python_with examples MDAnalysisTests)
+  "$python" -m pip install --quiet --force-reinstall --no-deps "$packages"/*.whl
+  (cd "$(mktemp -d)" && "$python" -B "$root/tests/python/manual.py" "$root/docs/python.md")
+
+  make_bare_system "$release"
+  as_root "$python" -m pip install --quiet --target "$tree/site" "$packages"/*.whl
+  in_bare_system 'apt-get update -qq
+    apt-get install -qq --yes --no-install-recommends python3 pocl-opencl-icd >/dev/null
+    export PYTHONPATH=/site
+    python3 -m cutcp map water:30 --verify -o /tmp/water.png
+    python3 -c "import cutcp; assert cutcp.bench(\"water:12\")[\"results\"][0][\"verified\"]"'
 }
 
 step_readme() {
@@ -91,7 +114,7 @@ step_conda() {
 step_threads() {
   local folder=$builds/threads
   prepare "${test_packages[@]}"
-  configure release "$folder" -DCUTCP_TESTS=ON -DCUTCP_MPI=OFF -DCMAKE_UNITY_BUILD=ON \
+  configure release "$folder" -DCUTCP_TESTS=ON -DCUTCP_MPI=OFF \
     -DCMAKE_CXX_FLAGS_RELEASE="-w -O1 -g1 -fsanitize=thread"
   build "$folder" test_support test_solver test_jobs
   export TSAN_OPTIONS="halt_on_error=1 ignore_noninstrumented_modules=1"
@@ -104,8 +127,12 @@ step_runtimes() {
   "$root/scripts/test-runtimes.sh"
 }
 
-step_amd() {
-  "$root/scripts/check-amd.sh"
+step_gpus() {
+  "$root/scripts/check-gpus.sh"
+}
+
+step_systems() {
+  "$root/scripts/check-systems.sh"
 }
 
 step_trajectories() {
@@ -116,5 +143,5 @@ step_fuzz() {
   "$root/scripts/fuzz.sh"
 }
 
-run_steps "find-package fetch-content deb tarball readme clang conda threads runtimes amd \
-  trajectories fuzz" "$@"
+run_steps "slow sanitize find-package fetch-content deb tarball wheel readme clang conda threads \
+  runtimes gpus systems trajectories fuzz" "$@"

@@ -40,16 +40,16 @@ step_python() {
   "$python" -m mypy --cache-dir="$builds/mypy" python/cutcp
 }
 
-# Most of clang-tidy's time goes into library headers, so it reads each target as one unit.
+# Most of clang-tidy's time goes into library headers, so it reads each target as one unit. Before
+# release 22, it also ran its checks on those headers, which takes longer than a build.
 step_tidy() {
   local folder=$builds/tidy units file python status=0
-  prepare "${test_packages[@]}" git clang-tidy jq
+  prepare "${test_packages[@]}" git clang-tidy-22 jq
   python=$(package_python)
   local options=(--log-level=WARNING -DCUTCP_FUZZ=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
     -DCUTCP_PYTHON_PACKAGE=ON -DPython_EXECUTABLE="$python")
-  configure release "$folder/files" "${options[@]}"
-  configure release "$folder/units" "${options[@]}" \
-    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+  configure release "$folder/files" "${options[@]}" -DCMAKE_UNITY_BUILD=OFF
+  configure release "$folder/units" "${options[@]}"
   # The solver's unit includes this generated file, which holds nothing to check.
   : >"$folder/units/host/solver/embedded_sources.cpp"
 
@@ -61,7 +61,7 @@ step_tidy() {
   done
 
   local in_parallel=(xargs -d '\n' -n 1 -P "$(nproc)" --no-run-if-empty)
-  local tidy=(clang-tidy --quiet --config-file=.clang-tidy --extra-arg=-fno-caret-diagnostics)
+  local tidy=(clang-tidy-22 --quiet --config-file=.clang-tidy --extra-arg=-fno-caret-diagnostics)
   units=$(jq -r '[.[].file] | unique[]' "$folder/units/compile_commands.json")
   "${in_parallel[@]}" "${tidy[@]}" -p "$folder/units" --checks=-bugprone-suspicious-include \
     <<<"$units" || status=1

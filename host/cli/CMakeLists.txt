@@ -17,7 +17,7 @@ target_compile_definitions(cutcp_cli PRIVATE CUTCP_WITH_MPI=$<BOOL:${MPI_CXX_FOU
 
 function(cutcp_program target name source)
   add_executable(${target} ${source})
-  cutcp_compile_settings(${target})
+  cutcp_program_settings(${target})
   target_link_libraries(${target} PRIVATE cutcp_cli ${ARGN})
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

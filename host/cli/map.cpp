@@ -124,6 +124,7 @@ Command parboil_command() {
                         verify_option("check the map against float64; =all checks every point"),
                         untuned_option()}},
                       input_options(Models::one),
+                      potential_options(),
                       lattice_options(),
                       device_options()},
           .ranks = Ranks::all,

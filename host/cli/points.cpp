@@ -29,7 +29,7 @@ std::vector<AtomRange> atoms_from(const Arguments& arguments) {
   return ranges;
 }
 
-PointsJob job_from(const Invocation& invocation) {
+PointsJob points_job_from(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   if (arguments.has("at") == arguments.has("atoms"))
     throw InputError("give either --at or --atoms");
@@ -69,7 +69,7 @@ Exit run_points(const Invocation& invocation) {
   const Stopwatch total;
   const Console& console = invocation.console;
   invocation.arguments.require_operands(1, SIZE_MAX, "at least one input");
-  const PointsJob job = job_from(invocation);
+  const PointsJob job = points_job_from(invocation);
   const PointsResult result = cutcp::run_points(job, ProgressLine(console).callbacks());
   const std::optional<PointVerification>& check = result.verification;
   if (check && !check->passed()) {

@@ -14,7 +14,7 @@ namespace {
 
 std::string overview(const std::string& program) {
   std::string text = fmt::format(
-      "Cutoff Coulomb potential maps, and a benchmark of OpenCL devices by that work.\n\n"
+      "Coulomb potential maps, and a benchmark of OpenCL devices by that work.\n\n"
       "Usage: {0} COMMAND [OPTION]...\n"
       "       {0} -i IN.pqr [-o lattice.dat] [--]    as Parboil's cutcp\n"
       "       {0} --version\n\nCommands:\n",

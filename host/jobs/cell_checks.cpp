@@ -55,8 +55,8 @@ class Images {
 };
 
 // Each atom is held against only the last few of its own part. That misses some overlaps, but a
-// cell that does not fit its atoms makes many. A crude model has overlaps of its own, but then
-// more of them inside the cell than across its faces.
+// cell that does not fit its atoms makes many. A crude model has overlaps of its own, inside
+// the cell or now and then at a face.
 std::string find_overlap(const Atoms& atoms, const Images& images) {
   constexpr int most_tests = 16;
   const auto side = static_cast<std::size_t>(std::cbrt(static_cast<double>(atoms.size()) / 2)) + 1;
@@ -75,7 +75,9 @@ std::string find_overlap(const Atoms& atoms, const Images& images) {
       if (contact == Contact::by_image && across++ == 0) first = {n, other};
     }
   }
-  if (across <= inside) return {};
+  const auto by_chance =
+      static_cast<std::size_t>(std::pow(static_cast<double>(atoms.size()), 2.0 / 3) / 200);
+  if (across <= inside + by_chance) return {};
   return fmt::format(
       "atom {} overlaps a periodic image of atom {}, so the cell does not fit the atoms, as after "
       "a rotational fit that did not turn the cell; with `periodic` the result is then wrong",

@@ -75,7 +75,8 @@ FramesResult run_frames(const FramesJob& job, const Callbacks& callbacks, const 
   validate(job, cluster);
   FrameFeed feed(job, callbacks, cluster);
   const Stopwatch starting;
-  FramesResult result{feed.first_frame(), feed.lattice(), choose_devices(job.devices, cluster)};
+  FramesResult result{feed.first_frame(), feed.lattice(),
+                      choose_and_warn(job.devices, callbacks, cluster)};
   if (job.verify) {
     result.verification =
         first_failure(cluster, verify_first_frame(job, feed, result.devices, callbacks));

@@ -90,7 +90,7 @@ void solve(const MapJob& job, const Settings& settings, const Callbacks& callbac
   const Atoms& atoms = result.frame.atoms;
   const Lattice& lattice = result.lattice;
   const Stopwatch starting;
-  result.devices = choose_devices(job.devices, cluster);
+  result.devices = choose_and_warn(job.devices, callbacks, cluster);
   Pipeline pipeline(result.devices.devices, result.devices.solver);
   pipeline.build_for(settings);
   result.times.starting = starting.seconds();

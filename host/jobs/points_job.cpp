@@ -129,7 +129,7 @@ PointsResult run_points(const PointsJob& job, const Callbacks& callbacks) {
   options.with_places = !job.atoms.empty();
   FrameSelection frames(job.inputs, options, {job.first, job.last, job.step}, callbacks);
   PointsResult result{frames.first_frame(),
-                      choose_devices({job.devices.selection, job.devices.solver})};
+                      choose_and_warn({job.devices.selection, job.devices.solver}, callbacks)};
   if (job.periodic) required_cell(result.first_frame, fmt::format("frame {}", job.first));
   warn(callbacks, background_note(result.first_frame.atoms, job.settings.potential, job.periodic));
   PointSolver solver(result.devices.devices, result.devices.solver);

@@ -7,6 +7,7 @@
 #include "cutcp/workload.hpp"
 #include "jobs/messages.hpp"
 #include "opencl/selection.hpp"
+#include "support/callbacks.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
 
@@ -100,6 +101,14 @@ DeviceChoice choose_devices(const DeviceOptions& options, const Cluster& cluster
   choice.devices = select_devices(options.selection, cluster);
   if (wants_all(options.selection)) choice.devices = opencl::cooperating(choice.devices);
   choice.tuned = apply_tuning(options.tuning, choice.devices, choice.solver);
+  return choice;
+}
+
+DeviceChoice choose_and_warn(const DeviceOptions& options, const Callbacks& callbacks,
+                             const Cluster& cluster) {
+  DeviceChoice choice = choose_devices(options, cluster);
+  if (choice.devices.empty()) return choice;
+  for (const std::string& message : broken_platforms()) warn(callbacks, message);
   return choice;
 }
 

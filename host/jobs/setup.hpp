@@ -14,6 +14,10 @@ const Cell& required_cell(const Frame& frame, const std::string& where);
 /// Each device that the selection names; in a cluster, this rank's own among them.
 std::vector<Device> select_devices(const std::string& selection, const Cluster& cluster);
 
+/// choose_devices, with a warning for each broken driver.
+DeviceChoice choose_and_warn(const DeviceOptions& options, const Callbacks& callbacks,
+                             const Cluster& cluster = {});
+
 /// Puts the tuned parameters into `solver`, if all devices have the same. True if it did.
 bool apply_tuning(const TuningSource& tuning, std::span<const Device> devices,
                   SolverOptions& solver);

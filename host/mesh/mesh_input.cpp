@@ -28,15 +28,23 @@ bool fits(const MeshLayout& layout, std::size_t atoms, Precision precision, Mesh
          sizes.first_atom / sizeof(std::uint32_t) < dropped;
 }
 
-// Looks for the nearest tolerance with which the mesh would fit.
-std::string remedy(std::span<const Atom> atoms, const Lattice& lattice, Settings settings,
+// Looks for the nearest tolerance, and then the nearest spacing, with which the mesh would fit.
+std::string remedy(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
                    Precision precision, MeshRoom room) {
+  const auto would_fit = [&](const Lattice& points, const Settings& tried) {
+    return fits({choose_split(atoms, points, tried), points, tried}, atoms.size(), precision, room);
+  };
   for (const double tolerance : {1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2}) {
-    if (tolerance <= settings.tolerance) continue;
-    settings.tolerance = tolerance;
-    if (fits({choose_split(atoms, lattice, settings), lattice, settings}, atoms.size(), precision,
-             room)) {
+    Settings looser = settings;
+    looser.tolerance = tolerance;
+    if (tolerance > settings.tolerance && would_fit(lattice, looser)) {
       return fmt::format("it would fit with `tolerance` {}", tolerance);
+    }
+  }
+  for (const double spacing : {0.25, 0.5, 1.0, 2.0, 4.0}) {
+    if (spacing > lattice.spacing &&
+        would_fit(Lattice::around(lattice.extent(), spacing, 0), settings)) {
+      return fmt::format("it would fit with `spacing` {}", spacing);
     }
   }
   return settings.cell ? "check the cell, or raise `device_memory`"
@@ -162,7 +170,8 @@ void MeshInput::sort(std::span<const Atom> atoms, const Vec3& origin) {
     for (std::size_t n = first; n < end; ++n) {
       if (ranking_.keys[n] == dropped) continue;
       const Place place(layout_, atoms[n].position, origin);
-      const std::size_t index = std::size_t{4} * (first_atom_[ranking_.keys[n]] + ranking_.ranks[n]);
+      const std::size_t index =
+          std::size_t{4} * (first_atom_[ranking_.keys[n]] + ranking_.ranks[n]);
       atoms_.set(index, place.interval[0] % 8 + place.fraction[0]);
       atoms_.set(index + 1, place.fraction[1]);
       atoms_.set(index + 2, place.fraction[2]);

@@ -114,7 +114,7 @@ NearDegrees near_degrees(const Settings& settings) {
   settings.validate();
   const int offset = grade_of(settings).degree;
   if (settings.potential != Potential::screened) return {0, offset};
-  return {offset > 5 ? 2 : 1, offset};
+  return {offset >= 5 ? 2 : 1, offset};
 }
 
 // The screened near part is a difference of terms that grow as exp(r / λ).

@@ -11,8 +11,9 @@ namespace cutcp {
 
 /// Whether the atom is finite and within the limits. Cheap enough for hot loops.
 inline bool is_valid(const Atom& atom) {
-  return std::abs(atom.position[0]) <= max_coordinate && std::abs(atom.position[1]) <= max_coordinate &&
-        std::abs(atom.position[2]) <= max_coordinate && std::abs(atom.charge) <= max_charge;
+  return std::abs(atom.position[0]) <= max_coordinate &&
+         std::abs(atom.position[1]) <= max_coordinate &&
+         std::abs(atom.position[2]) <= max_coordinate && std::abs(atom.charge) <= max_charge;
 }
 
 /// Throws InputError if it is not.

@@ -1,7 +1,13 @@
 find_package(OpenCL REQUIRED)
+# On macOS, OpenCL is the system's framework, which lacks Khronos's headers.
+find_path(CUTCP_OPENCL_HEADERS CL/opencl.h HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
+find_path(CUTCP_OPENCL_CPP_HEADERS CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
 
 cutcp_module(opencl
   SOURCES api.cpp context.cpp discovery.cpp launch.cpp quirks.cpp selection.cpp
   HEADERS device
   USES support
   LIBRARIES OpenCL::OpenCL)
+target_include_directories(cutcp_opencl SYSTEM PUBLIC
+  ${CUTCP_OPENCL_HEADERS} ${CUTCP_OPENCL_CPP_HEADERS})
+target_compile_definitions(cutcp_opencl PUBLIC CL_SILENCE_DEPRECATION)

@@ -11,7 +11,8 @@ namespace cutcp {
 
 /// The bytes go to a file without a name, which commit() renames over `path`. Until then an older
 /// file is untouched, and the kernel discards the new one however the process ends. File systems
-/// without unnamed files get a hidden one, which only a signal leaves behind.
+/// without unnamed files get a hidden one, which only a signal leaves behind. Windows gets one that
+/// is marked for deletion.
 ///
 /// Symbolic links are followed. Devices, pipes and /dev/stdout are written in place.
 /// Nothing is buffered, so write large pieces. A failed write throws SystemError.

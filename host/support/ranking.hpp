@@ -20,9 +20,9 @@ struct Ranking {
 
   /// find_keys(first, end) fills in those keys, on any thread. `counts` starts as zeros.
   ///
-  /// Counting must go in order, so one core does it, from the front, while the others find keys from
-  /// the back. The two stay separate loops: fused, each store's address would hang on a chain of
-  /// floating-point work, and processors that do not speculate past stores would wait for it.
+  /// Counting must go in order, so one core does it, from the front, while the others find keys
+  /// from the back. The two stay separate loops: fused, each store's address would hang on a chain
+  /// of floating-point work, and processors that do not speculate past stores would wait for it.
   template <class FindKeys>
   void rank(std::size_t items, std::uint32_t* counts, const FindKeys& find_keys) {
     keys.resize(items);

@@ -9,7 +9,7 @@ namespace cutcp {
 std::optional<int> error_terminal_width();
 
 /// Readies the process for a program's output: a file that outgrows the user's limit is then a
-/// failed write like any other.
+/// failed write like any other, and Windows's console takes UTF-8 and redraws lines.
 void prepare_output();
 
 }  // namespace cutcp

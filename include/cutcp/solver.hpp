@@ -70,7 +70,8 @@ class CUTCP_API Solver {
 
   /// Overwrites a map of the solver's precision: best one from solve or make_map. Of the callbacks,
   /// only `cancelled` is used: it is asked before each slab.
-  void solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings = {}, const Callbacks& callbacks = {});
+  void solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings = {},
+                  const Callbacks& callbacks = {});
 
   /// Solves without ever holding the whole map.
   void stream(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,

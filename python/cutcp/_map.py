@@ -38,9 +38,9 @@ class Map:
     def write(self, path: str | os.PathLike[str], *, units: str = "e/A",
               temperature: float = _core.default_temperature, dielectric: float = 1) -> None:
         """The extension picks the format: .dx, .cube, .mrc, .npy, .dat or .png."""
-        _core.write_map(path, np.require(self.values, requirements=["F", "A", "W"]), self._lattice(),
-                        self._units(units, temperature, dielectric), self.quantity,
-                        self.description)
+        _core.write_map(path, np.require(self.values, requirements=["F", "A", "W"]),
+                        self._lattice(), self._units(units, temperature, dielectric),
+                        self.quantity, self.description)
 
     def to_grid(self, *, units: str = "e/A", temperature: float = _core.default_temperature,
                 dielectric: float = 1) -> Any:

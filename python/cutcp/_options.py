@@ -101,6 +101,8 @@ def cell_from(cell: ArrayLike | None) -> _core.Cell | None:
         raise InputError("`cell` must be three lengths, those and three angles, or three edges as "
                          f"rows, not an array of the shape {shape}")
     numbers: Any = reals("cell", cell, *shape).tolist()
+    if not np.isfinite(numbers).all():
+        raise InputError(f"`cell` must be finite, not {numbers}")
     if shape == (3, 3):
         return _core.Cell(numbers)
     return _core.Cell.from_parameters(numbers[:3], numbers[3:] or [90, 90, 90])

@@ -40,7 +40,7 @@ class Solver:
 
     def potential_map(self, positions: ArrayLike, charges: ArrayLike, *, out: Map | None = None,
                       **options: Unpack[MapOptions]) -> Map:
-        """As cutcp.potential_map. `out` is an earlier map, whose lattice and memory are reused."""
+        """As cutcp.potential_map."""
         claim_drivers()
         _options.check_names(options, MapOptions)
         atoms = _options.atoms(positions, charges)
@@ -82,7 +82,7 @@ def _shared_solver(**options: Any) -> Solver:
     return Solver(**options)
 
 
-def potential_map(positions: ArrayLike, charges: ArrayLike,
+def potential_map(positions: ArrayLike, charges: ArrayLike, *, out: Map | None = None,
                   **options: Unpack[MapAndDeviceOptions]) -> Map:
     """The potential on a lattice, in e/Å, of charges (n,) in e at positions (n, 3) in Å.
 
@@ -92,10 +92,11 @@ def potential_map(positions: ArrayLike, charges: ArrayLike,
     temperature=298.15; exclusion=1
     cell: makes the sum periodic. Three lengths, those and three angles, or three edges as rows.
     spacing=0.5; padding=0.5; or origin and counts
+    out: an earlier map, whose lattice and memory are reused
     device; kernel="auto"; precision="single" or "double"; portable=False; device_memory, in bytes
     """
     device, others = _options.split(options, MapAndDeviceOptions)
-    return _shared_solver(**device).potential_map(positions, charges, **others)
+    return _shared_solver(**device).potential_map(positions, charges, out=out, **others)
 
 
 def potential_at(points: ArrayLike, positions: ArrayLike, charges: ArrayLike, *,
@@ -105,7 +106,7 @@ def potential_at(points: ArrayLike, positions: ArrayLike, charges: ArrayLike, *,
 
     A point leaves out an atom that it sits on. Given a group's number for each atom and each point,
     it also leaves out the atoms of its own group; a negative number is no group. The options are
-    those of potential_map without the lattice and exclusion, but the default potential is "coulomb".
+    those of potential_map without the lattice and exclusion, but `potential` is "coulomb".
     """
     device, others = _options.split(options, PointAndDeviceOptions)
     return _shared_solver(**device).potential_at(points, positions, charges,
@@ -116,8 +117,8 @@ def potential_at(points: ArrayLike, positions: ArrayLike, charges: ArrayLike, *,
 class FrameStatistics:
     """Statistics of the potential over frames, kept on the device.
 
-    `statistics` names any of "mean", "std", "min", "max" and "fraction_above", for which `threshold`
-    is in e/Å; "count" is always kept. A frame does not count for a point that it excludes. The
+    `statistics` names any of "mean", "std", "min", "max" and "fraction_above", whose `threshold` is
+    in e/Å; "count" is always kept. A frame does not count for a point that it excludes. The
     options are those of potential_map, and the first frame sets the lattice unless they do.
     """
 

@@ -1,4 +1,5 @@
 """Analyses for MDAnalysis, over any atom group with charges and with its transformations."""
+import functools
 from collections.abc import Iterable
 from typing import Any, Literal, Unpack
 
@@ -16,8 +17,8 @@ __all__ = ["PotentialAtPoints", "PotentialMap"]
 class _Analysis(AnalysisBase):  # type: ignore[misc]
     def __init__(self, atoms: AtomGroup, periodic: bool, verbose: bool) -> None:
         if not hasattr(atoms, "charges"):
-            raise InputError("the atoms have no charges; use a topology such as PSF, prmtop, TPR or "
-                             "PQR, and give an atom group")
+            raise InputError("the atoms have no charges; give an atom group, from a topology such "
+                             "as PSF, prmtop, TPR or PQR")
         super().__init__(atoms.universe.trajectory, verbose=verbose)
         self._atoms = atoms
         self._periodic = periodic
@@ -42,7 +43,8 @@ class PotentialMap(_Analysis):
                  **options: Unpack[MapAndDeviceOptions]) -> None:
         super().__init__(atoms, periodic, verbose)
         self._names = [*([statistics] if isinstance(statistics, str) else statistics), "count"]
-        self._make_statistics = lambda: FrameStatistics(self._names, threshold=threshold, **options)
+        self._make_statistics = functools.partial(FrameStatistics, self._names,
+                                                  threshold=threshold, **options)
         self._statistics = self._make_statistics()  # A wrong option shows now.
         self._first_cell: Reals | None = None
 
@@ -98,7 +100,7 @@ class PotentialAtPoints(_Analysis):
         # `atoms` of an updating group is a fixed one.
         self._points: Any = (points.atoms if isinstance(points, AtomGroup)
                              else _options.reals("points", points, None, 3).copy())
-        if follows and self._points.universe is not atoms.universe:
+        if isinstance(points, AtomGroup) and points.universe is not atoms.universe:
             raise InputError("the atoms to follow must be of the same universe")
         self._group = {"atom": "ix", "residue": "resindices"}[leave_out] if follows else None
         device, self._options = _options.split(options, PointAndDeviceOptions)

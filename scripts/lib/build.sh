@@ -19,7 +19,7 @@ configure() {
 
 # build FOLDER TARGET...
 build() {
-  cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:2}" >&2
+  cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc 2>/dev/null || sysctl -n hw.ncpu)}" --target "${@:2}" >&2
 }
 
 # build_release TARGET... builds them in the folder that scripts/test.sh uses.

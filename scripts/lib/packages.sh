@@ -13,6 +13,11 @@ test_packages=(
   python3-numpy python3-scipy python3-griddataformats python3-mrcfile python3-ase
 )
 
+homebrew_packages=(
+  cmake ninja cxxopts fmt nlohmann-json fast_float libpng netcdf opencl-headers
+  opencl-clhpp-headers googletest
+)
+
 # Whether an environment made from environment.yml is active.
 in_conda_environment() {
   [[ -n ${CONDA_PREFIX:-} && -e $CONDA_PREFIX/include/cxxopts.hpp &&
@@ -21,6 +26,14 @@ in_conda_environment() {
 
 # require_packages DEBIAN_NAME...
 require_packages() {
+  if [[ $(uname) == Darwin ]]; then
+    say "On macOS nothing is installed. This gets what is needed:"
+    echo "      brew install ${homebrew_packages[*]}" >&2
+    # Homebrew keeps these two out of its usual folders.
+    CMAKE_PREFIX_PATH+=:$(brew --prefix opencl-headers):$(brew --prefix opencl-clhpp-headers)
+    export CMAKE_PREFIX_PATH
+    return
+  fi
   if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
     say "This is not Debian or Ubuntu, so nothing is installed. Their names for what is needed:"
     printf '      %s\n' "$@" >&2

@@ -6,7 +6,7 @@ import json
 import platform
 import statistics
 
-from support import SOURCE, TWO_DEVICES, ProgramTest, fault
+from support import TWO_DEVICES, ProgramTest, fault
 
 QUICK = ["water:12", "--kernel", "auto", "--repeats", 3, "--warmup", 2, "--no-limit"]
 

@@ -48,7 +48,9 @@ class Drivers(ProgramTest):
 
     def test_broken_platforms_are_named_and_the_others_work(self):
         self.offer("broken silent")
-        for words in [["devices"]]:
+        for words in [["devices"], ["map", "water:8"], ["bench", "--smoke", "--kernel", "auto"],
+                      ["frames", "water:8", "--mean", "m.npy"],
+                      ["points", "water:8", "--atoms", "1", "-o", "p.csv"]]:
             with self.subTest(words[0]):
                 errors = self.cutcp(*words).stderr
                 self.assertEqual(

@@ -62,7 +62,8 @@ class FullRange(ProgramTest):
         table = self.cutcp(*words, "full.json", "--potential", "coulomb", "--periodic").stdout
         self.assertIn("L2 error", table)
         result, = json.loads(self.read("full.json"))["results"]
-        self.assertEqual([result["settings"][key] for key in ("potential", "tolerance", "periodic")],
+        self.assertEqual([result["settings"][key] for key in ("potential", "tolerance",
+                                                              "periodic")],
                          ["coulomb", 1e-4, True])
         self.assertIsNone(result["pairs_per_second"])
         self.assertTrue(0 < result["verification"]["relative_l2_error"] < 1e-4)

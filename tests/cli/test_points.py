@@ -50,7 +50,8 @@ class Points(ProgramTest):
         plain = self.rows("in.pqr", "--at", "at.csv")
         rows = self.rows("in.pqr", "--at", "at.csv", "--units", "V", "--field-units", "MV/cm",
                          "--dielectric", 2, name="out.csv.gz")
-        np.testing.assert_allclose(rows[:, 5:] / plain[:, 5:], [[7.19982] + [719.982] * 3] * 6, 1e-6)
+        np.testing.assert_allclose(rows[:, 5:] / plain[:, 5:],
+                                   [[7.19982] + [719.982] * 3] * 6, 1e-6)
 
     def test_a_periodic_value_equals_the_maps(self):
         self.write("one.txt", "3.25 4.25 5.25")

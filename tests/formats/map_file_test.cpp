@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <png.h>
+#ifndef _WIN32
 #include <sys/resource.h>
+#endif
 #include <zlib.h>
 
 #include <bit>
@@ -345,6 +347,7 @@ TEST_F(MapFile, RefusesSlabsThatDoNotFit) {
   EXPECT_FALSE(fs::exists(folder / "map.npy"));
 }
 
+#ifndef _WIN32
 TEST_F(MapFile, AnOlderMapSurvivesAFailedWrite) {
   const fs::path path = folder.write("map.dx", "old");
   {
@@ -366,6 +369,7 @@ TEST_F(MapFile, AnOlderMapSurvivesAFailedWrite) {
   EXPECT_EQ(read_file(path), "old");
   EXPECT_THAT(folder.names(), ElementsAre("map.dx"));
 }
+#endif
 
 }  // namespace
 }  // namespace cutcp

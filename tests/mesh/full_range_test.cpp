@@ -226,20 +226,28 @@ TEST_F(FullRange, SplittingTheWorkChangesNoBit) {
   }
 }
 
-TEST_F(FullRange, AMeshThatCannotFitNamesAToleranceThatDoes) {
+TEST_F(FullRange, AMeshThatCannotFitNamesASettingThatDoes) {
   const Atoms atoms = make_workload("water:40").atoms;
-  const Lattice lattice = Lattice::around(atoms);
-  Solver cramped(default_device(), {.device_memory = 7 << 20});
-  Settings settings{.potential = Potential::coulomb, .tolerance = 1e-5};
-  try {
-    cramped.solve(atoms, lattice, settings);
-    FAIL() << "it was not refused";
-  } catch (const InputError& error) {
-    const std::string message = error.what();
-    ASSERT_THAT(message, testing::HasSubstr("it would fit with `tolerance` "));
-    settings.tolerance = std::stod(message.substr(message.rfind(' ')));
+  // A fine lattice gets the finest mesh at any tolerance, and a coarse one does not.
+  for (const auto& [spacing, name] : {std::pair(0.5, "`spacing`"), {2.0, "`tolerance`"}}) {
+    Lattice lattice = Lattice::around(atoms, spacing);
+    Settings settings{.potential = Potential::coulomb, .tolerance = 1e-5};
+    const MeshLayout layout(choose_split(atoms, lattice, settings), lattice, settings);
+    // The mesh alone would fill it.
+    Solver cramped(default_device(),
+                   {.device_memory = layout.sizes(atoms.size(), Precision::float32).total()});
+    try {
+      cramped.solve(atoms, lattice, settings);
+      FAIL() << "it was not refused";
+    } catch (const InputError& error) {
+      const std::string message = error.what();
+      ASSERT_THAT(message, testing::HasSubstr(fmt::format("it would fit with {} ", name)));
+      const double value = std::stod(message.substr(message.rfind(' ')));
+      if (spacing < 1) lattice = Lattice::around(atoms, value);
+      if (spacing > 1) settings.tolerance = value;
+    }
+    EXPECT_TRUE(passed(verify(atoms, cramped.solve(atoms, lattice, settings), settings)));
   }
-  EXPECT_TRUE(passed(verify(atoms, cramped.solve(atoms, lattice, settings), settings)));
 }
 
 TEST_F(FullRange, TheMeshTakesUnderThreeTimesTheMap) {

@@ -12,9 +12,7 @@ if(CUTCP_INSTALL)
     ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CMAKE_GENERATOR=${CMAKE_GENERATOR}")
 endif()
 
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  add_test(NAME exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:cutcp>)
-endif()
+add_test(NAME exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:cutcp>)
 
 # The check that guards the order of the modules must refuse both kinds of wrong include.
 foreach(refusal "solver/pipeline.hpp.*is not from a module" "unistd.h.*the operating")

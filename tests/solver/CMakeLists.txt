@@ -2,7 +2,8 @@ cutcp_test(solver LABEL device
   SOURCES parboil_test.cpp plan_test.cpp program_test.cpp solver_test.cpp
   USES solver formats)
 
-cutcp_test(kernels LABEL device SOURCES gpu_paths_test.cpp kernels_test.cpp tuned_test.cpp USES solver)
+cutcp_test(kernels LABEL device SOURCES gpu_paths_test.cpp kernels_test.cpp tuned_test.cpp
+  USES solver SLOW "Every/Tuned.*")
 # PoCL prints this where users see it, when it compiles a kernel that draws a warning.
 set_tests_properties(kernels PROPERTIES FAIL_REGULAR_EXPRESSION "warnings? generated")
 

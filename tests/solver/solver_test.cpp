@@ -61,7 +61,7 @@ TEST(Solver, MapsOutliveItAndItCanMove) {
   const Atoms atoms = atoms_in(small);
   std::optional<Solver> first(default_device());
   const Map before = first->solve(atoms, small);
-  std::optional<Solver> second(std::move(*first));
+  std::optional<Solver> second = std::move(first);
   first.reset();
   const Map after = second->solve(atoms, small);
   second.reset();

@@ -1,2 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+if(WIN32)
+  list(FILTER sources EXCLUDE REGEX "_posix_test.cpp$")
+endif()
 cutcp_test(support LABEL host SOURCES ${sources} USES support formats)

@@ -1,9 +1,12 @@
 #include <gmock/gmock.h>
 
-#include <fcntl.h>
 #include <fmt/core.h>
+#ifndef _WIN32
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#endif
+
 #include <csignal>
 
 #include "common/files.hpp"
@@ -32,6 +35,7 @@ class Output : public testing::Test {
 TEST_F(Output, ReplacesAFileOnlyAtCommitAndKeepsItsMode) {
   const fs::path path = folder.write("out", "old");
   fs::permissions(path, fs::perms{0640});
+  const fs::perms mode = fs::status(path).permissions();
   OutputFile first(path);
   first.write("new");
   OutputFile file = std::move(first);
@@ -40,7 +44,7 @@ TEST_F(Output, ReplacesAFileOnlyAtCommitAndKeepsItsMode) {
   EXPECT_EQ(read_file(path), "old");
   file.commit();
   EXPECT_EQ(read_file(path), "fewer");
-  EXPECT_EQ(fs::status(path).permissions(), fs::perms{0640});
+  EXPECT_EQ(fs::status(path).permissions(), mode);
   EXPECT_THAT(folder.names(), ElementsAre("out"));
 }
 
@@ -50,6 +54,18 @@ TEST_F(Output, LeavesNothingWithoutCommit) {
   EXPECT_THAT(folder.names(), IsEmpty());
 }
 
+TEST_F(Output, RefusesPathsThatCannotBeWritten) {
+  EXPECT_THAT([&] { put(folder / "absent/out", ""); }, fails_with("cannot write"));
+  EXPECT_THAT([&] { put(folder.path(), ""); }, fails_with("Is a directory"));
+  EXPECT_THAT([&] { put("", ""); }, fails_with("empty"));
+}
+
+TEST_F(Output, TakesNamesInAnyScript) {
+  put(folder / "Ångström 電位", "text");
+  EXPECT_THAT(folder.names(), ElementsAre("Ångström 電位"));
+}
+
+#ifndef _WIN32
 TEST_F(Output, AnOlderFileSurvivesAKill) {
   const fs::path path = folder.write("out", "old");
   const auto die_writing = [&] {
@@ -60,10 +76,12 @@ TEST_F(Output, AnOlderFileSurvivesAKill) {
   EXPECT_EXIT(die_writing(), testing::KilledBySignal(SIGKILL), "");
   EXPECT_EQ(read_file(path), "old");
 
+#ifdef O_TMPFILE
   const int unnamed = open(folder.path().c_str(), O_TMPFILE | O_WRONLY, 0600);
   if (unnamed < 0) GTEST_SKIP() << "without unnamed files, a kill leaves a hidden one";
   close(unnamed);
   EXPECT_THAT(folder.names(), ElementsAre("out"));
+#endif
 }
 
 TEST_F(Output, FollowsLinks) {
@@ -72,6 +90,8 @@ TEST_F(Output, FollowsLinks) {
   put(folder / "link", "second");
   EXPECT_TRUE(fs::is_symlink(folder / "link"));
   EXPECT_EQ(read_file(folder / "target"), "second");
+  fs::create_symlink("loop", folder / "loop");
+  EXPECT_THAT([&] { put(folder / "loop", ""); }, fails_with("symbolic links"));
 }
 
 TEST_F(Output, WritesIntoAPipe) {
@@ -94,19 +114,12 @@ TEST_F(Output, ContinuesAFileThatIsAlreadyOpen) {
   EXPECT_EQ(read_file(folder / "log"), "old new");
 }
 
-TEST_F(Output, RefusesPathsThatCannotBeWritten) {
-  fs::create_symlink("loop", folder / "loop");
-  EXPECT_THAT([&] { put(folder / "absent/out", ""); }, fails_with("No such file"));
-  EXPECT_THAT([&] { put(folder.path(), ""); }, fails_with("Is a directory"));
-  EXPECT_THAT([&] { put(folder / "loop", ""); }, fails_with("symbolic links"));
-  EXPECT_THAT([&] { put("", ""); }, fails_with("empty"));
-}
-
 TEST_F(Output, RefusesAReadOnlyFile) {
   if (geteuid() == 0) GTEST_SKIP() << "root may write any file";
   fs::permissions(folder.write("out", "old"), fs::perms::owner_read);
   EXPECT_THAT([&] { put(folder / "out", "new"); }, fails_with("Permission denied"));
 }
+#endif
 
 }  // namespace
 }  // namespace cutcp::test

@@ -5,7 +5,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <ranges>
 #include <set>
 
 #include "bench/records/statistics.hpp"
@@ -250,8 +249,10 @@ std::vector<std::vector<Entries>> make_sections(Comparison& comparison,
 
 void record_slow_devices(const Comparison& comparison,
                          const std::vector<std::vector<Entries>>& sources) {
-  for (const Entries& entries : sources | std::views::join) {
-    for (const Entry& entry : entries) entry.result->slow.clear();
+  for (const std::vector<Entries>& section : sources) {
+    for (const Entries& entries : section) {
+      for (const Entry& entry : entries) entry.result->slow.clear();
+    }
   }
   for (const auto& [section, index, healthy_seconds] : comparison.screening.slow) {
     const Measurement& measurement = comparison.sections[section].measurements[index];

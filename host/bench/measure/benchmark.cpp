@@ -196,10 +196,11 @@ void finish(const BenchmarkJob& job, const Callbacks& callbacks, const Cluster& 
 
 Report run_benchmark(const BenchmarkJob& job, const Callbacks& callbacks, const Cluster& cluster) {
   validate(job);
+  const HostRecord host{system_name(), processor_name(), host_threads(), CUTCP_COMPILER};
   Report report{.version = std::string(version()),
                 .date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
                 .label = job.label,
-                .host = {system_name(), processor_name(), host_threads(), CUTCP_COMPILER}};
+                .host = host};
   Benchmark benchmark(job, callbacks, cluster, report.results);
   // All inputs are read first: a mistyped last one must not cost the results of the others.
   std::vector<Workload> workloads;

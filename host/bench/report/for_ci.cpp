@@ -103,6 +103,7 @@ std::vector<TestCase> gate_cases(const Comparison& comparison) {
 std::vector<TestCase> screening_cases(const Comparison& comparison) {
   if (!comparison.options.fail_slow_device) return {};
   std::vector<TestCase> cases;
+  cases.reserve(comparison.devices.size());
   for (const ComparedDevice& device : comparison.devices) {
     cases.push_back({comparison.sides[device.side].name + ": " + device.name,
                      TestCase::State::skipped, "no other device of its model ran the same work"});

@@ -85,7 +85,7 @@ Markup listed(const std::string& title, const std::vector<std::string>& lines) {
   return Markup("<section class='notes'><h3>{}</h3><ul>{}</ul></section>\n", title, items);
 }
 
-Markup leaderboard(const Comparison& comparison) {
+Markup leaderboard_section(const Comparison& comparison) {
   if (!comparison.leaderboard) return {};
   const Section& section = comparison.sections[*comparison.leaderboard];
   const std::string unranked = unranked_line(section, comparison);
@@ -257,7 +257,7 @@ Markup comparison_body(const Comparison& comparison) {
 lattice point within the cutoff. Only results that were verified against a float64 reference have a
 score.</p>
 {}{}{}{}{})",
-                leaderboard(comparison), findings(comparison), scaling_plots(comparison),
+                leaderboard_section(comparison), findings(comparison), scaling_plots(comparison),
                 sections(comparison), provenance(comparison));
 }
 

@@ -86,6 +86,7 @@ double share_of_leader(const Section& section, std::size_t measurement) {
 
 std::string unranked_line(const Section& section, const Comparison& comparison) {
   std::vector<std::string> names;
+  names.reserve(comparison.devices.size());
   for (std::size_t i = 0; i < comparison.devices.size(); ++i) {
     names.push_back(tag(i) + ' ' + comparison.devices[i].name);
   }
@@ -158,6 +159,7 @@ std::vector<Verdict> sorted_verdicts(const Comparison& comparison) {
 std::string gate_summary(const Comparison& comparison) {
   const CompareOptions& options = comparison.options;
   std::vector<std::string> counts;
+  counts.reserve(std::size(all_outcomes));
   for (const Outcome outcome : all_outcomes) {
     counts.push_back(
         fmt::format("{} {}", std::ranges::count(comparison.verdicts, outcome, &Verdict::outcome),

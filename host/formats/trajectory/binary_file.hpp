@@ -8,18 +8,22 @@
 #include <fstream>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace cutcp {
 
 /// The number of 4 or 8 bytes that starts at `bytes`.
 template <class Number>
 Number load_number(const char* bytes, std::endian order) {
-  std::conditional_t<sizeof(Number) == 4, std::uint32_t, std::uint64_t> bits = 0;
+  using Bits = std::conditional_t<sizeof(Number) == 4, std::uint32_t, std::uint64_t>;
+  Bits bits = 0;
   std::memcpy(&bits, bytes, sizeof bits);
-  if (order != std::endian::native) {
-    bits = sizeof bits == 4 ? __builtin_bswap32(bits) : __builtin_bswap64(bits);
-  }
-  return std::bit_cast<Number>(bits);
+  if (order == std::endian::native) return std::bit_cast<Number>(bits);
+  // Compilers make one instruction of this.
+  const auto reversed = [&]<std::size_t... n>(std::index_sequence<n...>) {
+    return (((bits >> 8 * n & 0xff) << 8 * (sizeof bits - 1 - n)) | ...);
+  };
+  return std::bit_cast<Number>(Bits{reversed(std::make_index_sequence<sizeof bits>())});
 }
 
 /// A view of floats or doubles as they lie in a file.

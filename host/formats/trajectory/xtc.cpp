@@ -20,7 +20,6 @@ namespace cutcp {
 namespace {
 
 using GridPoint = std::array<std::int64_t, 3>;
-__extension__ using Uint128 = unsigned __int128;
 
 // A step of n bits is a point in a cube whose side is about 2^(n/3). The format fixes these values,
 // three of which (5060, 524287 and 8388607) are off the rule.
@@ -58,20 +57,25 @@ class BitReader {
 
   /// A point in a box of these sides, packed as (x * sides[1] + y) * sides[2] + z.
   GridPoint take_point(int count, const GridPoint& sides) {
-    return count <= 64 ? unpack<std::uint64_t>(count, sides) : unpack<Uint128>(count, sides);
+    // Its lowest byte comes first. It has up to 72 bits, so it is divided in two parts.
+    std::uint64_t low = 0, high = 0;
+    for (int done = 0; done < count; done += 8) {
+      const std::uint64_t byte = take(std::min(8, count - done));
+      (done < 32 ? low : high) |= byte << (done < 32 ? done : done - 32);
+    }
+    const auto [y_side, z_side] = std::pair<std::uint64_t, std::uint64_t>(sides[1], sides[2]);
+    std::uint64_t row = 0;
+    if (count > 64) {
+      row = high / z_side << 32;
+      high %= z_side;
+    }
+    const std::uint64_t rest = high << 32 | low;
+    row += rest / z_side;
+    return {static_cast<std::int64_t>(row / y_side), static_cast<std::int64_t>(row % y_side),
+            static_cast<std::int64_t>(rest % z_side)};
   }
 
  private:
-  template <class Packed>
-  GridPoint unpack(int count, const GridPoint& sides) {
-    Packed packed = 0;  // its lowest byte comes first
-    for (int done = 0; done < count; done += 8)
-      packed |= Packed{take(std::min(8, count - done))} << done;
-    const Packed row = packed / sides[2];
-    return {static_cast<std::int64_t>(row / sides[1]), static_cast<std::int64_t>(row % sides[1]),
-            static_cast<std::int64_t>(packed % sides[2])};
-  }
-
   std::string_view unread_;
   std::uint64_t bits_ = 0;
   int held_ = 0;  ///< how many of the low bits are not yet taken
@@ -88,8 +92,11 @@ class Grid {
     for (int axis = 0; axis < 3; ++axis) sides_[axis] = file.read() - lowest_[axis] + 1;
     require_intact(std::ranges::min(sides_) > 0);
     if (std::ranges::max(sides_) >= 1 << 24) return;
-    for (Uint128 points = Uint128(sides_[0] * sides_[1]) * sides_[2]; points > 0; points >>= 1)
-      ++point_bits_;
+    // The bits of the product of the sides, which may outgrow 64.
+    const auto plane = static_cast<std::uint64_t>(sides_[0] * sides_[1]);
+    const std::uint64_t low = (plane & 0xff) * sides_[2],
+                        high = (plane >> 8) * sides_[2] + (low >> 8);
+    point_bits_ = static_cast<int>(high > 0 ? 8 + std::bit_width(high) : std::bit_width(low));
   }
 
   GridPoint take_point(BitReader& bits) const {

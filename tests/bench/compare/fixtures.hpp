@@ -69,6 +69,7 @@ inline Comparison compare_files(const Results& before, const Results& after,
 
 inline std::vector<std::string> device_names(const Comparison& comparison) {
   std::vector<std::string> names;
+  names.reserve(comparison.devices.size());
   for (const ComparedDevice& device : comparison.devices) names.push_back(device.name);
   return names;
 }

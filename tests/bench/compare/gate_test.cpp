@@ -8,6 +8,7 @@ namespace {
 // Such as "regressed: kernel time +20.0% (...)".
 std::vector<std::string> verdicts(const Comparison& comparison) {
   std::vector<std::string> lines;
+  lines.reserve(comparison.verdicts.size());
   for (const Verdict& verdict : comparison.verdicts) {
     lines.push_back(name_of(verdict.outcome) + (": " + verdict_detail(verdict)));
   }

@@ -1,0 +1,202 @@
+import concurrent.futures
+import gc
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import unittest
+from pathlib import Path
+
+import numpy as np
+from numpy.testing import assert_allclose, assert_array_equal
+
+import cutcp
+from sums import coulomb, l2_error
+
+WATER = cutcp.read_pqr("water:12")
+ATOMS = WATER.positions, WATER.charges
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def command(self, *words):
+        subprocess.run([sys.executable, "-m", "cutcp", *words, "-q"], cwd=self.folder, check=True)
+
+
+class Maps(Case):
+    def test_defaults_and_options_are_the_command_lines(self):
+        for options, words in [
+                ({}, ""),
+                ({"potential": "screened", "ionic_strength": 0.5, "spacing": 0.8, "padding": 3},
+                 "--potential screened --ionic-strength 0.5 --spacing 0.8 --padding 3"),
+                ({"cell": WATER.cell, "cutoff": 5}, "--periodic --cutoff 5"),
+                ({"origin": (1, 2, 3), "counts": (4, 5, 6), "precision": "double"},
+                 "--origin 1,2,3 --counts 4,5,6 --precision double")]:
+            with self.subTest(words):
+                self.command("map", "water:12", "-o", "out.npy", *words.split())
+                assert_array_equal(cutcp.potential_map(*ATOMS, **options).values,
+                                   np.load(self.folder / "out.npy"))
+
+    def test_values_are_indexed_by_x_y_z(self):
+        m = cutcp.potential_map(*ATOMS, potential="coulomb", origin=(14, 1, 2), counts=(3, 4, 5))
+        points = m.origin + m.spacing * np.indices((3, 4, 5)).reshape(3, -1).T
+        self.assertLess(l2_error(m.values.ravel(), coulomb(points, *ATOMS)[0]), 1e-4)
+
+    def test_values_are_no_copy_and_outlive_map_and_solver(self):
+        solver = cutcp.Solver()
+        first = solver.potential_map(*ATOMS)
+        values, before = first.values, first.values.copy()
+        self.assertFalse(values.flags.owndata)
+        self.assertIs(solver.potential_map(ATOMS[0], 2 * ATOMS[1], out=first).values, values)
+        del solver, first
+        gc.collect()
+        assert_array_equal(values, 2 * before)
+
+    def test_any_real_array_will_do(self):
+        exact = cutcp.potential_map([[0, 0, 0], [3, 1, 2]], [1, -1]).values
+        wide = np.array([[0, 3], [0, 1], [0, 2]], ">f4").T
+        assert_array_equal(cutcp.potential_map(wide, np.int8([1, 9, -1])[::2]).values, exact)
+
+    def test_writes_in_units_and_pickles(self):
+        m = pickle.loads(pickle.dumps(cutcp.potential_map(*ATOMS)))
+        m.write(self.folder / "Å.npy", units="V", dielectric=2)
+        assert_allclose(np.load(self.folder / "Å.npy"), m.values * 14.399645 / 2, rtol=1e-6)
+        self.assertAlmostEqual(cutcp.factor("MV/cm"), 1439.9645, 3)
+
+    def test_statistics(self):
+        lattice = {"origin": (13, 0, 0), "counts": (5, 6, 7)}
+        frames = [(ATOMS[0] - shift, ATOMS[1]) for shift in (1, 2, 3)]
+        maps = np.array([cutcp.potential_map(*frame, **lattice).values for frame in frames])
+        statistics = cutcp.FrameStatistics(["std", "mean", "max"], **lattice)
+        statistics.add(*ATOMS)
+        statistics.reset()
+        for frame in frames:
+            statistics.add(*frame)
+        self.assertEqual(statistics.frames, 3)
+        for name in ("mean", "std", "max"):
+            assert_allclose(statistics.result(name).values, getattr(maps, name)(0), atol=1e-7)
+        statistics.result("count").write(self.folder / "count.npy", units="V")
+        assert_array_equal(np.load(self.folder / "count.npy"), 3)
+
+
+class Points(Case):
+    def test_potential_and_field(self):
+        points = np.random.default_rng(1).uniform(-5, 17, (50, 3))
+        for mine, exact in zip(cutcp.potential_at(points, *ATOMS), coulomb(points, *ATOMS)):
+            self.assertLess(l2_error(mine, exact), 1e-5)
+
+    def test_groups(self):
+        molecules = np.arange(len(ATOMS[1])) // 3
+        values = cutcp.potential_at(ATOMS[0][:1], *ATOMS, atom_groups=molecules, point_groups=[0])
+        exact = coulomb(ATOMS[0][:1], ATOMS[0][3:], ATOMS[1][3:])
+        assert_allclose(values.field, exact[1], atol=1e-6)
+
+    def test_a_cell_in_each_form(self):
+        for cell in ([2, 2, 2], [2, 2, 2, 90, 90, 90], 2 * np.eye(3)):
+            values = cutcp.potential_at([[0, 0, 0]], [[0, 0, 0]], [1], cell=cell)
+            self.assertAlmostEqual(values.potential[0], -2.837297 / 2, 4)
+
+    def test_no_points(self):
+        self.assertEqual(cutcp.potential_at(np.empty((0, 3)), *ATOMS).field.shape, (0, 3))
+
+
+class Misuse(Case):
+    def test_bad_arrays(self):
+        positions, charges = ATOMS
+        for words, bad in [("shape", (positions.T, charges)), ("shape", (positions, charges[1:])),
+                           ("real numbers", (None, charges)),
+                           ("real numbers", (positions * 1j, charges)),
+                           ("masked", (positions, np.ma.masked_less(charges, 0))),
+                           ("atom 1", (positions * np.nan, charges)),
+                           ("atom 1", (positions, charges * np.inf))]:
+            for call in (cutcp.potential_map, cutcp.FrameStatistics().add,
+                         lambda *atoms: cutcp.potential_at([[0, 0, 0]], *atoms)):
+                with self.subTest(words), self.assertRaisesRegex(cutcp.InputError, words):
+                    call(*bad)
+        with self.assertRaisesRegex(cutcp.InputError, "point"):
+            cutcp.potential_at([[np.nan, 0, 0]], *ATOMS)
+        with self.assertRaisesRegex(cutcp.InputError, "group"):
+            cutcp.potential_at([[0, 0, 0]], *ATOMS, atom_groups=[1], point_groups=[1])
+
+    def test_bad_options(self):
+        for words, options in [
+                ("spacing", {"spacing": np.nan}), ("potential", {"potential": "long"}),
+                ("does not apply", {"potential": "coulomb", "cutoff": 9}),
+                ("cell", {"cell": np.zeros((3, 3))}), ("cell", {"cell": np.eye(3) * np.nan}),
+                ("cell", {"cell": [1, 2]}), ("together", {"origin": (0, 0, 0)}),
+                ("counts", {"origin": (0, 0, 0), "counts": (1, 0, 2**40)}),
+                ("points", {"origin": (0, 0, 0), "counts": (10**6,) * 3}),
+                ("no device", {"device": "abacus"}), ("device_memory", {"device_memory": -1})]:
+            with self.subTest(words), self.assertRaisesRegex(cutcp.InputError, words):
+                cutcp.potential_map(*ATOMS, **options)
+        with self.assertRaisesRegex(TypeError, "no option `spaceing`"):
+            cutcp.potential_map(*ATOMS, spaceing=1)
+
+    def test_maps_that_cannot_be_filled(self):
+        read_only = np.zeros((2, 3, 4), np.float32, "F")
+        read_only.flags.writeable = False
+        for values in (read_only, np.zeros((2, 3, 4), np.float32), np.zeros((2, 3, 4), int, "F"),
+                       np.zeros((2, 3, 4), np.float64, "F"), np.zeros(5, np.float32)):
+            with self.subTest(values.dtype), self.assertRaises(cutcp.InputError):
+                cutcp.potential_map(*ATOMS, out=cutcp.Map(values, np.zeros(3), 1))
+
+    def test_files(self):
+        path = self.folder / "models.pqr"
+        path.write_bytes(b"MODEL 1\nATOM 1 I ION 1 1.0 2.0 3.0 1.0 2.0\nENDMDL\n" * 2)
+        with self.assertWarnsRegex(UserWarning, "model"):
+            assert_array_equal(cutcp.read_pqr(path).positions, [[1, 2, 3]])
+        with self.assertRaisesRegex(cutcp.InputError, "absent"):
+            cutcp.read_pqr(self.folder / os.fsdecode(b"absent\xff.pqr"))
+
+    def test_threads_share_a_solver(self):
+        exact = cutcp.potential_map(*ATOMS).values
+        with concurrent.futures.ThreadPoolExecutor(4) as pool:
+            maps = pool.map(lambda n: cutcp.potential_map(ATOMS[0], ATOMS[1] * 2**n), range(8))
+        for n, m in enumerate(maps):
+            assert_array_equal(m.values, exact * 2**n)
+
+    def test_a_forked_process_is_refused(self):
+        cutcp.potential_map(*ATOMS)
+        child = os.fork()
+        if child == 0:
+            try:
+                cutcp.potential_map(*ATOMS)
+            except cutcp.DeviceError:
+                os._exit(7)
+            finally:
+                os._exit(0)
+        self.assertEqual(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), 7)
+
+    def test_an_interrupt_stops_a_map_part_way(self):
+        """The thread that sends it can run only if the solve has released the GIL."""
+        positions, charges, _ = cutcp.read_pqr("water:60")
+        values = np.full((120, 120, 2000), np.nan, np.float32, "F")
+
+        def interrupt_once_begun():
+            while np.isnan(values[0, 0, 0]):
+                pass
+            os.kill(os.getpid(), signal.SIGINT)
+
+        self.addCleanup(signal.signal, signal.SIGINT,
+                        signal.signal(signal.SIGINT, signal.default_int_handler))
+        threading.Thread(target=interrupt_once_begun, daemon=True).start()
+        with self.assertRaises(KeyboardInterrupt):
+            cutcp.potential_map(positions, charges, device="cpu",
+                                out=cutcp.Map(values, np.zeros(3), 0.05))
+        self.assertTrue(np.isnan(values[0, 0, -1]))
+        self.assertTrue(np.isfinite(cutcp.potential_map(*ATOMS, device="cpu").values).all())
+
+
+class Devices(Case):
+    def test_bench_on_a_listed_device(self):
+        device = cutcp.devices()[0]
+        result, = cutcp.bench("water:10", device=device.number, kernel="classic",
+                              repeats=3)["results"]
+        self.assertTrue(result["verified"])
+        self.assertIn(result["device"]["name"], device.name)
+        self.assertEqual(len(result["kernel_seconds"]["samples"]), 3)
