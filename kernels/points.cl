@@ -148,7 +148,11 @@ INLINE Term term_of(const Constants* c, reals charge, reals r2) {
                                  : c->on_atom_potential - (real)0.5f * c->on_atom_slope * r2),
       charge * (r2 > c->on_atom2 ? slope : (reals)c->on_atom_slope)};
 #else
+#if WIDTH == 1
+  const reals kept = inverse;  // add_packet passes over an atom that the point sits on
+#else
   const reals kept = r2 > c->on_atom2 ? inverse : (reals)0;
+#endif
 #if TERM == SHORT_RANGE
   const reals u = r2 * c->inverse_reach2, s = u < 1 ? 1 - u : (reals)0;
   const reals shared = charge * kept * s;
@@ -177,7 +181,11 @@ INLINE bool is_out_of_reach(const Constants* c, real3 point) {
 INLINE void add_packet(Sums* sums, const Constants* c, const AtomPacket* atoms, reals charge,
                        real3 point) {
   const reals x = point.x - atoms->x, y = point.y - atoms->y, z = point.z - atoms->z;
-  const Term term = term_of(c, charge, x * x + y * y + z * z);
+  const reals r2 = x * x + y * y + z * z;
+#if WIDTH == 1 && TERM != EWALD
+  if (r2 <= c->on_atom2) return;  // on a GPU, an instruction fewer than choosing a zero
+#endif
+  const Term term = term_of(c, charge, r2);
   sums->x += term.slope * x;
   sums->y += term.slope * y;
   sums->z += term.slope * z;
@@ -232,7 +240,7 @@ __kernel void sum_pairs(const Launch launch, __global Total* restrict totals,
 
     Sums sums[POINTS] = {{0}};
 #if SHARES_BLOCKS && ALLOW_PTX
-#pragma unroll 4
+#pragma unroll 8
 #endif
     for (uint n = 0; n < count; ++n) {
       const AtomPacket atoms = block_atoms[n];

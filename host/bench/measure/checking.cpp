@@ -4,6 +4,9 @@
 #include <cmath>
 #include <limits>
 #include <utility>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "support/parallel.hpp"
 #include "support/stopwatch.hpp"
@@ -21,12 +24,22 @@ bool scales_exactly(const Atom& atom) {
   return size == 0 || (size >= 1e-9 && std::ldexp(size, largest_exponent) <= max_charge);
 }
 
+// Writes past the caches where it can. A GPU takes up to twice as long to download into memory that
+// a core holds, and the check must not slow the next solve.
+void fill_with_poison(std::span<std::byte> bytes) {
+#ifdef __SSE2__
+  for (std::size_t n = 0; n < bytes.size(); n += sizeof(int))
+    _mm_stream_si32(reinterpret_cast<int*>(&bytes[n]), ~0);
+  _mm_sfence();
+#else
+  std::ranges::fill(bytes, poison_byte);
+#endif
+}
+
 void poison(Map& map) {
   const std::span<std::byte> bytes = map.bytes(map.lattice().planes());
-  parallel_for((std::ssize(bytes) - 1) / block_points / 4 + 1, [&](std::int64_t block) {
-    const auto rest = bytes.subspan(block * block_points * 4);
-    std::fill_n(rest.begin(), std::min<std::int64_t>(block_points * 4, std::ssize(rest)),
-                poison_byte);
+  in_chunks(bytes.size(), 4 * block_points, [&](std::size_t first, std::size_t end) {
+    fill_with_poison(bytes.subspan(first, end - first));
   });
 }
 
