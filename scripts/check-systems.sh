@@ -66,8 +66,9 @@ step_arm() {
     touch "$prefix/.complete"
   fi
   configure_for "$folder" "$prefix" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
-    -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
-    -DCMAKE_SYSROOT="$prefix" -DCMAKE_BUILD_TYPE=RelWithDebInfo -DCMAKE_CXX_FLAGS_RELWITHDEBINFO=-O1
+    -DCMAKE_C_COMPILER=/usr/bin/aarch64-linux-gnu-gcc \
+    -DCMAKE_CXX_COMPILER=/usr/bin/aarch64-linux-gnu-g++ -DCMAKE_SYSROOT="$prefix" \
+    -DCMAKE_BUILD_TYPE=RelWithDebInfo -DCMAKE_CXX_FLAGS_RELWITHDEBINFO=-O1
   build "$folder" cutcp_program test_kernels
 
   # PoCL looks for its library of functions in a way that qemu does not redirect.

@@ -47,7 +47,7 @@ own_apt() {
   mkdir -p "$folder"/{lists,archives}/partial
   touch "$folder/status"
   # shellcheck disable=SC2016  # these fields are apt's to expand
-  apt-get indextargets --format '$(REPO_URI) $(RELEASE) main' 'Origin: Debian' | sort -u |
+  apt-get indextargets --format '$(REPO_URI) $(RELEASE) main' 'Label: Debian' | sort -u |
     sed 's/.*/deb &\ndeb-src &/' >"$folder/sources.list"
   "${apt[@]}" update >&2
   "${apt[@]}" "${@:2}" >&2
@@ -55,8 +55,8 @@ own_apt() {
 
 mingw=x86_64-w64-mingw32
 windows_prefix=$cache/windows
-windows_compilers=(-DCMAKE_SYSTEM_NAME=Windows -DCMAKE_C_COMPILER="$mingw-gcc-posix"
-  -DCMAKE_CXX_COMPILER="$mingw-g++-posix" -DCMAKE_RC_COMPILER="$mingw-windres")
+windows_compilers=(-DCMAKE_SYSTEM_NAME=Windows -DCMAKE_C_COMPILER="/usr/bin/$mingw-gcc-posix"
+  -DCMAKE_CXX_COMPILER="/usr/bin/$mingw-g++-posix" -DCMAKE_RC_COMPILER="/usr/bin/$mingw-windres")
 
 # install_for_windows SOURCE_FOLDER [CMAKE_OPTION]...
 install_for_windows() {

@@ -63,6 +63,7 @@ inline void expect_the_tables_local_memory(Engine& engine) {
               engine.sum_kernel().getWorkGroupInfo(opencl::handle_of(engine.device()),
                                                    CL_KERNEL_LOCAL_MEM_SIZE, &built));
   EXPECT_LE(built, stated + reserved_local_bytes);
+  if (built == 0) return;  // PoCL 5 does not count it
   EXPECT_GE(built, stated - stated / 25);
 }
 
