@@ -76,6 +76,7 @@ step_arm() {
   local on_arm=(unshare --map-root-user --mount sh -ec
     'mount --bind "$0/usr/share/pocl" /usr/share/pocl; exec "$@"' "$prefix"
     env COMPILER_PATH="$prefix/linker" POCL_CACHE_DIR="$folder/pocl"
+    LIBRARY_PATH="$(echo /usr/lib/gcc-cross/aarch64-linux-gnu/*):/usr/aarch64-linux-gnu/lib"
     qemu-aarch64 -cpu neoverse-n1 -L "$prefix")
   "${on_arm[@]}" "$folder/bin/cutcp" bench --smoke --kernel vector --in-process \
     --json "$folder/smoke.json"

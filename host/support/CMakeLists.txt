@@ -1,3 +1,4 @@
+find_package(FastFloat REQUIRED)
 # A file NAME_posix.cpp or NAME_windows.cpp is built only for that kind of system.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 if(WIN32)
@@ -10,3 +11,4 @@ cutcp_module(support
   SOURCES ${sources}
   HEADERS callbacks error export
   LIBRARIES fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(cutcp_support PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float>)

@@ -1,6 +1,8 @@
 #include <fcntl.h>
 #include <io.h>
 
+#include <cerrno>
+
 #include "support/input_file.hpp"
 
 namespace cutcp {
@@ -11,6 +13,11 @@ bool can_read(const std::filesystem::path& path) {
 }
 
 InputFile open_input(const std::filesystem::path& path) {
+  // Windows would say that permission is denied.
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
+    errno = EISDIR;
+    return nullptr;
+  }
   if (path != "-") return InputFile(_wfopen(path.c_str(), L"rb"));
   _setmode(_fileno(stdin), _O_BINARY);
   return InputFile(_fdopen(_dup(_fileno(stdin)), "rb"));

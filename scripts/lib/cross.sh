@@ -34,7 +34,8 @@ END
 # configure_for FOLDER PREFIX CMAKE_OPTION... finds libraries only in PREFIX.
 configure_for() {
   configure release "$1" -DCMAKE_FIND_ROOT_PATH="$2" -DCMAKE_PREFIX_PATH="/;/usr" \
-    -DCMAKE_FIND_ROOT_PATH_MODE_{INCLUDE,LIBRARY,PACKAGE}=ONLY -DCUTCP_{MPI,NETCDF}=OFF "${@:3}"
+    -DCMAKE_FIND_ROOT_PATH_MODE_{INCLUDE,LIBRARY,PACKAGE}=ONLY \
+    -DCMAKE_FIND_ROOT_PATH_MODE_PROGRAM=NEVER -DCUTCP_{MPI,NETCDF}=OFF "${@:3}"
 }
 
 # own_apt ARCHITECTURE ARGUMENT... runs apt-get on lists of its own, as if nothing were installed.
@@ -66,11 +67,22 @@ install_for_windows() {
   build "$folder" install
 }
 
+# GCC 12.2 for Windows writes a path as UTF-8, but reads one in the C locale. This mends a copy of
+# its header, which the compiler finds first.
+mend_paths() {
+  local header=/usr/lib/gcc/$mingw/12-posix/include/c++/bits/fs_path.h
+  [[ -e $header ]] || return 0
+  mkdir -p "$windows_prefix/include/bits"
+  sed 's/\(_UCvt : std::codecvt\)<wchar_t, char, std::mbstate_t>/\1_utf8_utf16<wchar_t>/' \
+    "$header" >"$windows_prefix/include/bits/fs_path.h"
+}
+
 # Debian has zlib for Windows, and the sources of libpng and GoogleTest. All are linked statically.
 make_windows_prefix() {
   local prefix=$windows_prefix
   [[ ! -e $prefix/.complete ]] || return 0
   shared_parts "$prefix"
+  mend_paths
   cp "/usr/$mingw"/include/{zlib,zconf}.h "$prefix/include"
   cp "/usr/$mingw/lib/libz.a" "$prefix/lib"
   (cd "$prefix" && own_apt amd64 source libpng1.6)
@@ -88,6 +100,7 @@ build_for_windows() {
   require_packages "${test_packages[@]}" g++-mingw-w64-x86-64-posix libz-mingw-w64-dev dpkg-dev
   make_windows_prefix
   configure_for "$builds/windows" "$windows_prefix" "${windows_compilers[@]}" \
-    -DCMAKE_SYSTEM_PROCESSOR=x86_64 -DCMAKE_CROSSCOMPILING_EMULATOR=wine -DCUTCP_TESTS=ON
+    -DCMAKE_SYSTEM_PROCESSOR=x86_64 -DCMAKE_CROSSCOMPILING_EMULATOR=wine -DCUTCP_TESTS=ON \
+    -DCMAKE_CXX_FLAGS="-isystem $windows_prefix/include"
   build "$builds/windows" "$@"
 }

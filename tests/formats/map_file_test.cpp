@@ -174,7 +174,7 @@ TEST_F(MapFile, LongTextKeepsItsLinesAndSurvivesGzip) {
 
   EXPECT_LT(written("map.DX.GZ", large).size(), text.size() / 2);
   std::string unpacked(text.size() + 1, ' ');
-  gzFile file = gzopen((folder / "map.DX.GZ").c_str(), "rb");
+  gzFile file = gzopen((folder / "map.DX.GZ").string().c_str(), "rb");
   unpacked.resize(gzread(file, unpacked.data(), unpacked.size()));
   gzclose(file);
   EXPECT_TRUE(unpacked == text);
@@ -329,7 +329,8 @@ TEST_F(MapFile, NoSourceNameBreaksAHeader) {
 TEST_F(MapFile, RefusesUpFront) {
   EXPECT_THAT([&] { check_map_path(folder / "map.ccp4"); }, fails_with("name it .mrc"));
   EXPECT_THAT([&] { check_map_path(folder / "map.mrc.gz"); }, fails_with("must end in"));
-  EXPECT_THAT([&] { check_map_path(folder / "absent/map.dx"); }, fails_with("No such file"));
+  EXPECT_THAT([&] { check_map_path(folder / "absent/map.dx"); },
+              testing::AnyOf(fails_with("No such file"), fails_with("Path not found")));
   const Lattice vast{.counts = {16'384, 16'384, 1024}};
   EXPECT_THAT(opening("map.dx.gz", vast), fails_with("of memory"));
   EXPECT_THAT([&] { OutputFile(folder / "map").require_room(1e30); }, fails_with("its disk has"));

@@ -43,6 +43,9 @@ TEST(PointsFile, NamesWhatIsWrong) {
            {"1,2,3\n4,,6\n", ":2: y is ''"},
            {"1,2,3\n4,5,nan\n", ":2: z is 'nan'"},
            {"1,2,3\nx,y,z\n", ":2: x is 'x'"},
+           {"x,y,z\n#DIV/0!,2,3\n4,5,6\n", ":2: x is '#DIV/0!'"},
+           {"#NAME?;#NAME?;#NAME?\n4;5;6\n", ":1: x is '#NAME?'"},
+           {"1\t2\t3\n#N/A\t5\t6\n", ":2: x is '#N/A'"},
            {"1,2,3e9\n", "within"},
            {"x (nm),y (nm),z (nm)\n1,2,3\n", "in nm, and must be in Å"},
        }) {

@@ -38,7 +38,7 @@ class Pqr : public testing::Test {
   }
 
   std::string gzipped(const std::string& text) {
-    gzFile file = gzopen((folder / "packed").c_str(), "wb");
+    gzFile file = gzopen((folder / "packed").string().c_str(), "wb");
     gzwrite(file, text.data(), text.size());
     gzclose(file);
     return test::read_file(folder / "packed");
@@ -116,7 +116,7 @@ TEST_F(Pqr, ReadsAnyLineEndAndGzip) {
 
 TEST_F(Pqr, ReadsStandardInput) {
   const int saved = dup(STDIN_FILENO);
-  const int file = open(folder.write("in.gz", gzipped(good_line)).c_str(), O_RDONLY);
+  const int file = open(folder.write("in.gz", gzipped(good_line)).string().c_str(), O_RDONLY);
   dup2(file, STDIN_FILENO);
   EXPECT_THAT(read_pqr("-"), ElementsAre(good_atom));
   dup2(saved, STDIN_FILENO);

@@ -152,7 +152,7 @@ TEST_P(EachFormat, WithOtherAtomsANanOrOnlyZerosIsAnError) {
   steps[1].positions = std::vector<Vec3>(3);
   EXPECT_THAT(
       reading(name, bytes(steps)),
-      testing::ThrowsMessage<InputError>(testing::ContainsRegex("frame 2: .*/a\\..*at zero")));
+      testing::ThrowsMessage<InputError>(testing::ContainsRegex("frame 2: .*\\Wa\\..*at zero")));
   expect_positions(read_all(name, bytes(steps_of(1, 1)), 1), {{{Vec3{}}}});
 }
 
@@ -343,8 +343,10 @@ TEST_P(Sample, CutShortGivesItsWholeFramesAndThenAnError) {
       ++clean_ends;
     } catch (const InputError& error) {
       ++errors_after.at(frames);
-      ASSERT_THAT(error.what(), testing::ContainsRegex(fmt::format(
-                                    "^frame {}: .*water.*(cut short|no frames)", frames + 1)));
+      ASSERT_THAT(error.what(),
+                  testing::ContainsRegex(fmt::format("^frame {}: .*water", frames + 1)));
+      ASSERT_THAT(error.what(),
+                  testing::AnyOf(testing::HasSubstr("cut short"), testing::HasSubstr("no frames")));
     }
   }
   // Only NetCDF's count of frames shows a cut between two of them.

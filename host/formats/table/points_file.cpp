@@ -105,6 +105,13 @@ bool is_title(std::string_view line) {
   });
 }
 
+// Such as #N/A, #VALUE! and #NAME?. It stands for a number, and is neither a comment nor a title.
+bool starts_with_spreadsheet_error(std::string_view line) {
+  const std::string_view cell = line.substr(0, line.find_first_of(separators));
+  return cell.starts_with("#N/") ||
+         (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?')));
+}
+
 Vec3 point_in(const Cells& cells, const std::array<std::size_t, 3>& of_axis) {
   Vec3 point{};
   for (int axis = 0; axis < 3; ++axis) {
@@ -150,9 +157,10 @@ std::vector<Vec3> read_points(const std::filesystem::path& path) {
       if (constexpr std::string_view mark = "\xEF\xBB\xBF"; line.starts_with(mark))
         line.remove_prefix(mark.size());
       if (line.find_first_not_of(" \t\r,;\"") == std::string_view::npos) continue;
-      const bool is_comment = trim(line).starts_with('#');
+      const bool is_row = starts_with_spreadsheet_error(line);
+      const bool is_comment = !is_row && trim(line).starts_with('#');
       if (!points.empty() && is_comment) continue;
-      if (points.empty() && (is_comment || is_title(line))) {
+      if (points.empty() && !is_row && (is_comment || is_title(line))) {
         // NumPy writes its header as a comment.
         if (auto named = find_columns(is_comment ? trim(line).substr(1) : line)) columns = named;
       } else {

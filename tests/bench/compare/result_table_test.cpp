@@ -67,8 +67,9 @@ TEST(ResultTable, ShowsScoresAndWhatIsReportedApart) {
 
 TEST(ResultTable, AWrongResultShowsNoScore) {
   EXPECT_THAT(result_table(report_of({wrong(result_of("GPU", "tiled", 0.002))})),
-              AllOf(ContainsRegex("portable[ -]+WRONG"), HasSubstr("wrong at 7 of 4,096 points"),
-                    Not(HasSubstr("2.00 ms")), Not(HasSubstr("2.50 T/s"))));
+              AllOf(ContainsRegex("portable +- +- +- +- +- +- +WRONG"),
+                    HasSubstr("wrong at 7 of 4,096 points"), Not(HasSubstr("2.00 ms")),
+                    Not(HasSubstr("2.50 T/s"))));
 }
 
 TEST(ResultTable, AFullRangeResultShowsItsTimesAndItsError) {

@@ -79,8 +79,10 @@ TEST(Views, DrawNoNonsenseWithoutScoresOrPairs) {
     side.runs[0].date = "2030-01-01";
     for (const CompareOptions& options : {CompareOptions{.fail_slower = 5}, {.history = true}}) {
       const Comparison comparison = compare({{side, side}, options});
-      EXPECT_THAT(to_html(comparison) + to_text(comparison) + to_markdown(comparison),
-                  Not(testing::ContainsRegex("[^a-z](nan|inf)[^a-z]")));
+      std::string words = to_html(comparison) + to_text(comparison) + to_markdown(comparison);
+      std::ranges::replace_if(
+          words, [](char c) { return c < 'a' || c > 'z'; }, ' ');
+      EXPECT_THAT(words, Not(testing::AnyOf(HasSubstr(" nan "), HasSubstr(" inf "))));
     }
   }
 }

@@ -23,6 +23,7 @@ TEST(Released, AResultFileKeepsEveryValue) {
   EXPECT_THAT(fault(report.results[1]), testing::StartsWith("wrong at"));
 }
 
+#ifndef _WIN32  // where that release did not run
 TEST(Released, TuningFilesAreFoundAndUsed) {
   setenv("XDG_CACHE_HOME", folder.c_str(), 1);
   Device device{.name = "pthread-haswell-AMD EPYC",
@@ -43,6 +44,7 @@ TEST(Released, TuningFilesAreFoundAndUsed) {
   EXPECT_FALSE(stored(device, {.kernel = Kernel::tiled}));
   EXPECT_THAT(warnings, testing::ElementsAre(testing::HasSubstr("do not fit")));
 }
+#endif
 
 }  // namespace
 }  // namespace cutcp::bench
