@@ -85,7 +85,7 @@ step_arm() {
 }
 
 step_macos() {
-  local prefix=$cache/macos folder=$builds/macos python language objects
+  local prefix=$cache/macos folder=$builds/macos python language
   require_packages "${test_packages[@]}"
   python=$(python_with zig ziglang==0.14.1)
   # These stand in for Homebrew's packages and for the system's framework.
@@ -102,10 +102,10 @@ step_macos() {
   done
   configure_for "$folder" "$prefix" -DCMAKE_SYSTEM_NAME=Darwin -DCMAKE_C_COMPILER="$prefix/cc" \
     -DCMAKE_CXX_COMPILER="$prefix/c++" -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY \
-    -DCMAKE_INSTALL_NAME_TOOL=true -DCMAKE_CXX_FLAGS_RELEASE=-O0 -DCUTCP_TESTS=OFF -DCUTCP_WERROR=ON
+    -DCMAKE_{INSTALL_NAME_TOOL,CXX_LINKER_LAUNCHER}=true -DCMAKE_CXX_FLAGS_RELEASE=-O0 \
+    -DCUTCP_TESTS=OFF -DCUTCP_WERROR=ON
   grep "^OpenCL_LIBRARY:.*/OpenCL.framework" "$folder/CMakeCache.txt"
-  mapfile -t objects < <(ninja -C "$folder" -t targets all | grep -oP '^\S+\.o(?=:)')
-  build "$folder" "${objects[@]}"
+  build "$folder" all
 }
 
 run_steps "windows arm macos" "$@"

@@ -44,8 +44,8 @@ std::int64_t count_pairs(std::span<const Atom> atoms, const Lattice& lattice, do
   std::atomic<std::int64_t> pairs = 0;
   parallel_for((std::ssize(atoms) + chunk - 1) / chunk, [&](std::int64_t index) {
     std::int64_t found = 0;
-    for (std::int64_t n = index * chunk; n < std::min((index + 1) * chunk, std::ssize(atoms));
-         ++n) {
+    for (std::int64_t n = index * chunk;
+         n < std::min<std::int64_t>((index + 1) * chunk, std::ssize(atoms)); ++n) {
       if (atoms[n].charge == 0) continue;
       Vec3 center{};
       for (int axis = 0; axis < 3; ++axis) {

@@ -25,6 +25,7 @@ TEST(PointsFile, ReadsAsPeopleSaveIt) {
            ",x,y,z\n0,1.5,-2,3\n1,4,5,60\n",
            "# z y x\n3 -2 1.5\n60 5 4\n",
            "x (A) y (A) z (A)\n1.5 -2 3\n4 5 60\n",
+           "\f\n1.5,-2,3\n4,5,60\n",
            "a\tb\tc\n1.5\t-2\t3\n4\t5\t60\n",
        }) {
     EXPECT_THAT(points_in(text), testing::ElementsAre(Vec3{1.5, -2, 3}, Vec3{4, 5, 60})) << text;

@@ -62,8 +62,9 @@ inline void expect_the_tables_local_memory(Engine& engine) {
   CHECK_ERROR("clGetKernelWorkGroupInfo",
               engine.sum_kernel().getWorkGroupInfo(opencl::handle_of(engine.device()),
                                                    CL_KERNEL_LOCAL_MEM_SIZE, &built));
+  // PoCL 5 does not count it, and llvmpipe counts it twice.
+  if (built == 0 || engine.device().name.starts_with("llvmpipe")) return;
   EXPECT_LE(built, stated + reserved_local_bytes);
-  if (built == 0) return;  // PoCL 5 does not count it
   EXPECT_GE(built, stated - stated / 25);
 }
 

@@ -99,9 +99,10 @@ std::optional<Columns> find_columns(std::string_view line) {
 bool is_title(std::string_view line) {
   return std::ranges::none_of(separators, [&](char separator) {
     const Cells cells = split(line, separator);
-    return number_in(cells.at(0)) || std::ranges::count_if(cells, [](const std::string& cell) {
-                                       return number_in(cell).has_value();
-                                     }) >= (separator == ' ' ? 3 : 2);
+    if (cells.empty()) return false;
+    return number_in(cells[0]) || std::ranges::count_if(cells, [](const std::string& cell) {
+                                    return number_in(cell).has_value();
+                                  }) >= (separator == ' ' ? 3 : 2);
   });
 }
 
