@@ -33,21 +33,18 @@ using Numbers = ArrayIn<double, nb::ndim<1>>;
 using MapValues = nb::ndarray<nb::ndim<3>, nb::f_contig, nb::device::cpu>;
 using ArrayOut = nb::ndarray<nb::numpy>;
 
+std::span<const Vec3> as_vectors(const Vectors& vectors) {
+  return {reinterpret_cast<const Vec3*>(vectors.data()), vectors.shape(0)};
+}
+
 // Another Python thread may change an array after its check, so the library gets copies.
 void copy_atoms(const Vectors& positions, const Numbers& charges, Atoms& atoms) {
-  if (positions.shape(0) != charges.shape(0)) throw InputError("each position needs one charge");
-  atoms.resize(charges.shape(0));
-  const double* position = positions.data();
-  const double* charge = charges.data();
-  for (Atom& atom : atoms) {
-    atom = {{position[0], position[1], position[2]}, *charge++};
-    position += 3;
-  }
+  assign_atoms(atoms, as_vectors(positions), {charges.data(), charges.size()});
 }
 
 std::vector<Vec3> copy_points(const Vectors& points) {
-  const auto* first = reinterpret_cast<const Vec3*>(points.data());
-  return {first, first + points.shape(0)};
+  const std::span<const Vec3> vectors = as_vectors(points);
+  return {vectors.begin(), vectors.end()};
 }
 
 std::vector<std::int32_t> copy_groups(const ArrayIn<std::int32_t, nb::ndim<1>>& groups) {

@@ -6,8 +6,17 @@
 
 #include "cutcp/error.hpp"
 #include "model/valid_atom.hpp"
+#include "support/parallel.hpp"
 
 namespace cutcp {
+
+void assign_atoms(Atoms& atoms, std::span<const Vec3> positions, std::span<const double> charges) {
+  if (positions.size() != charges.size()) throw InputError("each position needs one charge");
+  atoms.resize(charges.size());
+  in_chunks(atoms.size(), 1 << 13, [&](std::size_t first, std::size_t end) {
+    for (std::size_t n = first; n < end; ++n) atoms[n] = {positions[n], charges[n]};
+  });
+}
 
 Extent extent_of(std::span<const Atom> atoms) {
   if (atoms.empty()) throw InputError("there are no atoms");
