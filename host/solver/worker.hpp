@@ -68,6 +68,10 @@ class Worker {
              Instruments instruments);
   /// Starts summing a slab into the buffer that it returns. The input is free again at once.
   const cl::Buffer& start(const SolveInput& input, PlaneRange planes);
+  /// Queues the sums of the last start once more, from what it left on the device.
+  void start_again(const SolveInput& input, PlaneRange planes) {
+    launch_sums(input, planes, potential());
+  }
 
   /// Host memory to solve into, which lasts until the next call.
   std::span<std::byte> staging(std::size_t bytes);

@@ -6,6 +6,7 @@
 //   skip N         only the Nth does so
 //   crash N        the Nth ends the process with a segmentation fault
 //   hang N         the Nth never returns
+//   unchecked N    the Nth launch of the kernel that checks does nothing
 //   spoil N        in every Nth slab that is downloaded, the lowest bit of value 100 is flipped
 //   clock N        event times are N percent of the truth
 #define CL_TARGET_OPENCL_VERSION 120
@@ -35,10 +36,10 @@ bool strikes(std::string_view fault, int call) {
   return number_of(fault) > 0 && call >= number_of(fault);
 }
 
-bool sums(cl_kernel kernel) {
+bool is_named(cl_kernel kernel, std::string_view start) {
   std::array<char, 64> name{};
   clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
-  return std::string_view(name.data()).starts_with("sum_");
+  return std::string_view(name.data()).starts_with(start);
 }
 
 // Other downloads than a slab's follow no sum.
@@ -72,18 +73,20 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void*
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const size_t* offset, const size_t* global, const size_t* local,
                               cl_uint waits, const cl_event* wait_list, cl_event* event) {
-  static std::atomic<int> calls;
-  const int call = sums(kernel) ? ++calls : 0;
+  static std::atomic<int> sums;
+  static std::atomic<int> checks;
+  const int call = is_named(kernel, "sum_") ? ++sums : 0;
+  const int check = is_named(kernel, "check_") ? ++checks : 0;
   if (strikes("launch", call)) return CL_OUT_OF_RESOURCES;
   if (call == number_of("crash")) {
     std::signal(SIGSEGV, SIG_DFL);
     std::raise(SIGSEGV);
   }
   if (call == number_of("hang")) std::this_thread::sleep_for(std::chrono::hours(1));
-  if (strikes("idle", call) || call == number_of("skip")) {
+  if (strikes("idle", call) || call == number_of("skip") || check == number_of("unchecked")) {
     return clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
   }
-  if (call > 0) has_summed = true;
+  has_summed = check == 0 && (has_summed || call > 0);
   return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, waits,
                                       wait_list, event);
 }

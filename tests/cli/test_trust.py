@@ -103,8 +103,14 @@ class WrongSolves(BenchTest):
 
     def test_a_wrong_solve_under_load_takes_the_score_away(self):
         check = self.wrong_solves("spoil 14", "--sustain", 0.5)
-        self.assertEqual(check["solves_wrong"], check["solves_checked"] // 14)
+        self.assertEqual(check["first_wrong"]["solve"], 15)
         self.assertIsNone(self.results()[0]["sustained"]["pairs_per_second"])
+
+    def test_a_repeat_that_is_skipped_or_not_checked_is_found_and_named(self):
+        for description, solve in [("skip 14", 14), ("skip 18", 18), ("unchecked 1", 14)]:
+            for words in [[], ["--precision", "double"], ["--potential", "coulomb"]]:
+                check = self.wrong_solves(description, "--sustain", 0.5, *words)
+                self.assertEqual((check["solves_wrong"], check["first_wrong"]["solve"]), (1, solve))
 
 
 class Sustain(BenchTest):

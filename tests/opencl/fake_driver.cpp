@@ -85,9 +85,12 @@ Answers gpu(const std::string& name, cl_uint units, Answers own) {
 }
 
 Answers radeon() {
-  cl_device_topology_amd place{};
-  place.pcie = {
-      .type = CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD, .bus = '\xc3', .device = 1, .function = 2};
+  // AMD's cl_device_topology_amd, which newer headers lack.
+  const struct {
+    cl_uint type;
+    std::array<cl_char, 17> unused;
+    cl_uchar bus, device, function;
+  } place{.type = 1, .bus = 0xc3, .device = 1, .function = 2};
   return gpu("gfx1100", 48,
              {{CL_DEVICE_EXTENSIONS, bytes("cl_khr_fp64 cl_amd_device_attribute_query ")},
               {CL_DEVICE_BOARD_NAME_AMD, bytes("Radeon RX 7900 XTX ")},

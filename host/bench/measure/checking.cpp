@@ -63,17 +63,21 @@ std::optional<std::int64_t> first_difference(std::span<const Real> values,
 }
 
 // The first point at which `map` is not `scale` times the standard.
-std::optional<std::array<int, 3>> differing_point(const Map& map, const Map& standard,
-                                                  double scale) {
-  const std::optional<std::int64_t> index = std::visit(
-      [&]<class Real>(std::span<const Real> values) {
-        return first_difference(values, standard.values<Real>(), static_cast<Real>(scale));
+std::optional<Difference> difference_of(const Map& map, const Map& standard, double scale) {
+  return std::visit(
+      [&]<class Real>(std::span<const Real> values) -> std::optional<Difference> {
+        const std::optional<std::int64_t> index =
+            first_difference(values, standard.values<Real>(), static_cast<Real>(scale));
+        if (!index) return std::nullopt;
+        return Difference{*index, values[*index] / scale};
       },
       map.slab().values);
-  if (!index) return std::nullopt;
-  const auto [nx, ny, nz] = map.lattice().counts;
-  return std::array{static_cast<int>(*index % nx), static_cast<int>(*index / nx % ny),
-                    static_cast<int>(*index / nx / ny)};
+}
+
+std::array<int, 3> point_at(const Lattice& lattice, std::int64_t index) {
+  const auto [nx, ny, nz] = lattice.counts;
+  return {static_cast<int>(index % nx), static_cast<int>(index / nx % ny),
+          static_cast<int>(index / nx / ny)};
 }
 
 double nan_as_infinity(double value) {
@@ -90,26 +94,31 @@ Checker::Checker(const Workload& workload, Precision precision, Coverage coverag
       record_{.seed = seed} {}
 
 void Checker::check(Map& map, double scale) {
-  const auto point = standard_solve_ == 0 ? std::nullopt : differing_point(map, standard_, scale);
-  {
-    const std::lock_guard lock(mutex_);
-    const std::int64_t solve = ++record_.solves_checked;
-    // Where two maps differ, the reference says whether the earlier one is to blame.
-    if (point && !verified_) {
-      const Verification plane = verify({(*point)[2], 1}, Coverage::all);
-      if (!plane.passed()) reject_standard(plane);
-    }
-    if (standard_solve_ == 0) {
-      adopt(map, scale);
-    } else if (point) {
-      const auto [i, j, k] = *point;
-      count_wrong(1,
-                  {solve, *point, nan_as_infinity(map.at(i, j, k) / scale), standard_.at(i, j, k)});
-    } else {
-      ++agreeing_;
-    }
+  const auto difference =
+      standard_solve_ == 0 ? std::nullopt : difference_of(map, standard_, scale);
+  // Where two maps differ, the reference says whether the earlier one is to blame.
+  if (difference && !verified_) {
+    const int z = point_at(workload_.lattice, difference->index)[2];
+    const Verification plane = verify({z, 1}, Coverage::all);
+    if (!plane.passed()) reject_standard(plane);
+  }
+  if (standard_solve_ == 0) {
+    adopt(map, scale);
+  } else {
+    count(difference);
   }
   poison(map);
+}
+
+void Checker::count(const std::optional<Difference>& difference) {
+  const std::lock_guard lock(mutex_);
+  const std::int64_t solve = ++record_.solves_checked;
+  if (difference) {
+    const auto [i, j, k] = point_at(workload_.lattice, difference->index);
+    count_wrong(1, {solve, {i, j, k}, nan_as_infinity(difference->value), standard_.at(i, j, k)});
+  } else {
+    ++agreeing_;
+  }
 }
 
 void Checker::adopt(const Map& map, double scale) {
@@ -120,7 +129,7 @@ void Checker::adopt(const Map& map, double scale) {
                                [factor](Real value) { return factor * value; });
       },
       map.slab().values);
-  standard_solve_ = record_.solves_checked;
+  standard_solve_ = ++record_.solves_checked;
   agreeing_ = 1;
 }
 
@@ -158,35 +167,37 @@ void Checker::record(Result& result) const {
   result.verified = verified_ && record_.solves_wrong == 0;
 }
 
+ScaledAtoms::ScaledAtoms(const Atoms& given, std::uint64_t seed)
+    : given_(given),
+      atoms_(given),
+      random_(seed),
+      scales_(std::ranges::all_of(given, scales_exactly)) {}
+
+void ScaledAtoms::rescale() {
+  if (!scales_) return;
+  exponent_ = (exponent_ + 1 + random_.below(largest_exponent)) % (largest_exponent + 1);
+  const double factor = scale();
+  for (std::size_t i = 0; i < given_.size(); ++i) atoms_[i].charge = factor * given_[i].charge;
+}
+
 CheckedSolver::CheckedSolver(Pipeline& pipeline, Checker& checker)
     : pipeline_(pipeline),
       checker_(checker),
-      atoms_(checker.workload().atoms),
-      map_(pipeline.make_map(checker.workload().lattice)),
-      random_(checker.seed()),
-      scales_(std::ranges::all_of(atoms_, scales_exactly)) {
+      atoms_(checker.workload().atoms, checker.seed()),
+      map_(pipeline.make_map(checker.workload().lattice)) {
   poison(map_);
 }
 
-// The first solve has the charges as they were given, so that a trace of it shows the true terms.
-double CheckedSolver::scale_charges() {
-  if (first_ || !scales_) return 1;
-  exponent_ = (exponent_ + 1 + random_.below(largest_exponent)) % (largest_exponent + 1);
-  const double scale = std::ldexp(1.0, exponent_);
-  const Atoms& given = checker_.workload().atoms;
-  for (std::size_t i = 0; i < given.size(); ++i) atoms_[i].charge = scale * given[i].charge;
-  return scale;
-}
-
 Sample CheckedSolver::solve(bool serial) {
-  const double scale = scale_charges();
+  // The first solve has the charges as they were given, so that a trace of it shows the true terms.
+  if (!first_) atoms_.rescale();
   pipeline_.poison();
   // The first solve makes the device's buffers, so it has to poison them itself.
   pipeline_.set_instruments({.poison = std::exchange(first_, false), .serial = serial});
   const Stopwatch stopwatch;
-  pipeline_.solve_into(atoms_, map_, checker_.workload().settings);
+  pipeline_.solve_into(atoms_.atoms(), map_, checker_.workload().settings);
   const Sample sample{stopwatch.seconds(), pipeline_.times()};
-  checker_.check(map_, scale);
+  checker_.check(map_, atoms_.scale());
   return sample;
 }
 

@@ -5,6 +5,7 @@
 // equal one map, the standard, which in turn is checked against the reference.
 #pragma once
 
+#include <cmath>
 #include <mutex>
 
 #include "bench/measure/row.hpp"
@@ -13,18 +14,28 @@
 
 namespace cutcp::bench {
 
+/// A point at which a map is not the standard.
+struct Difference {
+  std::int64_t index = 0;  ///< with x fastest
+  double value = 0;        ///< unscaled
+};
+
 class Checker {
  public:
   Checker(const Workload& workload, Precision precision, Coverage coverage, std::uint64_t seed);
 
   const Workload& workload() const { return workload_; }
   std::uint64_t seed() const { return record_.seed; }
+  const Map& standard() const { return standard_; }
   /// Counts a solve whose charges had this scale, and fills its map with NaN. The first map becomes
-  /// the standard. Once that is verified, several threads may call this.
+  /// the standard.
   void check(Map& map, double scale);
+  /// Counts a solve that has been compared with the standard.
+  void count(const std::optional<Difference>& difference);
   /// Checks the standard against the reference. If it is wrong, so is each solve that equalled it.
   bool verify_standard();
-  /// Sets the result's `verified` and `verification`.
+  /// Sets the result's `verified` and `verification`. Once the standard is verified, another thread
+  /// may call this.
   void record(Result& result) const;
 
  private:
@@ -43,6 +54,23 @@ class Checker {
   VerificationRecord record_;
 };
 
+/// A workload's atoms, whose charges have another scale for each solve.
+class ScaledAtoms {
+ public:
+  ScaledAtoms(const Atoms& given, std::uint64_t seed);
+
+  const Atoms& atoms() const { return atoms_; }
+  double scale() const { return std::ldexp(1.0, exponent_); }
+  void rescale();
+
+ private:
+  const Atoms& given_;
+  Atoms atoms_;
+  Random random_;
+  bool scales_;
+  int exponent_ = 0;
+};
+
 struct Sample {
   double solve = 0;  ///< seconds
   SolveTimes parts;
@@ -57,17 +85,13 @@ class CheckedSolver {
   Sample solve(bool serial = false);
   /// Those of the last solve.
   std::vector<cl::Event> kernel_events() const;
+  ScaledAtoms& atoms() { return atoms_; }
 
  private:
-  double scale_charges();
-
   Pipeline& pipeline_;
   Checker& checker_;
-  Atoms atoms_;
+  ScaledAtoms atoms_;
   Map map_;
-  Random random_;
-  bool scales_;
-  int exponent_ = 0;
   bool first_ = true;
 };
 

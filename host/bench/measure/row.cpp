@@ -20,9 +20,6 @@
 namespace cutcp::bench {
 namespace {
 
-// While one solve's atoms are sorted and another's map is checked, a third keeps a GPU busy.
-constexpr int pipelines_for_a_load = 3;
-
 void dump_build(Engine& engine, Dump& dump) {
   const opencl::ProgramSource source = engine.sum_program();
   for (const opencl::BuildRecord& build : engine.context().builds()) {
@@ -72,19 +69,6 @@ void probe_limit(const RowTask& row, const Callbacks& callbacks, Result& result)
   }
 }
 
-// A CPU has no time to spare while the host works, and a cap on memory is for one pipeline.
-void hold_load(Pipeline& first, Checker& checker, const RowTask& row, double seconds,
-               const Callbacks& callbacks, Result& result) {
-  advance(callbacks, {"preparing the load for " + row.device.name});
-  const bool several = row.device.type != DeviceType::cpu && row.solver.device_memory == 0;
-  std::deque<Pipeline> others;
-  std::vector<Pipeline*> pipelines{&first};
-  while (several && pipelines.size() < pipelines_for_a_load) {
-    pipelines.push_back(&others.emplace_back(std::vector{row.device}, row.solver));
-  }
-  sustain(pipelines, checker, find_sensor(row.device), seconds, callbacks, result);
-}
-
 // The user's own code could be right only where it expects to be looked at.
 Coverage coverage_of(const RowTask& row) {
   const bool own = !row.solver.kernel_folder.empty() || !row.solver.build_options.empty();
@@ -118,7 +102,7 @@ void measure(Pipeline& pipeline, const Workload& workload, const RowTask& row,
   checker.record(result);
   if (result.limit && result.limit->pairs_per_second() > 0) probe_limit(row, callbacks, result);
   if (row.schedule.sustain && knows_answer) {
-    hold_load(pipeline, checker, row, *row.schedule.sustain, callbacks, result);
+    sustain(pipeline, checker, row, *row.schedule.sustain, callbacks, result);
   }
 }
 

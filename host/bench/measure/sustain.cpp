@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <deque>
 #include <future>
 #include <utility>
 
+#include "bench/measure/repeater.hpp"
 #include "opencl/launch.hpp"
 #include "support/callbacks.hpp"
 #include "support/figures.hpp"
@@ -20,6 +20,9 @@ constexpr std::chrono::milliseconds reading_period{250};
 // Sensors average over up to a second, and NVML's counter moves only ten times a second.
 constexpr double least_energy_seconds = 2;
 constexpr double exact_counter_seconds = 5;
+// Against this, the few milliseconds that a GPU waits for the host in each round count for little.
+constexpr double round_seconds = 1;
+constexpr double most_repeats = 1000;
 
 // The solves that have ended since they were last taken.
 struct Batch {
@@ -28,23 +31,24 @@ struct Batch {
   std::vector<cl::Event> kernels;
 };
 
+// In each round, one whole solve is followed by its repeats. They run on a thread of their own, so
+// that the sensor is read while the device works.
 class Load {
  public:
-  Load(std::deque<CheckedSolver>& solvers, double seconds) : seconds_(seconds) {
-    for (CheckedSolver& solver : solvers) {
-      threads_.push_back(std::async(std::launch::async, [this, &solver] { run(solver); }));
-    }
-  }
+  /// Without a repeater, all solves are whole ones.
+  Load(CheckedSolver& solver, Repeater* repeater, double seconds)
+      : solver_(solver),
+        repeater_(repeater),
+        seconds_(seconds),
+        thread_(std::async(std::launch::async, [this] { run(); })) {}
   ~Load() { stopping_ = true; }
 
   double seconds() const { return stopwatch_.seconds(); }
 
-  /// Waits for up to one period. Throws what a solver threw.
+  /// Waits for up to one period. Throws what a solve threw.
   bool has_ended() {
-    for (; !threads_.empty(); threads_.pop_back()) {
-      if (threads_.back().wait_for(reading_period) != std::future_status::ready) return false;
-      threads_.back().get();
-    }
+    if (thread_.wait_for(reading_period) != std::future_status::ready) return false;
+    thread_.get();
     return true;
   }
 
@@ -54,26 +58,34 @@ class Load {
   }
 
  private:
-  void run(CheckedSolver& solver) try {
+  void run() {
     do {
-      solver.solve();
-      const std::vector<cl::Event> kernels = solver.kernel_events();
-      const std::lock_guard lock(mutex_);
-      batch_.time = seconds();
-      ++batch_.solves;
-      batch_.kernels.insert(batch_.kernels.end(), kernels.begin(), kernels.end());
-    } while (!stopping_ && seconds() < seconds_);
-  } catch (...) {
-    stopping_ = true;
-    throw;
+      const double solve_seconds = solver_.solve().solve;
+      add(1, solver_.kernel_events());
+      const double time = std::min({round_seconds, seconds_ / 8, seconds_ - seconds()});
+      const auto repeats = static_cast<int>(std::clamp(time / solve_seconds, 0.0, most_repeats));
+      if (repeater_ == nullptr || repeats == 0) continue;
+      solver_.atoms().rescale();
+      add(repeats, repeater_->repeat(solver_.atoms(), repeats));
+    } while (!stopping_ && last_end_ < seconds_);
   }
 
+  void add(int solves, const std::vector<cl::Event>& kernels) {
+    const std::lock_guard lock(mutex_);
+    batch_.time = last_end_ = seconds();
+    batch_.solves += solves;
+    batch_.kernels.insert(batch_.kernels.end(), kernels.begin(), kernels.end());
+  }
+
+  CheckedSolver& solver_;
+  Repeater* repeater_;
   double seconds_;
   Stopwatch stopwatch_;
+  double last_end_ = 0;
   std::atomic<bool> stopping_ = false;
   std::mutex mutex_;
   Batch batch_;
-  std::vector<std::future<void>> threads_;  // last, so that they end before all else goes
+  std::future<void> thread_;  // last, so that it ends before all else goes
 };
 
 std::string progress_text(const SustainedRecord& so_far, const Result& result, double seconds) {
@@ -184,15 +196,23 @@ SustainedRecord History::throughput(std::int64_t pairs) const {
   return record;
 }
 
-void sustain(std::span<Pipeline* const> pipelines, Checker& checker, const Sensor& sensor,
-             double seconds, const Callbacks& callbacks, Result& result) {
-  std::deque<CheckedSolver> solvers;
-  for (Pipeline* pipeline : pipelines) solvers.emplace_back(*pipeline, checker).solve();
-  advance(callbacks, {"starting the load on " + result.device.name});
+void sustain(Pipeline& pipeline, Checker& checker, const RowTask& row, double seconds,
+             const Callbacks& callbacks, Result& result) {
+  advance(callbacks, {"preparing the load for " + row.device.name});
+  const Sensor sensor = find_sensor(row.device);
+  CheckedSolver solver(pipeline, checker);
+  solver.solve();
+  std::optional<Repeater> repeater;
+  // A cap on memory leaves no room for the standard.
+  if (!pipeline.engines().empty() && row.solver.device_memory == 0) {
+    solver.atoms().rescale();
+    repeater.emplace(pipeline, checker).repeat(solver.atoms(), 1);
+  }
+  advance(callbacks, {"starting the load on " + row.device.name});
   History history(seconds, sensor);
   history.add_reading(0, {.joules = sensor.read().joules});
   double busy_seconds = 0;
-  Load load(solvers, seconds);
+  Load load(solver, repeater ? &*repeater : nullptr, seconds);
   for (bool ended = false; !ended; stop_if_cancelled(callbacks)) {
     ended = load.has_ended();
     history.add_reading(load.seconds(), sensor.read());

@@ -51,10 +51,9 @@ class History {
   EnergyRecord energy_;
 };
 
-/// Each pipeline solves on a thread of its own, so that the device has work while the host sorts
-/// atoms and checks maps. The checker's standard must be verified. At each report of progress, the
-/// result holds all that was measured so far.
-void sustain(std::span<Pipeline* const> pipelines, Checker& checker, const Sensor& sensor,
-             double seconds, const Callbacks& callbacks, Result& result);
+/// The checker's standard must be verified. At each report of progress, the result holds all that
+/// was measured so far.
+void sustain(Pipeline& pipeline, Checker& checker, const RowTask& row, double seconds,
+             const Callbacks& callbacks, Result& result);
 
 }  // namespace cutcp::bench

@@ -1,7 +1,7 @@
 // The benchmark as a library, on a device. tests/cli runs it through the program.
 #include <gtest/gtest.h>
 
-#include "bench/measure/sustain.hpp"
+#include "bench/measure/repeater.hpp"
 #include "common/files.hpp"
 
 namespace cutcp::bench {
@@ -53,18 +53,31 @@ TEST(Benchmark, AMapOfEarlierChargesIsWrong) {
   EXPECT_THAT(fault(result), testing::StartsWith("wrong in 1 of 3 solves, first in solve 3"));
 }
 
-TEST(Benchmark, SeveralPipelinesShareALoad) {
-  const Workload workload = workload_of({{{0, 0, 0}, 1}});
-  Checker checker(workload, Precision::float32, Coverage::all, 0);
-  Pipeline first({default_device()}, {});
-  Pipeline second({default_device()}, {});
-  CheckedSolver(first, checker).solve();
-  ASSERT_TRUE(checker.verify_standard());
-  Result result;
-  sustain(std::array{&first, &second}, checker, {}, 0.3, {}, result);
-  EXPECT_TRUE(result.verified);
-  EXPECT_EQ(result.verification.solves_checked,
-            3 + result.sustained.value_or(SustainedRecord()).solves);
+TEST(Benchmark, RepeatsAreCheckedInEverySlab) {
+  // The map has two slabs, and the second ion reaches only the upper one.
+  const Atoms ions{{{0, 0, 0}, 1}, {{130, 130, 130}, -1}};
+  Atoms others = ions;
+  others[1].charge = -1.000001;
+  for (const Potential potential : {Potential::short_range, Potential::screened}) {
+    const Settings settings{.cutoff = 2, .potential = potential, .tolerance = 1e-2};
+    const Workload workload = prepare_workload("ions", ions, {.padding = 1}, settings, {});
+    Checker checker(workload, Precision::float32, Coverage::sample, 0);
+    Pipeline pipeline({default_device()}, {});
+    CheckedSolver solver(pipeline, checker);
+    solver.solve();
+    ASSERT_TRUE(checker.verify_standard());
+    Repeater repeater(pipeline, checker);
+    solver.atoms().rescale();
+    repeater.repeat(solver.atoms(), 2);
+    repeater.repeat(ScaledAtoms(others, 0), 2);
+    Result result;
+    checker.record(result);
+    EXPECT_THAT(fault(result), testing::StartsWith("wrong in 2 of 5 solves, first in solve 4"));
+    if (potential != Potential::short_range) continue;
+    const WrongSolve wrong = result.verification.first_wrong.value_or(WrongSolve());
+    EXPECT_THAT(wrong.point, testing::Each(testing::Ge(258)));
+    EXPECT_NEAR(wrong.value / wrong.expected, 1.000001, 5e-7);
+  }
 }
 
 TEST(Benchmark, CancellingKeepsTheResultsSoFar) {
