@@ -17,15 +17,12 @@ std::vector<Kernel> kernels_from(const Arguments& arguments) {
   if (!arguments.has("kernel")) {
     return arguments.has("smoke") ? std::vector{Kernel::automatic} : std::vector<Kernel>();
   }
-  std::vector<Kernel> kernels;
+  std::vector<Kernel> chosen;
   for (const std::string& word : split_list(arguments.text("kernel"))) {
-    if (lower_case(word) == "all") {
-      kernels.insert(kernels.end(), {Kernel::classic, Kernel::tiled, Kernel::vector});
-    } else {
-      kernels.push_back(kernel_from(word));
-    }
+    const auto named = lower_case(word) == "all" ? kernels() : std::vector{kernel_from(word)};
+    chosen.insert(chosen.end(), named.begin(), named.end());
   }
-  return kernels;
+  return chosen;
 }
 
 bench::Schedule schedule_from(const Arguments& arguments) {
