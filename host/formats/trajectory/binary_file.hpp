@@ -32,7 +32,8 @@ struct StoredReals {
   std::int64_t width;  ///< 4 or 8
   std::endian order;
 
-  double operator[](std::size_t i) const {
+  /// GCC would call this for each number, and take twice as long to decode a frame.
+  [[gnu::always_inline]] double operator[](std::size_t i) const {
     return width == 4 ? load_number<float>(bytes + 4 * i, order)
                       : load_number<double>(bytes + 8 * i, order);
   }

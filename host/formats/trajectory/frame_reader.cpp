@@ -114,7 +114,8 @@ struct Topology {
     const bool keeps_all = charges.size() == atoms.size();
     for (std::size_t from = 0, to = 0; from < atoms.size(); ++from) {
       if (!keeps_all && !kept[from]) continue;
-      atoms[to] = {atoms[from].position, charges[to]};
+      if (to != from) atoms[to].position = atoms[from].position;
+      atoms[to].charge = charges[to];
       require_valid(atoms[to++], from);
     }
     atoms.resize(charges.size());
