@@ -27,8 +27,8 @@ inline constexpr std::size_t max_atoms = 500'000'000;
 inline constexpr double max_coordinate = 1e6;
 inline constexpr double max_charge = 1e6;
 
-/// Sets `atoms` from separate arrays, in the memory that it has and on all cores: one core would add
-/// a quarter to a GPU's solve. Throws InputError unless each position has one charge.
+/// Sets `atoms` from separate arrays, in the memory that it has and on all cores: one core would
+/// add a quarter to a GPU's solve. Throws InputError unless each position has one charge.
 CUTCP_API void assign_atoms(Atoms& atoms, std::span<const Vec3> positions,
                             std::span<const double> charges);
 
