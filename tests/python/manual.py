@@ -48,7 +48,7 @@ def check_profile(box, z, profile):
         exact.append(poisson_profile(z, box.atoms.positions[:, 2], box.atoms.charges,
                                      frame.volume / period, period))
     # The lattice samples each plane at points, some of them close to an atom.
-    check("profile", l2_error(profile, np.mean(exact, axis=0)), 0.05)
+    check("profile", l2_error(profile, np.mean(exact, axis=0)), 0.03)
 
 
 names = {}
