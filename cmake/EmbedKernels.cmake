@@ -8,7 +8,7 @@ foreach(name IN LISTS names)
   string(REPLACE "'\\x0a'," "'\\n',\n" characters "${characters}")
   string(APPEND entries "  files[\"${name}\"] = {${characters}};\n")
 endforeach()
-file(WRITE "${OUTPUT}" "#include \"solver/sources.hpp\"
+file(WRITE "${OUTPUT}" "#include \"compute/sources.hpp\"
 cutcp::SourceFiles cutcp::embedded_sources() {
   SourceFiles files;\n${entries}  return files;
 }\n")

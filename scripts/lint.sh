@@ -50,8 +50,8 @@ step_tidy() {
     -DCUTCP_PYTHON_PACKAGE=ON -DPython_EXECUTABLE="$python")
   configure release "$folder/files" "${options[@]}" -DCMAKE_UNITY_BUILD=OFF
   configure release "$folder/units" "${options[@]}"
-  # The solver's unit includes this generated file, which holds nothing to check.
-  : >"$folder/units/host/solver/embedded_sources.cpp"
+  # The unit of host/compute includes this generated file, which holds nothing to check.
+  : >"$folder/units/host/compute/embedded_sources.cpp"
 
   for file in $(each_file '*.cpp' ':!*_windows.cpp' -- echo); do
     if ! grep -qF "\"$root/$file\"" "$folder/files/compile_commands.json"; then

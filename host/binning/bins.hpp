@@ -4,13 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <memory>
+#include <optional>
 #include <span>
-#include <vector>
+#include <variant>
 
 #include "binning/cell_grid.hpp"
 #include "cutcp/map.hpp"
-#include "support/ranking.hpp"
+#include "support/counting_sort.hpp"
 
 namespace cutcp {
 
@@ -24,28 +24,28 @@ struct BinSlice {
 /// Keeps its memory between sorts: fresh pages would cost more than the sort.
 class Bins {
  public:
-  /// Supplies the memory of the bins, so that it can be of a kind that uploads fast.
-  using Allocator = std::function<std::shared_ptr<std::byte>(std::size_t bytes)>;
+  /// Supplies the memory of the bins, so that it can be of a kind that uploads fast. It lasts until
+  /// the next call.
+  using Allocator = std::function<std::span<std::byte>(std::size_t bytes)>;
 
   Bins(Precision precision, Allocator allocate);
 
-  /// Drops atoms with no charge or outside the grid. The rest keep their order within a cell.
-  void sort(std::span<const Atom> atoms, const CellGrid& grid);
+  /// Drops atoms with no charge or outside the grid. The rest keep their order within a cell. With
+  /// a periodic cell, it sorts the images that are within the grid's cutoff of its lattice.
+  void sort(std::span<const Atom> atoms, const CellGrid& grid,
+            const std::optional<Cell>& periodic = {});
 
-  std::span<const std::uint32_t> first_bin() const { return first_bin_; }
+  std::span<const std::uint32_t> first_bin() const;
   BinSlice slice(const CellGrid& grid, PlaneRange planes) const;
 
  private:
-  std::size_t bin_bytes() const { return BIN_VALUES * value_size(precision_); }
-  void count(std::span<const Atom> atoms, const CellGrid& grid);
-  void clear_bins(std::size_t bytes);
+  template <class Real>
+  using Sort = CountingSort<std::array<Real, 4>>;
 
-  Precision precision_;
   Allocator allocate_;
-  std::vector<std::uint32_t> first_bin_;
-  Ranking ranking_;  // of the atoms, by cell
-  std::shared_ptr<std::byte> bins_;
-  std::size_t capacity_ = 0;  // in bytes
+  std::size_t bin_bytes_;
+  std::variant<Sort<float>, Sort<double>> sort_;
+  std::span<std::byte> bins_;
 };
 
 }  // namespace cutcp

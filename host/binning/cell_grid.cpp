@@ -22,7 +22,8 @@ constexpr int region_center(int region) {
 
 }  // namespace
 
-CellGrid::CellGrid(const Lattice& lattice, const Settings& settings) : lattice_(lattice) {
+CellGrid::CellGrid(const Lattice& lattice, const Settings& settings)
+    : lattice_(lattice), cutoff_(settings.cutoff) {
   lattice.validate();
   settings.validate();
   for (int axis = 0; axis < 3; ++axis)
@@ -45,7 +46,7 @@ CellGrid::CellGrid(const Lattice& lattice, const Settings& settings) : lattice_(
     throw InputError(
         "the lattice spans more than 2^31 bins; choose a part with `origin` and `counts`");
   }
-  require_host_memory(2 * total * sizeof(std::uint32_t), "the table of bins");
+  require_host_memory(3 * total * sizeof(std::uint32_t), "the table of bins");
 }
 
 int CellGrid::home_cell(int region) const {

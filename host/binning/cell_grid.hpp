@@ -34,6 +34,7 @@ class CellGrid {
   CellGrid(const Lattice& lattice, const Settings& settings);
 
   const Lattice& lattice() const { return lattice_; }
+  double cutoff() const { return cutoff_; }
   int cell_ticks() const { return cell_ticks_; }
   double cell_spacings() const { return cell_ticks_ / double{TICKS_PER_SPACING}; }
   const std::vector<NeighborOffset>& neighbors() const { return neighbors_; }
@@ -52,6 +53,7 @@ class CellGrid {
   bool list_neighbors(double cutoff_ticks);
 
   Lattice lattice_;
+  double cutoff_;
   int cell_ticks_ = 0;
   std::vector<NeighborOffset> neighbors_;
   std::array<Interval, 3> steps_;  // the range of the neighbours' offsets

@@ -1,5 +1,5 @@
 cutcp_module(frames
-  SOURCES accumulator.cpp block.cpp device_accumulator.cpp frame_statistics.cpp host_accumulator.cpp
+  SOURCES accumulator.cpp accumulator_block.cpp device_accumulator.cpp frame_statistics.cpp host_accumulator.cpp
     tally.cpp
   HEADERS statistics
   USES solver)

@@ -1,5 +1,4 @@
-// Running statistics for a whole lattice, wherever they are kept. FrameStatistics is this class
-// without access to the tallies, which processes that share a trajectory need for merging.
+// Running statistics for a whole lattice, wherever they are kept.
 #pragma once
 
 #include <limits>
@@ -11,7 +10,7 @@
 
 namespace cutcp {
 
-/// What a frame's map holds at an excluded point. statistics.cl and Tally pass over it.
+/// What a frame's map holds at an excluded point. statistics.cl and RunningStatistics pass over it.
 inline constexpr double excluded_mark = std::numeric_limits<double>::infinity();
 
 /// What is accumulated.
@@ -33,9 +32,10 @@ class Accumulator {
  public:
   virtual ~Accumulator() = default;
 
-  virtual void add(std::span<const Atom> atoms, const std::optional<Cell>& cell) = 0;
+  virtual void add(std::span<const Atom> atoms, const std::optional<Cell>& cell,
+                   const Callbacks& callbacks) = 0;
   /// Waits for all frames, and overwrites `tally` with that of these planes. `parts` must be kept.
-  virtual void read(PlaneRange planes, TallyParts parts, Tally& tally) = 0;
+  virtual void read(PlaneRange planes, TallyParts parts, RunningStatistics& tally) = 0;
   virtual void reset() = 0;
 };
 

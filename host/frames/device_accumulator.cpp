@@ -22,7 +22,7 @@ DeviceAccumulator::DeviceAccumulator(const StatisticsTask& task, const std::vect
   const PlaneRange all = task.lattice.planes();
   block_planes_ = cut({&all, 1}, block_thickness());
   room_ = pipeline_.device_room();
-  for (Engine& engine : pipeline_.engines()) make_room_for_accumulators(engine);
+  for (MapDevice& device : pipeline_.devices()) make_room_for_accumulators(device.compute);
   // Refuses a lattice that leaves no room to sum even no atoms.
   plan(pipeline_.prepare({}, task.lattice,
                          task.settings.is_full_range() ? Settings{} : task.settings, room_));
@@ -35,10 +35,7 @@ DeviceAccumulator::DeviceAccumulator(const StatisticsTask& task, const std::vect
 
 // One block for each worker, unless its arrays would be too large.
 int DeviceAccumulator::block_thickness() {
-  std::uint64_t most_bytes = most_array_bytes;
-  for (const Engine& engine : pipeline_.engines()) {
-    most_bytes = std::min(most_bytes, engine.device().max_buffer_bytes);
-  }
+  const std::uint64_t most_bytes = std::min(most_array_bytes, pipeline_.device_room().buffer);
   const std::uint64_t plane_bytes =
       task_.lattice.plane_points() * value_size(pipeline_.precision());
   int thickness = slab_thickness(task_.lattice, pipeline_.precision(),
@@ -47,24 +44,25 @@ int DeviceAccumulator::block_thickness() {
   return thickness;
 }
 
-void DeviceAccumulator::make_room_for_accumulators(Engine& engine) {
+void DeviceAccumulator::make_room_for_accumulators(ComputeDevice& device) {
   const std::uint64_t plane_bytes =
-      task_.lattice.plane_points() * Block::bytes_per_point(task_.parts, pipeline_.precision());
+      task_.lattice.plane_points() *
+      AccumulatorBlock::bytes_per_point(task_.parts, pipeline_.precision());
   std::uint64_t bytes = 0;
   std::set<std::size_t> workers;
   for (std::size_t block = 0; block < block_planes_.size(); ++block) {
-    if (&pipeline_.workers()[worker_of(block)].engine() != &engine) continue;
+    if (&pipeline_.workers()[worker_of(block)].compute() != &device) continue;
     bytes += plane_bytes * block_planes_[block].count;
     workers.insert(worker_of(block));
   }
-  if (bytes >= engine.memory_budget()) {
+  if (bytes >= device.room().total) {
     throw InputError(fmt::format(
         "the statistics need {} on {}, where {} may be used; ask for fewer of them, raise "
         "`device_memory`, add devices or use a larger `spacing`",
-        format_bytes(static_cast<double>(bytes)), engine.device().name,
-        format_bytes(static_cast<double>(engine.memory_budget()))));
+        format_bytes(static_cast<double>(bytes)), full_name(device.device()),
+        format_bytes(static_cast<double>(device.room().total))));
   }
-  room_.total = std::min(room_.total, engine.memory_budget() - bytes);
+  room_.total = std::min(room_.total, device.room().total - bytes);
   busy_workers_ = std::max(busy_workers_, workers.size());
 }
 
@@ -90,7 +88,8 @@ void DeviceAccumulator::require_intact() const {
   if (!intact_) throw SystemError("the statistics were lost when a device failed; reset them");
 }
 
-void DeviceAccumulator::add(std::span<const Atom> atoms, const std::optional<Cell>& cell) {
+void DeviceAccumulator::add(std::span<const Atom> atoms, const std::optional<Cell>& cell,
+                            const Callbacks& /*callbacks*/) {
   require_intact();
   SolveInput input = pipeline_.prepare(atoms, task_.lattice, task_.settings_in(cell), room_);
   input.excluded_value = excluded_mark;
@@ -109,34 +108,32 @@ void DeviceAccumulator::add(std::span<const Atom> atoms, const std::optional<Cel
 void DeviceAccumulator::start(const SolveInput& input, std::size_t block, PlaneRange slab) {
   pipeline_.workers()[worker_of(block)].reserve(input.sizes({&slab, 1}),
                                                 input.limits(busy_workers_));
-  blocks_[block].add(input, slab);
+  blocks_[block].add(input, slab, pipeline_.instruments().poison);
 }
 
-// clFinish need not report a command that failed; its event does.
 void DeviceAccumulator::wait_for_workers() {
   for (Worker& worker : pipeline_.workers()) {
-    for (const cl::Event& event : worker.log().kernels)
-      CHECK_ERROR("clWaitForEvents", event.wait());
+    worker.queue().finish();
     worker.log() = {};
   }
 }
 
-void DeviceAccumulator::read(PlaneRange planes, TallyParts parts, Tally& tally) {
+void DeviceAccumulator::read(PlaneRange planes, TallyParts parts, RunningStatistics& tally) {
   require_intact();
-  tally.clear(task_.lattice.plane_points() * planes.count, parts);
+  clear(tally, task_.lattice.plane_points() * planes.count, parts);
   use_devices([&] {
     wait_for_workers();
-    for (const Block& block : blocks_) block.read(planes, tally);
+    for (const AccumulatorBlock& block : blocks_) block.read(planes, tally);
   });
 }
 
 void DeviceAccumulator::reset() {
   use_devices([&] {
     for (Worker& worker : pipeline_.workers()) {
-      worker.finish();
+      worker.queue().drain();
       worker.log() = {};
     }
-    for (Block& block : blocks_) block.clear();
+    for (AccumulatorBlock& block : blocks_) block.clear();
     wait_for_workers();
   });
 }

@@ -5,7 +5,7 @@
 
 #include <deque>
 
-#include "frames/block.hpp"
+#include "frames/accumulator_block.hpp"
 #include "solver/pipeline.hpp"
 
 namespace cutcp {
@@ -15,8 +15,9 @@ class DeviceAccumulator : public Accumulator {
   DeviceAccumulator(const StatisticsTask& task, const std::vector<Device>& devices,
                     const SolverOptions& options);
 
-  void add(std::span<const Atom> atoms, const std::optional<Cell>& cell) override;
-  void read(PlaneRange planes, TallyParts parts, Tally& tally) override;
+  void add(std::span<const Atom> atoms, const std::optional<Cell>& cell,
+           const Callbacks& callbacks) override;
+  void read(PlaneRange planes, TallyParts parts, RunningStatistics& tally) override;
   void reset() override;
 
  private:
@@ -25,7 +26,7 @@ class DeviceAccumulator : public Accumulator {
 
   std::size_t worker_of(std::size_t block) { return block % pipeline_.workers().size(); }
   int block_thickness();
-  void make_room_for_accumulators(Engine& engine);
+  void make_room_for_accumulators(ComputeDevice& device);
   SlabPlan plan(const SolveInput& input);
   void start(const SolveInput& input, std::size_t block, PlaneRange slab);
   void wait_for_workers();
@@ -38,7 +39,7 @@ class DeviceAccumulator : public Accumulator {
   std::vector<PlaneRange> block_planes_;
   MemoryLimits room_;             // on each device, beside the accumulators
   std::size_t busy_workers_ = 1;  // the most of any device
-  std::deque<Block> blocks_;
+  std::deque<AccumulatorBlock> blocks_;
   bool intact_ = false;
 };
 

@@ -1,6 +1,7 @@
 #include "cutcp/error.hpp"
 #include "cutcp/statistics.hpp"
 #include "frames/accumulator.hpp"
+#include "solver/slab_plan.hpp"
 
 namespace cutcp {
 
@@ -11,7 +12,7 @@ class FrameStatistics::Impl {
   std::set<Statistic> wanted;
   std::unique_ptr<Accumulator> accumulator;
   std::int64_t frames = 0;
-  Tally tally;  // of one piece
+  RunningStatistics tally;  // of one piece
 
   void require_wanted(Statistic statistic) const {
     if (statistic == Statistic::count || wanted.contains(statistic)) return;
@@ -35,12 +36,16 @@ FrameStatistics::FrameStatistics(FrameStatistics&&) noexcept = default;
 FrameStatistics& FrameStatistics::operator=(FrameStatistics&&) noexcept = default;
 
 void FrameStatistics::add(std::span<const Atom> atoms) {
-  impl_->accumulator->add(atoms, {});
-  ++impl_->frames;
+  add(atoms, std::nullopt, {});
 }
 
 void FrameStatistics::add(std::span<const Atom> atoms, const Cell& cell) {
-  impl_->accumulator->add(atoms, cell);
+  add(atoms, cell, {});
+}
+
+void FrameStatistics::add(std::span<const Atom> atoms, const std::optional<Cell>& cell,
+                          const Callbacks& callbacks) {
+  impl_->accumulator->add(atoms, cell, callbacks);
   ++impl_->frames;
 }
 
@@ -66,6 +71,11 @@ void FrameStatistics::stream(Statistic statistic, const SlabSink& sink) {
     impl_->evaluate(statistic, planes, values);
     sink(Slab::view(lattice, planes, impl_->precision, values.data()));
   }
+}
+
+void FrameStatistics::read(PlaneRange planes, RunningStatistics& running) {
+  require_inside(planes, impl_->lattice);
+  impl_->accumulator->read(planes, TallyParts::needed_for(impl_->wanted), running);
 }
 
 void FrameStatistics::reset() {

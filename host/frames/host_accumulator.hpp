@@ -10,14 +10,15 @@ class HostAccumulator : public Accumulator {
   /// Each frame's map is rounded to `precision`, as a solver would deliver it.
   HostAccumulator(const StatisticsTask& task, Precision precision);
 
-  void add(std::span<const Atom> atoms, const std::optional<Cell>& cell) override;
-  void read(PlaneRange planes, TallyParts parts, Tally& tally) override;
+  void add(std::span<const Atom> atoms, const std::optional<Cell>& cell,
+           const Callbacks& callbacks) override;
+  void read(PlaneRange planes, TallyParts parts, RunningStatistics& tally) override;
   void reset() override;
 
  private:
   StatisticsTask task_;
   Precision precision_;
-  Tally whole_;
+  RunningStatistics whole_;
   std::vector<std::byte> potential_;  // of one piece
 };
 

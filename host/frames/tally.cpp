@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cutcp/error.hpp"
+
 namespace cutcp {
 namespace {
 
 // Welford's recurrence.
-void add_value(Tally& tally, std::size_t i, double value, double threshold) {
+void add_value(RunningStatistics& tally, std::size_t i, double value, double threshold) {
   const double n = ++tally.count[i];
   if (!tally.mean.empty()) {
     const double deviation = value - tally.mean[i];
@@ -21,7 +23,7 @@ void add_value(Tally& tally, std::size_t i, double value, double threshold) {
 }
 
 // The formula of Chan, Golub and LeVeque.
-void merge_point(Tally& tally, const Tally& other, std::size_t i) {
+void merge_point(RunningStatistics& tally, const RunningStatistics& other, std::size_t i) {
   const double n = tally.count[i];
   const double m = other.count[i];
   tally.count[i] += other.count[i];
@@ -42,7 +44,7 @@ void merge_point(Tally& tally, const Tally& other, std::size_t i) {
 
 // The accumulators of a point without frames are all still 0.
 template <class Real>
-void evaluate_as(const Tally& tally, Statistic statistic, Real* out) {
+void evaluate_as(const RunningStatistics& tally, Statistic statistic, Real* out) {
   const auto fill = [&](const auto& value_at) {
     for (std::size_t i = 0; i < tally.count.size(); ++i) out[i] = static_cast<Real>(value_at(i));
   };
@@ -63,6 +65,12 @@ void evaluate_as(const Tally& tally, Statistic statistic, Real* out) {
   }
 }
 
+// In the order of Statistic.
+std::array<std::size_t, 6> sizes_of(const RunningStatistics& tally) {
+  return {tally.mean.size(),    tally.squares.size(), tally.minimum.size(),
+          tally.maximum.size(), tally.above.size(),   tally.count.size()};
+}
+
 }  // namespace
 
 TallyParts TallyParts::needed_for(const std::set<Statistic>& statistics) {
@@ -74,32 +82,44 @@ TallyParts TallyParts::needed_for(const std::set<Statistic>& statistics) {
           .above = statistics.contains(Statistic::fraction_above)};
 }
 
-void Tally::clear(std::size_t points, TallyParts parts) {
-  count.assign(points, 0);
-  mean.assign(parts.mean ? points : 0, 0);
-  squares.assign(parts.squares ? points : 0, 0);
-  minimum.assign(parts.minimum ? points : 0, 0);
-  maximum.assign(parts.maximum ? points : 0, 0);
-  above.assign(parts.above ? points : 0, 0);
+void clear(RunningStatistics& tally, std::size_t points, TallyParts parts) {
+  tally.count.assign(points, 0);
+  tally.mean.assign(parts.mean ? points : 0, 0);
+  tally.squares.assign(parts.squares ? points : 0, 0);
+  tally.minimum.assign(parts.minimum ? points : 0, 0);
+  tally.maximum.assign(parts.maximum ? points : 0, 0);
+  tally.above.assign(parts.above ? points : 0, 0);
 }
 
-void Tally::add(const Values& values, std::size_t first, double threshold) {
+void add_frame(RunningStatistics& tally, const Values& values, std::size_t first,
+               double threshold) {
   std::visit(
       [&](auto potential) {
         for (std::size_t i = 0; i < potential.size(); ++i) {
-          if (!std::isinf(potential[i])) add_value(*this, first + i, potential[i], threshold);
+          if (!std::isinf(potential[i])) add_value(tally, first + i, potential[i], threshold);
         }
       },
       values);
 }
 
-void Tally::merge(const Tally& other) {
+void RunningStatistics::merge(const RunningStatistics& other) {
+  const auto is_whole = [&](std::size_t size) { return size == 0 || size == count.size(); };
+  if (sizes_of(other) != sizes_of(*this) || !std::ranges::all_of(sizes_of(*this), is_whole)) {
+    throw InputError("statistics can be merged only with those of the same points and kinds");
+  }
   for (std::size_t i = 0; i < count.size(); ++i) {
     if (other.count[i] > 0) merge_point(*this, other, i);
   }
 }
 
-void Tally::evaluate(Statistic statistic, Precision precision, std::span<std::byte> out) const {
+void RunningStatistics::evaluate(Statistic statistic, Precision precision,
+                                 std::span<std::byte> out) const {
+  if (sizes_of(*this).at(static_cast<std::size_t>(statistic)) != count.size()) {
+    throw InputError("that statistic is not kept; list it in StatisticsOptions::wanted");
+  }
+  if (out.size() != count.size() * value_size(precision)) {
+    throw InputError("a statistic needs room for one value at each point");
+  }
   if (precision == Precision::float32) {
     evaluate_as(*this, statistic, reinterpret_cast<float*>(out.data()));
   } else {

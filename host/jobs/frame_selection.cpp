@@ -20,7 +20,7 @@ FrameSelection::FrameSelection(const std::vector<std::string>& inputs, PqrOption
   options.warn = callbacks.warn;
   if (!is_workload(inputs.front())) {
     reader_ = FrameReader({inputs.begin(), inputs.end()}, options);
-    read(range.first, first_);
+    if (const auto decode = read(range.first, first_)) decode();
   } else if (inputs.size() == 1) {
     first_ = load_input({.name = inputs.front(), .pqr = options});
     passed_ = 1;
@@ -51,20 +51,24 @@ std::optional<double> FrameSelection::expected() const {
   return *frames < range_.first ? 0 : (*frames - range_.first) / range_.step + 1;
 }
 
-bool FrameSelection::take(Frame* frame) {
+std::function<void()> FrameSelection::take(Frame* frame) {
   const std::int64_t number = next_number();
-  if (range_.last && number > *range_.last) return false;
+  if (range_.last && number > *range_.last) return {};
+  std::function<void()> decode = [] {};
   if (taken_ == 0) {
     if (frame != nullptr) *frame = first_;
-  } else if (frame != nullptr ? !read(number, *frame) : !skip_through(number)) {
-    if (range_.last) {
-      warn(callbacks_,
-           fmt::format("`last` {} is past the last frame, which is {}", *range_.last, passed_));
-    }
-    return false;
+  } else if (frame != nullptr) {
+    decode = read(number, *frame);
+  } else if (!skip_through(number)) {
+    decode = nullptr;
   }
-  ++taken_;
-  return true;
+  if (decode) {
+    ++taken_;
+  } else if (range_.last) {
+    warn(callbacks_,
+         fmt::format("`last` {} is past the last frame, which is {}", *range_.last, passed_));
+  }
+  return decode;
 }
 
 bool FrameSelection::skip_through(std::int64_t number) {
@@ -75,10 +79,11 @@ bool FrameSelection::skip_through(std::int64_t number) {
   return passed_ >= number;
 }
 
-bool FrameSelection::read(std::int64_t number, Frame& frame) {
-  if (!skip_through(number - 1) || !reader_ || !reader_->next(frame)) return false;
-  ++passed_;
-  return true;
+std::function<void()> FrameSelection::read(std::int64_t number, Frame& frame) {
+  if (!skip_through(number - 1) || !reader_) return {};
+  std::function<void()> decode = reader_->start_next(frame);
+  if (decode) ++passed_;
+  return decode;
 }
 
 }  // namespace cutcp

@@ -12,14 +12,6 @@ struct FrameRange {
   int step = 1;
 };
 
-/// Calls `work`, and puts the frame's number before the message of an InputError.
-template <class Work>
-void naming_frame(std::int64_t number, const Work& work) try {
-  work();
-} catch (const InputError& error) {
-  throw InputError("frame " + std::to_string(number) + ": " + error.what());
-}
-
 class FrameSelection {
  public:
   /// Reads as far as the first selected frame. The callbacks must outlive it.
@@ -36,12 +28,13 @@ class FrameSelection {
   /// About how many are selected in all.
   std::optional<double> expected() const;
 
-  /// Reads the next selected frame or, with null, passes over it. False after the last.
-  bool take(Frame* frame);
+  /// Starts on the next selected frame, as FrameReader::start_next does. With null, it passes over
+  /// the frame.
+  std::function<void()> take(Frame* frame);
 
  private:
   bool skip_through(std::int64_t number);
-  bool read(std::int64_t number, Frame& frame);
+  std::function<void()> read(std::int64_t number, Frame& frame);
 
   FrameRange range_;
   const Callbacks& callbacks_;

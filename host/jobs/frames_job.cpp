@@ -2,14 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <cmath>
 
-#include "jobs/frame_windows.hpp"
+#include "formats/maps/png.hpp"
+#include "frames/accumulator.hpp"
+#include "jobs/frame_loop.hpp"
 #include "jobs/messages.hpp"
 #include "jobs/setup.hpp"
-#include "solver/pipeline.hpp"
+#include "jobs/statistics_files.hpp"
 #include "support/callbacks.hpp"
-#include "support/prefetcher.hpp"
 #include "support/stopwatch.hpp"
 
 namespace cutcp {
@@ -20,76 +21,111 @@ void validate(const FramesJob& job, const Cluster& cluster) {
     throw InputError("a job over frames needs `inputs` and `outputs`");
   }
   if (job.every < 0) throw InputError("`every` must be 0 or more");
-  if (cluster.size > 1 && std::ranges::count(job.inputs, "-") > 0) {
-    throw InputError("every rank reads the frames, so they cannot come from standard input");
-  }
   job.settings.validate();
   if (!cluster.leads()) return;
   for (const FramesOutput& output : job.outputs) check_map_path(output.path);
   check_outputs(window_paths(job, 1), job.inputs);
 }
 
-Verification verify_first_frame(const FramesJob& job, const FrameFeed& feed,
-                                const DeviceChoice& devices, const Callbacks& callbacks) {
-  const FedFrame first = feed.first_fed();
-  const Atoms& atoms = first.atoms;
-  Settings settings = job.settings;
-  if (first.cell) settings.cell = first.cell;
-  Verifier verifier(atoms, feed.lattice(), settings, *job.verify);
-  Pipeline pipeline(devices.devices, devices.solver);
-  pipeline.set_instruments({.poison = true});
-  const PlaneRange all = feed.lattice().planes();
-  pipeline.stream(atoms, feed.lattice(), settings, {&all, 1}, [&](const Slab& slab) {
+StatisticsOptions statistics_for(const FramesJob& job) {
+  StatisticsOptions options{{}, job.threshold / job.file.units.value_or(Units{}).factor()};
+  for (const FramesOutput& output : job.outputs) options.wanted.insert(output.statistic);
+  if (job.verify) options.wanted.insert(Statistic::mean);
+  return options;
+}
+
+// After one frame, every accumulator follows from the mean. Where one does not, the mean becomes
+// NaN, which fails the verification.
+void reject_inconsistent(RunningStatistics& running, double threshold) {
+  for (std::size_t i = 0; i < running.count.size(); ++i) {
+    const double value = running.mean[i];
+    const bool counted = running.count[i] == 1;
+    const auto is = [i](const auto& array, double expected) {
+      return array.empty() || array[i] == expected;
+    };
+    const bool consistent = (counted || (running.count[i] == 0 && value == 0)) &&
+                            is(running.squares, 0) && is(running.minimum, value) &&
+                            is(running.maximum, value) &&
+                            is(running.above, counted && value > threshold ? 1 : 0);
+    if (!consistent) running.mean[i] = NAN;
+  }
+}
+
+void add(FrameStatistics& statistics, const LoopFrame& frame, const Callbacks& callbacks) {
+  naming_frame(frame.number,
+               [&] { statistics.add(frame.frame.atoms, frame.settings.cell, callbacks); });
+}
+
+// The frame takes the same way as those of the output, through the accumulators.
+Verification verify_first_frame(const FramesJob& job, const Lattice& lattice,
+                                const LoopFrame& first, FrameStatistics& statistics,
+                                const Callbacks& callbacks) {
+  add(statistics, first, callbacks);
+  Verifier verifier(first.frame.atoms, lattice, first.settings, *job.verify);
+  const Precision precision = job.devices.solver.precision;
+  RunningStatistics running;
+  std::vector<std::byte> values;
+  for (const PlaneRange& planes : tally_pieces(lattice)) {
     stop_if_cancelled(callbacks);
-    verifier.check(slab);
-  });
+    statistics.read(planes, running);
+    reject_inconsistent(running, statistics_for(job).threshold);
+    values.resize(running.count.size() * value_size(precision));
+    running.evaluate(Statistic::mean, precision, values);
+    verifier.check(Slab::view(lattice, planes, precision, values.data()));
+  }
+  statistics.reset();
   return verifier.result();
-}
-
-// Each rank has checked its own device. All learn of the first failure, if there is one.
-Verification first_failure(const Cluster& cluster, const Verification& own) {
-  std::vector<Verification> outcome{own};
-  if (!cluster.leads()) send_all(cluster, 0, outcome);
-  for (int rank = 1; cluster.leads() && rank < cluster.size; ++rank) {
-    const auto other = receive_all<std::vector<Verification>>(cluster, rank);
-    if (outcome.front().passed() && !other.front().passed()) outcome = other;
-  }
-  broadcast(cluster, outcome);
-  return outcome.front();
-}
-
-// Three stages overlap: one thread reads a frame, this one bins the frame before it, and the
-// devices sum the frame before that.
-void add_frames(FrameFeed& feed, Windows& windows, const Callbacks& callbacks) {
-  Prefetcher<FedFrame> prefetcher([&](FedFrame& frame) { return feed.next(frame); });
-  while (const FedFrame* frame = prefetcher.next()) {
-    windows.add(*frame);
-    advance(callbacks, {"frames", windows.frames(), frame->expected_frames});
-  }
-  windows.finish();
 }
 
 }  // namespace
 
 FramesResult run_frames(const FramesJob& job, const Callbacks& callbacks, const Cluster& cluster) {
   validate(job, cluster);
-  FrameFeed feed(job, callbacks, cluster);
+  const Callbacks in_turn = one_at_a_time(callbacks);
+  FrameLoop loop({job.inputs, job.pqr, {job.first, job.last, job.step}, job.settings, job.periodic},
+                 in_turn, cluster);
+  FramesResult result{loop.first().frame,
+                      lattice_for(loop.first().frame, job.lattice, job.periodic)};
+  loop.start_checks(result.lattice);
+  result.lattice = lattice_for_files(result.lattice, window_paths(job, 1), job.file);
+
   const Stopwatch starting;
-  FramesResult result{feed.first_frame(), feed.lattice(),
-                      choose_and_warn(job.devices, callbacks, cluster)};
+  result.devices = choose_and_warn(job.devices, in_turn, cluster);
+  std::optional<StatisticsFiles> files(std::in_place, job, result, 1, cluster);
+  SolverOptions options = result.devices.solver;
+  options.poison = options.poison || job.verify;
+  FrameStatistics statistics(result.devices.devices, result.lattice, job.settings,
+                             statistics_for(job), options);
   if (job.verify) {
-    result.verification =
-        first_failure(cluster, verify_first_frame(job, feed, result.devices, callbacks));
+    result.verification = first_failure(
+        cluster, verify_first_frame(job, result.lattice, loop.first(), statistics, in_turn));
     if (!result.verification->passed()) return result;
   }
-  Windows windows(job, callbacks, cluster, feed, result.devices);
   result.times.starting = starting.seconds();
 
+  const auto end_window = [&] {
+    const Stopwatch writing;
+    loop.gather_warnings();
+    files->write(statistics);
+    files.reset();
+    ++result.windows;
+    result.times.writing += writing.seconds();
+  };
   const Stopwatch adding;
-  add_frames(feed, windows, callbacks);
-  result.frames = windows.frames();
-  result.windows = windows.written();
-  result.times.writing = windows.writing_seconds();
+  loop.run([&](const LoopFrame& frame) {
+    if (!files) {
+      files.emplace(job, result, result.windows + 1, cluster);
+      statistics.reset();
+    }
+    if (frame.owner == cluster.rank) add(statistics, frame, in_turn);
+    ++result.frames;
+    if (job.every > 0 && result.frames % job.every == 0) end_window();
+  });
+  if (files && job.every > 0) {
+    warn(in_turn, fmt::format("the last window, number {}, has only {} of {} frames",
+                              result.windows + 1, result.frames % job.every, job.every));
+  }
+  if (files) end_window();
   result.times.summing = adding.seconds() - result.times.writing;
   return result;
 }

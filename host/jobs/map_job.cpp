@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <future>
 
+#include "cutcp/checks.hpp"
 #include "formats/maps/png.hpp"
-#include "jobs/cell_checks.hpp"
 #include "jobs/setup.hpp"
-#include "solver/pipeline.hpp"
+#include "solver/slab_plan.hpp"
 #include "support/callbacks.hpp"
 #include "support/stopwatch.hpp"
 
@@ -15,9 +15,10 @@ namespace {
 
 // The ranks take slabs in turn. The leader's sink receives all of them in order, and the others'
 // sinks none.
-void stream_on_cluster(const Cluster& cluster, Pipeline& pipeline, std::span<const Atom> atoms,
-                       const Lattice& lattice, const Settings& settings, const SlabSink& sink) {
-  const int thickness = pipeline.stream_thickness(lattice, cluster.size);
+void stream_on_cluster(const Cluster& cluster, Solver& solver, Precision precision,
+                       std::span<const Atom> atoms, const Lattice& lattice,
+                       const Settings& settings, const SlabSink& sink, const Callbacks& callbacks) {
+  const int thickness = stream_thickness(lattice, precision, cluster.size);
   const auto owner = [&](int plane) { return plane / thickness % cluster.size; };
   const PlaneRange all = lattice.planes();
   std::vector<PlaneRange> own = cut({&all, 1}, thickness);
@@ -25,10 +26,13 @@ void stream_on_cluster(const Cluster& cluster, Pipeline& pipeline, std::span<con
 
   if (!cluster.leads()) {
     // A device with little memory cuts its slabs thinner, so each says which planes it holds.
-    pipeline.stream(atoms, lattice, settings, own, [&](const Slab& slab) {
-      cluster.send(0, std::as_bytes(std::span(&slab.planes, 1)));
-      cluster.send(0, slab.bytes());
-    });
+    solver.stream_planes(
+        atoms, lattice, settings, own,
+        [&](const Slab& slab) {
+          cluster.send(0, std::as_bytes(std::span(&slab.planes, 1)));
+          cluster.send(0, slab.bytes());
+        },
+        callbacks);
     return;
   }
 
@@ -38,17 +42,20 @@ void stream_on_cluster(const Cluster& cluster, Pipeline& pipeline, std::span<con
     while (next_plane < plane) {
       PlaneRange planes;
       cluster.receive(owner(next_plane), std::as_writable_bytes(std::span(&planes, 1)));
-      received.resize(lattice.plane_points() * planes.count * value_size(pipeline.precision()));
+      received.resize(lattice.plane_points() * planes.count * value_size(precision));
       cluster.receive(owner(next_plane), received);
-      sink(Slab::view(lattice, planes, pipeline.precision(), received.data()));
+      sink(Slab::view(lattice, planes, precision, received.data()));
       next_plane = planes.end();
     }
   };
-  pipeline.stream(atoms, lattice, settings, own, [&](const Slab& slab) {
-    receive_up_to(slab.planes.first);
-    sink(slab);
-    next_plane = slab.planes.end();
-  });
+  solver.stream_planes(
+      atoms, lattice, settings, own,
+      [&](const Slab& slab) {
+        receive_up_to(slab.planes.first);
+        sink(slab);
+        next_plane = slab.planes.end();
+      },
+      callbacks);
   receive_up_to(all.end());
 }
 
@@ -91,24 +98,26 @@ void solve(const MapJob& job, const Settings& settings, const Callbacks& callbac
   const Lattice& lattice = result.lattice;
   const Stopwatch starting;
   result.devices = choose_and_warn(job.devices, callbacks, cluster);
-  Pipeline pipeline(result.devices.devices, result.devices.solver);
-  pipeline.build_for(settings);
+  SolverOptions options = result.devices.solver;
+  options.poison = options.poison || job.verify;
+  Solver solver(result.devices.devices, options);
+  solver.build_for(settings);
   result.times.starting = starting.seconds();
   stop_if_cancelled(callbacks);
 
   std::optional<Verifier> verifier;
   if (job.verify && cluster.leads()) verifier.emplace(atoms, lattice, settings, *job.verify);
-  pipeline.set_instruments({.poison = job.verify.has_value()});
   const Stopwatch solving;
-  stream_on_cluster(cluster, pipeline, atoms, lattice, settings, [&](const Slab& slab) {
+  const auto take = [&](const Slab& slab) {
     widen_range(slab, result);
     if (verifier) verifier->check(slab);
     sink(slab);
     advance(callbacks, {"planes", slab.planes.end(), lattice.counts[2]});
-  });
+  };
+  stream_on_cluster(cluster, solver, options.precision, atoms, lattice, settings, take, callbacks);
   if (verifier) result.verification = verifier->result();
 
-  SolveTimes times = pipeline.times();
+  SolveTimes times = solver.times();
   if (cluster.leads() && !result.devices.devices.empty()) {
     times = possible_times(times, solving.seconds(), callbacks);
   }
@@ -151,16 +160,13 @@ MapResult run_map(const MapJob& job, const Callbacks& callbacks, const Cluster& 
   MapResult result{.frame = load_on_cluster(job.input, callbacks, cluster)};
   result.times.reading = reading.seconds();
   const Frame& frame = result.frame;
-  const Cell* cell = job.periodic ? &required_cell(frame, job.input.name) : nullptr;
-  result.lattice = job.lattice.around(cell != nullptr ? cell->extent() : extent_of(frame.atoms));
-  result.lattice = lattice_for_files(result.lattice, job.outputs, job.file);
+  const Atoms& atoms = frame.atoms;
+  const Settings settings = settings_for(frame, job.settings, job.periodic, job.input.name);
+  result.lattice =
+      lattice_for_files(lattice_for(frame, job.lattice, job.periodic), job.outputs, job.file);
   std::vector<MapWriter> files;
   if (cluster.leads()) files = open_files(job, result);
-  const Atoms& atoms = frame.atoms;
-  Settings settings = job.settings;
-  if (job.periodic) settings.cell = frame.cell;
-  if (!job.settings.cell) warn(callbacks, cell_warning(frame, job.periodic));
-  warn(callbacks, background_note(atoms, settings.potential, settings.cell.has_value()));
+  FrameChecks().check(atoms, settings, frame.cell, {}, callbacks.warn);
 
   const auto in_each_file = [&](const auto& write) {
     const Stopwatch writing;

@@ -29,4 +29,17 @@ void broadcast(const Cluster& cluster, Container& items) {
   for (int to = 1; cluster.leads() && to < cluster.size; ++to) send_all(cluster, to, items);
 }
 
+/// Each rank has verified its own device. All learn of the first failure, if there is one.
+template <class Outcome>
+Outcome first_failure(const Cluster& cluster, const Outcome& own) {
+  std::vector<Outcome> outcome{own};
+  if (!cluster.leads()) send_all(cluster, 0, outcome);
+  for (int rank = 1; cluster.leads() && rank < cluster.size; ++rank) {
+    const auto other = receive_all<std::vector<Outcome>>(cluster, rank);
+    if (outcome.front().passed() && !other.front().passed()) outcome = other;
+  }
+  broadcast(cluster, outcome);
+  return outcome.front();
+}
+
 }  // namespace cutcp

@@ -3,65 +3,73 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "formats/text/ascii.hpp"
 #include "formats/text/text_output.hpp"
-#include "jobs/cell_checks.hpp"
-#include "jobs/frame_selection.hpp"
+#include "jobs/frame_loop.hpp"
+#include "jobs/messages.hpp"
 #include "jobs/setup.hpp"
 #include "support/callbacks.hpp"
-#include "support/prefetcher.hpp"
 
 namespace cutcp {
 namespace {
+
+// One frame's part of the table.
+struct Rows {
+  std::vector<std::int32_t> numbers;  // of the atoms that are followed; none for fixed points
+  std::vector<Vec3> positions;        // likewise
+  PointValues values;
+
+  template <class Visit>
+  void for_each_array(const Visit& visit) {
+    visit(numbers);
+    visit(positions);
+    visit(values.potential);
+    visit(values.field);
+  }
+};
 
 // Where the values are wanted in one frame, and what each point leaves out.
 class Targets {
  public:
   explicit Targets(const PointsJob& job) : job_(job) {}
 
-  void move_to(const Frame& frame, std::span<const AtomPlace> places) {
-    if (job_.atoms.empty()) return;
-    groups_of_atoms_.clear();
-    for (const AtomPlace& place : places) {
-      groups_of_atoms_.push_back(job_.leave_out == LeaveOut::atom ? place.number : place.residue);
-    }
-    numbers_.clear();
-    positions_.clear();
+  // Fills in the rows' numbers and positions.
+  void move_to(const LoopFrame& frame, Rows& rows) {
+    if (!job_.points.empty()) return;
+    groups_of_atoms_.resize(frame.places.size());
+    std::ranges::transform(
+        frame.places, groups_of_atoms_.begin(),
+        job_.leave_out == LeaveOut::atom ? &AtomPlace::number : &AtomPlace::residue);
+    rows.numbers.clear();
+    rows.positions.clear();
     groups_of_points_.clear();
+    const auto follow = [&](std::size_t atom) {
+      rows.numbers.push_back(frame.places[atom].number);
+      rows.positions.push_back(frame.frame.atoms[atom].position);
+      groups_of_points_.push_back(groups_of_atoms_[atom]);
+    };
+    for (std::size_t atom = 0; job_.all_atoms && atom < frame.places.size(); ++atom) follow(atom);
     for (const AtomRange& range : job_.atoms) {
       for (std::int64_t number = range.first; number <= range.last; ++number)
-        follow(number, frame, places);
+        follow(index_of(number, frame.places));
     }
   }
 
-  std::span<const Vec3> points() const { return job_.atoms.empty() ? job_.points : positions_; }
   Groups groups() const { return {groups_of_atoms_, groups_of_points_}; }
-  // That of the atom, or else the point's place from 1.
-  std::int64_t number(std::int64_t point) const {
-    return numbers_.empty() ? point + 1 : numbers_[point];
-  }
 
  private:
-  void follow(std::int64_t number, const Frame& frame, std::span<const AtomPlace> places) {
+  std::size_t index_of(std::int64_t number, std::span<const AtomPlace> places) const {
     const auto found = std::ranges::lower_bound(places, number, {}, &AtomPlace::number);
-    if (found == places.end() || found->number != number) {
-      throw InputError(
-          job_.pqr.skip_residues.empty()
-              ? fmt::format("`atoms` names {}, but there are only {}", number, frame.atoms.size())
-              : fmt::format(
-                    "`atoms` names {}, which is not among those that `skip_residues` leaves",
-                    number));
-    }
-    numbers_.push_back(found->number);
-    positions_.push_back(frame.atoms[found - places.begin()].position);
-    groups_of_points_.push_back(groups_of_atoms_[found - places.begin()]);
+    if (found != places.end() && found->number == number) return found - places.begin();
+    throw InputError(
+        job_.pqr.skip_residues.empty()
+            ? fmt::format("`atoms` names {}, but there are only {}", number, places.size())
+            : fmt::format("`atoms` names {}, which is not among those that `skip_residues` leaves",
+                          number));
   }
 
   const PointsJob& job_;
-  std::vector<std::int32_t> numbers_;
-  std::vector<Vec3> positions_;
   std::vector<std::int32_t> groups_of_atoms_;
   std::vector<std::int32_t> groups_of_points_;
 };
@@ -77,13 +85,14 @@ class Table {
     text_.write("frame,point,x,y,z,potential,field_x,field_y,field_z\n");
   }
 
-  void add(std::int64_t frame, const Targets& targets, const PointValues& values) {
+  void add(std::int64_t frame, std::span<const Vec3> points, const Rows& rows) {
+    const PointValues& values = rows.values;
     const auto print = [&](std::int64_t first, std::int64_t end, std::string& text) {
       for (std::int64_t n = first; n < end; ++n) {
-        const auto [x, y, z] = targets.points()[n];
+        const auto [x, y, z] = points[n];
         fmt::format_to(std::back_inserter(text), "{},{},{:.12g},{:.12g},{:.12g},{:.{}g}", frame,
-                       targets.number(n), x, y, z, potential_factor_ * values.potential[n],
-                       digits_);
+                       rows.numbers.empty() ? n + 1 : rows.numbers[n], x, y, z,
+                       potential_factor_ * values.potential[n], digits_);
         for (const double part : values.field[n]) {
           fmt::format_to(std::back_inserter(text), ",{:.{}g}", field_factor_ * part, digits_);
         }
@@ -103,75 +112,73 @@ class Table {
   int digits_;
 };
 
-struct NumberedFrame {
-  std::int64_t number = 0;
-  std::optional<double> expected_frames;
-  Frame frame;
-  std::vector<AtomPlace> places;
-};
-
-void validate(const PointsJob& job) {
-  if (job.points.empty() == job.atoms.empty()) throw InputError("give either points or `atoms`");
+void validate(const PointsJob& job, const Cluster& cluster) {
+  if (std::ranges::count(std::array{!job.points.empty(), !job.atoms.empty(), job.all_atoms},
+                         true) != 1) {
+    throw InputError("give either points or `atoms`");
+  }
   for (const auto& [first, last] : job.atoms) {
     if (first >= 1 && last >= first) continue;
     throw InputError(
         fmt::format("`atoms` are counted upwards from 1, so {}-{} names none", first, last));
   }
   job.units.validate();
-  check_outputs({&job.output, 1}, job.inputs);
+  if (cluster.leads()) check_outputs({&job.output, 1}, job.inputs);
 }
 
 }  // namespace
 
-PointsResult run_points(const PointsJob& job, const Callbacks& callbacks) {
-  validate(job);
+PointsResult run_points(const PointsJob& job, const Callbacks& callbacks, const Cluster& cluster) {
+  validate(job, cluster);
+  const Callbacks in_turn = one_at_a_time(callbacks);
   PqrOptions options = job.pqr;
-  options.with_places = !job.atoms.empty();
-  FrameSelection frames(job.inputs, options, {job.first, job.last, job.step}, callbacks);
-  PointsResult result{frames.first_frame(),
-                      choose_and_warn({job.devices.selection, job.devices.solver}, callbacks)};
-  if (job.periodic) required_cell(result.first_frame, fmt::format("frame {}", job.first));
-  warn(callbacks, background_note(result.first_frame.atoms, job.settings.potential, job.periodic));
+  options.with_places = job.points.empty();
+  FrameLoop loop({job.inputs, options, {job.first, job.last, job.step}, job.settings, job.periodic},
+                 in_turn, cluster);
+  PointsResult result{
+      loop.first().frame,
+      choose_and_warn({job.devices.selection, job.devices.solver}, in_turn, cluster)};
+  loop.start_checks({});
   PointSolver solver(result.devices.devices, result.devices.solver);
-  Targets targets(job);
-  Table table(job);
-  Settings settings = job.settings;
-  std::string warning;
+  std::optional<Table> table;
+  if (cluster.leads()) table.emplace(job);
 
-  Prefetcher<NumberedFrame> prefetcher([&](NumberedFrame& next) {
-    next.number = frames.next_number();
-    const bool found = frames.take(&next.frame);
-    next.places = frames.places();
-    next.expected_frames = frames.expected();
-    return found;
-  });
-  while (const NumberedFrame* next = prefetcher.next()) {
-    const Frame& frame = next->frame;
-    const std::string name = fmt::format("frame {}", next->number);
-    if (job.periodic) settings.cell = required_cell(frame, name);
-    PointValues values;
-    naming_frame(next->number, [&] {
-      targets.move_to(frame, next->places);
-      values = solver.solve(frame.atoms, targets.points(), settings, targets.groups(), callbacks);
+  Targets targets(job);
+  Rows rows;
+  const std::vector<Vec3>& points = job.points.empty() ? rows.positions : job.points;
+  const auto solve = [&](const LoopFrame& frame) {
+    naming_frame(frame.number, [&] {
+      targets.move_to(frame, rows);
+      rows.values =
+          solver.solve(frame.frame.atoms, points, frame.settings, targets.groups(), in_turn);
     });
-    ++result.frames;
-    if (result.frames == 1 && job.verify) {
-      result.verification =
-          verify_points(frame.atoms, targets.points(), values, settings, targets.groups(),
-                        job.devices.solver.precision, *job.verify, callbacks);
-      if (!result.verification->passed()) return result;
-    }
-    // This is slow, so it looks at ever fewer frames.
-    if (warning.empty() && std::has_single_bit(static_cast<std::uint64_t>(result.frames))) {
-      warning = cell_warning(frame, job.periodic);
-      if (!warning.empty()) warn(callbacks, fmt::format("{}: {}", name, warning));
-    }
-    table.add(next->number, targets, values);
-    result.points = std::ssize(values.potential);
-    result.kernel_seconds += values.kernel_seconds;
-    advance(callbacks, {"frames", result.frames, next->expected_frames});
+    result.kernel_seconds += rows.values.kernel_seconds;
+  };
+  if (job.verify) {
+    const LoopFrame& first = loop.first();
+    solve(first);
+    result.verification =
+        first_failure(cluster, verify_points(first.frame.atoms, points, rows.values, first.settings,
+                                             targets.groups(), job.devices.solver.precision,
+                                             *job.verify, in_turn));
+    if (!result.verification->passed()) return result;
   }
-  table.commit();
+
+  loop.run([&](const LoopFrame& frame) {
+    // The first frame's rows are still there if they were verified.
+    if (frame.owner == cluster.rank && !(job.verify && result.frames == 0)) solve(frame);
+    ++result.frames;
+    if (frame.owner != 0 && frame.owner == cluster.rank) {
+      rows.for_each_array([&](const auto& array) { send_all(cluster, 0, array); });
+    } else if (frame.owner != 0 && cluster.leads()) {
+      rows.for_each_array(
+          [&]<class Array>(Array& array) { array = receive_all<Array>(cluster, frame.owner); });
+    }
+    if (table) table->add(frame.number, points, rows);
+  });
+  loop.gather_warnings();
+  result.points = std::ssize(points);
+  if (table) table->commit();
   return result;
 }
 

@@ -60,12 +60,21 @@ Frame load_on_cluster(Input input, const Callbacks& callbacks, const Cluster& cl
   return frame;
 }
 
-const Cell& required_cell(const Frame& frame, const std::string& where) {
-  if (frame.cell) return *frame.cell;
-  throw InputError(fmt::format(
-      "{}: `periodic` needs a cell, and there is none, or it is all zero or damaged; a PQR file "
-      "gives one in a CRYST1 line",
-      where));
+Settings settings_for(const Frame& frame, Settings settings, bool periodic,
+                      const std::string& where) {
+  if (!periodic) return settings;
+  if (!frame.cell) {
+    throw InputError(fmt::format(
+        "{}: `periodic` needs a cell, and there is none, or it is all zero or damaged; a PQR file "
+        "gives one in a CRYST1 line",
+        where));
+  }
+  settings.cell = frame.cell;
+  return settings;
+}
+
+Lattice lattice_for(const Frame& frame, const LatticeOptions& options, bool periodic) {
+  return options.around(periodic ? frame.cell.value().extent() : extent_of(frame.atoms));
 }
 
 Lattice LatticeOptions::around(const Extent& extent) const {

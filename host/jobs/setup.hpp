@@ -8,8 +8,14 @@ namespace cutcp {
 /// The leader loads the input, and gives the atoms and the cell to the other ranks.
 Frame load_on_cluster(Input input, const Callbacks& callbacks, const Cluster& cluster);
 
-/// The frame's cell. Throws InputError if it has none; `where` names the file or the frame.
-const Cell& required_cell(const Frame& frame, const std::string& where);
+/// The settings that a frame is summed with. This is the one place that turns a job's `periodic`
+/// into a cell: the frame's own, in place of any that the settings have. Throws InputError if the
+/// frame has none; `where` names the file or the frame.
+Settings settings_for(const Frame& frame, Settings settings, bool periodic,
+                      const std::string& where);
+
+/// A job's lattice, which covers the cell if the job is periodic, and else the atoms.
+Lattice lattice_for(const Frame& frame, const LatticeOptions& options, bool periodic);
 
 /// Each device that the selection names; in a cluster, this rank's own among them.
 std::vector<Device> select_devices(const std::string& selection, const Cluster& cluster);

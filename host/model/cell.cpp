@@ -96,23 +96,24 @@ Atoms periodic_images(std::span<const Atom> atoms, const Cell& cell, const Latti
   return images_near(atoms, cell, lattice.extent(), settings.cutoff);
 }
 
-Atoms images_near(std::span<const Atom> atoms, const Cell& cell, Extent box, double reach) {
-  for (int axis = 0; axis < 3; ++axis) {
-    box.low[axis] -= reach;
-    box.high[axis] += reach;
+void require_room_for_images(double count) {
+  if (count > static_cast<double>(max_atoms)) {
+    throw InputError(fmt::format(
+        "the periodic cell is so small that about {:.2g} images reach the lattice, past the limit "
+        "of {} atoms; check the cell, or use a smaller `cutoff` or `counts`",
+        count, max_atoms));
   }
+  require_host_memory(2 * count * sizeof(Atom), "the periodic images");
+}
+
+Atoms images_near(std::span<const Atom> atoms, const Cell& cell, Extent box, double reach) {
+  box = grown(box, reach);
   const auto [along_a, along_b, along_c] = reciprocal_edges(cell);
   const std::array<Fraction, 3> fractions{{{along_a, box}, {along_b, box}, {along_c, box}}};
 
   auto expected = static_cast<double>(atoms.size());
   for (const Fraction& fraction : fractions) expected *= std::max(fraction.high - fraction.low, 1.);
-  if (expected > static_cast<double>(max_atoms)) {
-    throw InputError(fmt::format(
-        "the periodic cell is so small that about {:.2g} images reach the lattice, past the limit "
-        "of {} atoms; check the cell, or use a smaller `cutoff` or `counts`",
-        expected, max_atoms));
-  }
-  require_host_memory(2 * expected * sizeof(Atom), "the periodic images");
+  require_room_for_images(expected);
 
   const auto add_images = [&](const Atom& atom, Atoms& images) {
     const auto [first_a, last_a] = fractions[0].shifts(atom.position);

@@ -8,7 +8,9 @@
 #include "cutcp/error.hpp"
 #include "model/split.hpp"
 #include "model/valid_atom.hpp"
+#include "model/vec3.hpp"
 #include "support/checks.hpp"
+#include "support/parallel.hpp"
 
 namespace cutcp {
 namespace {
@@ -38,8 +40,13 @@ void require_size(const Vec3& counts) {
 }  // namespace
 
 Lattice Lattice::around(std::span<const Atom> atoms, double spacing, double padding) {
-  for (std::size_t i = 0; i < atoms.size(); ++i) require_valid(atoms[i], i);
-  return around(extent_of(atoms), spacing, padding);
+  if (atoms.empty()) throw InputError("there are no atoms");
+  const auto bounds =
+      reduce_in_chunks<Bounds>(atoms.size(), 1 << 12, [&](std::size_t n, Bounds& own) {
+        require_valid(atoms[n], n);
+        own.add(atoms[n].position);
+      });
+  return around(bounds.box, spacing, padding);
 }
 
 Lattice Lattice::around(const Extent& extent, double spacing, double padding) {

@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "model/cell.hpp"
-#include "model/valid_atom.hpp"
+#include "model/charges.hpp"
 #include "model/vec3.hpp"
 #include "support/parallel.hpp"
 
@@ -37,36 +37,6 @@ Grade grade_of(const Settings& settings) {
 constexpr double finest_mesh = 1.25;
 // Radii come in steps, so that a trajectory's frames mostly share one.
 constexpr double radius_step = 1.08;
-
-struct Charges {
-  Extent extent{{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}};
-  double count = 0;
-
-  void add(const Charges& more) {
-    for (int axis = 0; axis < 3; ++axis) {
-      extent.low[axis] = std::min(extent.low[axis], more.extent.low[axis]);
-      extent.high[axis] = std::max(extent.high[axis], more.extent.high[axis]);
-    }
-    count += more.count;
-  }
-};
-
-// If there are none, their extent is the point `otherwise`.
-Charges find_charges(std::span<const Atom> atoms, const Vec3& otherwise) {
-  constexpr std::size_t chunk = 1 << 12;
-  std::vector<Charges> parts(atoms.size() / chunk + 1);
-  in_chunks(atoms.size(), chunk, [&](std::size_t first, std::size_t end) {
-    Charges part;
-    for (std::size_t n = first; n < end; ++n) {
-      require_valid(atoms[n], n);
-      if (atoms[n].charge != 0) part.add({{atoms[n].position, atoms[n].position}, 1});
-    }
-    parts[first / chunk] = part;
-  });
-  Charges all;
-  for (const Charges& part : parts) all.add(part);
-  return all.count > 0 ? all : Charges{{otherwise, otherwise}};
-}
 
 // Estimates the time of both parts, in pairs of the near part.
 class Work {
@@ -126,7 +96,10 @@ double longest_split(const Settings& settings) {
 Split choose_split(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings) {
   lattice.validate();
   settings.validate();
-  const auto [charges, count] = find_charges(atoms, lattice.origin);
+  const Charges found = charges_of(atoms);
+  const Extent charges =
+      found.count > 0 ? found.bounds.box : Extent{lattice.origin, lattice.origin};
+  const auto count = static_cast<double>(found.count);
   const Grade grade = grade_of(settings);
   const Work work(charges, count, lattice, settings);
   const double longest = longest_split(settings);

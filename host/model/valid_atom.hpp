@@ -9,6 +9,9 @@ namespace cutcp {
 
 [[noreturn]] void reject_atom(const Atom& atom, std::size_t index);
 
+/// Throws InputError past max_atoms.
+void require_atom_count(std::size_t count);
+
 /// Whether the atom is finite and within the limits. Cheap enough for hot loops.
 inline bool is_valid(const Atom& atom) {
   return std::abs(atom.position[0]) <= max_coordinate &&

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <new>
 
 #include "cutcp/error.hpp"
 #include "opencl/quirks.hpp"
@@ -81,15 +80,13 @@ cl::Buffer Context::buffer(std::size_t bytes, cl_mem_flags flags, void* host_mem
   return buffer;
 }
 
-std::shared_ptr<std::byte> Context::host_memory(std::size_t bytes) const {
-  // A mapped buffer is the only pinned memory that OpenCL offers, so its size limit applies.
-  const std::optional<cl_mem_flags> pinning = pinning_flags(device_);
-  if (!pinning || bytes > device_.max_buffer_bytes) {
-    static constexpr std::align_val_t page{4096};
-    return {static_cast<std::byte*>(operator new(bytes, page)),
-            [](std::byte* memory) { operator delete(memory, page); }};
-  }
-  const cl::Buffer pinned = buffer(bytes, CL_MEM_READ_WRITE | *pinning);
+// A mapped buffer is the only pinned memory that OpenCL offers, so its size limit applies.
+bool Context::can_pin(std::size_t bytes) const {
+  return pinning_flags(device_) && bytes <= device_.max_buffer_bytes;
+}
+
+std::shared_ptr<std::byte> Context::pinned_memory(std::size_t bytes) const {
+  const cl::Buffer pinned = buffer(bytes, CL_MEM_READ_WRITE | pinning_flags(device_).value_or(0));
   const cl::CommandQueue mapper = queue();
   cl_int status = CL_SUCCESS;
   void* memory = mapper.enqueueMapBuffer(pinned, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes,

@@ -53,9 +53,10 @@ class Context {
   cl::CommandQueue queue() const;
   cl::Buffer buffer(std::size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE,
                     void* host_memory = nullptr) const;
-  /// Host memory that the device reaches at full speed: pinned, where that helps.
+  /// Whether pinned memory speeds up the device's transfers, and this much can be had in one piece.
+  bool can_pin(std::size_t bytes) const;
   /// It may outlive the context.
-  std::shared_ptr<std::byte> host_memory(std::size_t bytes) const;
+  std::shared_ptr<std::byte> pinned_memory(std::size_t bytes) const;
 
  private:
   struct Built {

@@ -43,6 +43,13 @@ cl::Event launch(const cl::CommandQueue& queue, const cl::Kernel& kernel, WorkIt
                                                                              group);
 }
 
+void CommandLog::append(const CommandLog& other) {
+  for (const auto kind : {&CommandLog::uploads, &CommandLog::kernels, &CommandLog::downloads}) {
+    (this->*kind).insert((this->*kind).end(), (other.*kind).begin(), (other.*kind).end());
+  }
+  kernel_seconds_by_host += other.kernel_seconds_by_host;
+}
+
 double busy_seconds(const std::vector<cl::Event>& events) {
   std::vector<std::pair<cl_ulong, cl_ulong>> intervals;
   for (const cl::Event& event : events) {

@@ -40,6 +40,8 @@ struct CommandLog {
   std::vector<cl::Event> kernels;
   std::vector<cl::Event> downloads;
   double kernel_seconds_by_host = 0;
+
+  void append(const CommandLog& other);
 };
 
 /// How long at least one of these finished commands was running, by their device's clock.

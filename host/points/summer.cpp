@@ -83,7 +83,7 @@ class Summer::Share {
  private:
   std::size_t largest_batch() const {
     const Device& device = device_.engine.device();
-    const std::uint64_t budget = device_.engine.memory_budget();
+    const std::uint64_t budget = device_.engine.room().total;
     const std::uint64_t each = target_bytes_ + total_bytes_;
     std::uint64_t sources = 0;
     for (const Words* source : pass_.sources) sources += source->bytes().size();
@@ -108,7 +108,7 @@ class Summer::Share {
     for (std::size_t n = 0; n < buffers.size(); ++n) {
       total += std::max(buffers[n].bytes, n < sizes.size() ? sizes[n] : 0);
     }
-    if (total > device_.engine.memory_budget()) buffers.assign(sizes.size(), {});
+    if (total > device_.engine.room().total) buffers.assign(sizes.size(), {});
     for (std::size_t n = 0; n < sizes.size(); ++n) {
       if (buffers[n].bytes < sizes[n]) {
         buffers[n] = {};

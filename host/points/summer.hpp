@@ -4,9 +4,9 @@
 #include <deque>
 #include <string>
 
+#include "compute/compute_device.hpp"
 #include "cutcp/callbacks.hpp"
 #include "points/words.hpp"
-#include "solver/engine.hpp"
 
 namespace cutcp {
 
@@ -57,7 +57,7 @@ class Summer {
     Opened(const Device& device, const SolverOptions& options)
         : engine(device, options), queue(engine.context().queue()) {}
 
-    Engine engine;
+    ComputeDevice engine;
     cl::CommandQueue queue;
     opencl::ProgramSource program;
     std::vector<Reserved> buffers;  // one for each argument of a kernel but the first

@@ -10,10 +10,6 @@
 
 namespace cutcp {
 
-inline Vec3 difference(const Vec3& a, const Vec3& b) {
-  return {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
-}
-
 class Translations {
  public:
   using Multiples = std::array<std::int64_t, 3>;

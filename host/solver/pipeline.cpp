@@ -15,26 +15,31 @@
 namespace cutcp {
 namespace {
 
-constexpr std::size_t most_slab_bytes = std::size_t{64} << 20;
 // Only the first slab's upload and the last one's download are not hidden behind sums.
 constexpr int slabs_per_device = 6;
 // A GPU needs about this many points in a launch, or much of it idles while the last regions end.
 constexpr std::int64_t points_to_fill_a_gpu = 900'000;
-// Two staging slabs then add less than a tenth to a map that the sink keeps.
-constexpr int streamed_slabs = 26;
+
+std::size_t map_bytes(const Lattice& lattice, Precision precision) {
+  lattice.validate();
+  const std::size_t bytes = lattice.points() * value_size(precision);
+  require_host_memory(static_cast<double>(bytes), "the map");
+  return bytes;
+}
 
 }  // namespace
 
 Pipeline::Pipeline(const std::vector<Device>& devices, const SolverOptions& options)
     : precision_(options.precision),
-      bins_(options.precision,
-            [this](std::size_t bytes) { return engines_.front().context().host_memory(bytes); }),
+      instruments_{.poison = options.poison},
+      bins_(options.precision, [this](std::size_t bytes) { return bin_memory_->resize(bytes); }),
       mesh_(options.precision) {
   if (options.kernel == Kernel::reference) return;
   if (devices.empty()) throw InputError("a solver needs a device, or the reference kernel");
-  for (const Device& device : devices) engines_.emplace_back(device, options);
+  for (const Device& device : devices) devices_.emplace_back(device, options);
+  bin_memory_.emplace(devices_.front().compute.host_pool());
   for (int round = 0; round < workers_per_device; ++round) {
-    for (Engine& engine : engines_) workers_.emplace_back(engine);
+    for (MapDevice& device : devices_) workers_.emplace_back(device);
   }
 }
 
@@ -43,23 +48,31 @@ void Pipeline::poison() {
 }
 
 Map Pipeline::make_map(const Lattice& lattice) {
-  if (engines_.empty()) return Map(lattice, precision_);
-  lattice.validate();
-  const std::size_t bytes = lattice.points() * value_size(precision_);
-  require_host_memory(static_cast<double>(bytes), "the map");
-  return {lattice, precision_, engines_.front().context().host_memory(bytes)};
+  if (devices_.empty()) return Map(lattice, precision_);
+  return {lattice, precision_,
+          devices_.front().compute.host_pool().for_transfers(map_bytes(lattice, precision_))};
+}
+
+Map Pipeline::pooled_map(const Lattice& lattice) {
+  if (devices_.empty()) return Map(lattice, precision_);
+  return {lattice, precision_,
+          devices_.front().compute.host_pool().for_map(map_bytes(lattice, precision_))};
 }
 
 void Pipeline::build_for(const Settings& settings) {
-  for (Engine& engine : engines_) engine.build_for(settings);
+  for (auto& [compute, regions, mesh] : devices_) {
+    regions.build_for(settings);
+    if (!settings.is_full_range() || mesh) continue;
+    mesh.emplace(compute.context(), compute.program("mesh", ""), precision_);
+  }
 }
 
 MemoryLimits Pipeline::device_room() const {
   MemoryLimits room{std::numeric_limits<std::uint64_t>::max(),
                     std::numeric_limits<std::uint64_t>::max()};
-  for (const Engine& engine : engines_) {
-    room.total = std::min(room.total, engine.memory_budget());
-    room.buffer = std::min(room.buffer, engine.device().max_buffer_bytes);
+  for (const MapDevice& device : devices_) {
+    room.total = std::min(room.total, device.compute.room().total);
+    room.buffer = std::min(room.buffer, device.compute.room().buffer);
   }
   return room;
 }
@@ -67,12 +80,12 @@ MemoryLimits Pipeline::device_room() const {
 // Each device computes the whole mesh.
 void Pipeline::start_meshes(std::span<const Atom> atoms, const Lattice& lattice) {
   mesh_.fill(atoms, lattice.origin);
-  for (Engine& engine : engines_) {
-    engine.mesh()->upload(mesh_, lattice);
+  for (MapDevice& device : devices_) {
+    device.mesh->upload(mesh_, lattice);
     const Stopwatch stopwatch;
-    engine.mesh()->start();
+    device.mesh->start();
     if (!instruments_.serial) continue;
-    engine.mesh()->finish();
+    device.mesh->finish();
     host_times_.kernel_by_host += stopwatch.seconds();
   }
 }
@@ -92,15 +105,11 @@ SolveInput Pipeline::prepare(std::span<const Atom> atoms, const Lattice& lattice
     pairs.cutoff = mesh_.split().radius;
   }
   const CellGrid& grid = grid_.emplace(lattice, pairs);
-  Errand mesh_start =
+  SideTask mesh_start =
       settings.is_full_range()
           ? mesh_thread_.start([this, atoms, lattice] { start_meshes(atoms, lattice); })
-          : Errand();
-  if (settings.cell) {
-    bins_.sort(images_near(atoms, *settings.cell, lattice.extent(), pairs.cutoff), grid);
-  } else {
-    bins_.sort(atoms, grid);
-  }
+          : SideTask();
+  bins_.sort(atoms, grid, settings.cell);
   host_times_.binning = stopwatch.seconds();
   if (instruments_.serial) mesh_start.finish();
   return {grid,
@@ -126,26 +135,26 @@ void Pipeline::share_out(const SolveInput& input, std::span<const PlaneRange> sl
     } catch (...) {
       next = slabs.size();
       on_failure();
-      worker.queue().finish();  // Its commands point into memory that is about to go.
+      worker.queue().drain();  // Its commands point into memory that is about to go.
       throw;
     }
   };
 
   for (Worker& worker : workers_) worker.log() = {};
-  std::vector<Errand> others;
+  std::vector<SideTask> others;
   for (std::size_t index = 1; index < working; ++index) {
     others.push_back(workers_[index].thread().start([&, index] { run_worker(index); }));
   }
   if (working > 0) run_worker(0);
-  for (const Errand& other : others) other.finish();
+  for (const SideTask& other : others) other.finish();
 }
 
 int Pipeline::slabs_for(const Lattice& lattice, bool can_cancel) const {
-  if (engines_.size() > 1) return slabs_per_device * static_cast<int>(engines_.size());
+  if (devices_.size() > 1) return slabs_per_device * static_cast<int>(devices_.size());
   const auto full_slabs =
       static_cast<int>(std::max<std::int64_t>(lattice.points() / points_to_fill_a_gpu, 1));
   // A CPU has no transfers to hide, but is slow enough to be cancelled.
-  if (engines_.front().zero_copy()) return can_cancel ? full_slabs : 1;
+  if (devices_.front().compute.zero_copy()) return can_cancel ? full_slabs : 1;
   return std::min(full_slabs, slabs_per_device);
 }
 
@@ -154,11 +163,11 @@ void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings&
   if (map.precision() != precision_) throw InputError("the map's precision is not the solver's");
   const Lattice& lattice = map.lattice();
   const PlaneRange all = lattice.planes();
-  if (engines_.empty()) {
+  if (devices_.empty()) {
     const Stopwatch stopwatch;
     const Reference reference(atoms, lattice, settings);
     const double binning = stopwatch.seconds();
-    for (const PlaneRange& planes : cut({&all, 1}, stream_thickness(lattice))) {
+    for (const PlaneRange& planes : cut({&all, 1}, stream_thickness(lattice, precision_))) {
       stop_if_cancelled(callbacks);
       reference.fill(planes, precision_, 0, map.bytes(planes));
     }
@@ -171,25 +180,25 @@ void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings&
   const int thickness = slab_thickness(
       lattice, precision_, slabs_for(lattice, callbacks.cancelled != nullptr), most_slab_bytes);
   const std::vector<PlaneRange> slabs = input.plan({&all, 1}, thickness, workers_per_device);
+  const Callbacks in_turn = one_at_a_time(callbacks);
   share_out(
       input, slabs,
       [&](Worker& worker, std::size_t slab) {
-        stop_if_cancelled(callbacks);
-        worker.solve(input, slabs[slab], map.bytes(slabs[slab]), instruments_);
+        stop_if_cancelled(in_turn);
+        const std::span<std::byte> out = map.bytes(slabs[slab]);
+        if (instruments_.poison) std::ranges::fill(out, poison_byte);
+        worker.solve(input, slabs[slab], out, instruments_);
       },
       [] {});
 }
 
-int Pipeline::stream_thickness(const Lattice& lattice, int pipelines) const {
-  return slab_thickness(lattice, precision_, streamed_slabs * pipelines, most_slab_bytes);
-}
-
 void Pipeline::stream(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
-                      std::span<const PlaneRange> ranges, const SlabSink& sink) {
+                      std::span<const PlaneRange> ranges, const SlabSink& sink,
+                      const Callbacks& /*callbacks*/) {
   lattice.validate();
-  const int thickness = stream_thickness(lattice);
+  const int thickness = stream_thickness(lattice, precision_);
   const std::size_t plane_bytes = lattice.plane_points() * value_size(precision_);
-  if (engines_.empty()) {
+  if (devices_.empty()) {
     const Reference reference(atoms, lattice, settings);
     host_times_ = {};
     std::vector<std::byte> staging;
@@ -205,7 +214,7 @@ void Pipeline::stream(std::span<const Atom> atoms, const Lattice& lattice, const
 
   const SolveInput input = prepare(atoms, lattice, settings, device_room());
   const std::vector<PlaneRange> slabs = input.plan(ranges, thickness, workers_per_device);
-  OrderedSink ordered(lattice, precision_, sink, 4 * most_slab_bytes * (engines_.size() - 1));
+  OrderedSink ordered(lattice, precision_, sink, 4 * most_slab_bytes * (devices_.size() - 1));
   share_out(
       input, slabs,
       [&](Worker& worker, std::size_t slab) {
@@ -217,22 +226,23 @@ void Pipeline::stream(std::span<const Atom> atoms, const Lattice& lattice, const
       [&] { ordered.abandon(); });
 }
 
+opencl::CommandLog Pipeline::commands_of(MapDevice& device) {
+  opencl::CommandLog all;
+  if (!device.regions.near_options().empty()) all = device.mesh->log();
+  for (Worker& worker : workers_) {
+    if (&worker.device() == &device) all.append(worker.log());
+  }
+  return all;
+}
+
 // Devices have clocks of their own, so each is summed up alone, and the busiest counts.
 SolveTimes Pipeline::times() {
   SolveTimes times = host_times_;
-  for (Engine& engine : engines_) {
-    const auto busy = [&](std::vector<cl::Event> opencl::CommandLog::*kind) {
-      std::vector<cl::Event> events;
-      if (!engine.near_options().empty()) events = engine.mesh()->log().*kind;
-      for (Worker& worker : workers_) {
-        const std::vector<cl::Event>& own = worker.log().*kind;
-        if (&worker.engine() == &engine) events.insert(events.end(), own.begin(), own.end());
-      }
-      return opencl::busy_seconds(events);
-    };
-    times.upload = std::max(times.upload, busy(&opencl::CommandLog::uploads));
-    times.kernel = std::max(times.kernel, busy(&opencl::CommandLog::kernels));
-    times.download = std::max(times.download, busy(&opencl::CommandLog::downloads));
+  for (MapDevice& device : devices_) {
+    const opencl::CommandLog log = commands_of(device);
+    times.upload = std::max(times.upload, opencl::busy_seconds(log.uploads));
+    times.kernel = std::max(times.kernel, opencl::busy_seconds(log.kernels));
+    times.download = std::max(times.download, opencl::busy_seconds(log.downloads));
   }
   for (Worker& worker : workers_) times.kernel_by_host += worker.log().kernel_seconds_by_host;
   return times;

@@ -11,15 +11,6 @@
 
 namespace cutcp {
 
-/// The parts of a solve, in seconds. The device's parts overlap.
-struct SolveTimes {
-  double binning = 0;
-  double upload = 0;
-  double kernel = 0;
-  double download = 0;
-  double kernel_by_host = 0;  ///< only with Instruments::serial
-};
-
 class Pipeline {
  public:
   static constexpr int workers_per_device = 2;
@@ -28,23 +19,27 @@ class Pipeline {
 
   Precision precision() const { return precision_; }
   /// None for the reference kernel.
-  std::deque<Engine>& engines() { return engines_; }
-  /// Worker i belongs to engine i % engines().size().
+  std::deque<MapDevice>& devices() { return devices_; }
+  /// Worker i belongs to device i % devices().size().
   std::deque<Worker>& workers() { return workers_; }
+  Instruments instruments() const { return instruments_; }
   void set_instruments(Instruments instruments) { instruments_ = instruments; }
   /// Fills the devices' buffers for the map with NaN, so that nothing is left of the last solve.
   void poison();
 
+  /// Pinned, where that helps.
   Map make_map(const Lattice& lattice);
+  /// In the memory of a map that was dropped, if there is one.
+  Map pooled_map(const Lattice& lattice);
   void solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings,
                   const Callbacks& callbacks = {});
   /// Solves only `ranges`, whose slabs reach the sink in that order.
   void stream(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
-              std::span<const PlaneRange> ranges, const SlabSink& sink);
-  /// The planes in a streamed slab, where this many pipelines share the lattice.
-  int stream_thickness(const Lattice& lattice, int pipelines = 1) const;
+              std::span<const PlaneRange> ranges, const SlabSink& sink,
+              const Callbacks& callbacks = {});
   /// Of the last solve.
   SolveTimes times();
+  opencl::CommandLog commands_of(MapDevice& device);
 
   /// Builds the programs for a potential now, rather than in its first solve.
   void build_for(const Settings& settings);
@@ -66,8 +61,9 @@ class Pipeline {
   Precision precision_;
   Instruments instruments_;
   SolveTimes host_times_;
-  std::deque<Engine> engines_;
+  std::deque<MapDevice> devices_;
   std::optional<CellGrid> grid_;
+  std::optional<TransferBuffer> bin_memory_;
   Bins bins_;
   MeshInput mesh_;
   SideThread mesh_thread_;

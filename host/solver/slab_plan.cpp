@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compute/command_queue.hpp"
 #include "cutcp/error.hpp"
 #include "support/figures.hpp"
 
@@ -15,8 +16,6 @@ constexpr std::int64_t max_slab_points = std::int64_t{1} << 30;
 constexpr std::uint32_t max_launch_regions = max_slab_points / REGION_POINTS;
 // Smaller slabs would cost more in launches than they gain in overlap.
 constexpr std::int64_t least_slab_points = 1 << 18;
-// Display watchdogs allow two seconds or more.
-constexpr double launch_seconds = 0.25;
 
 }  // namespace
 
@@ -48,6 +47,12 @@ BufferSizes buffer_sizes(const CellGrid& grid, const Bins& bins, Precision preci
   return sizes;
 }
 
+void require_inside(PlaneRange planes, const Lattice& lattice) {
+  if (planes.first < 0 || planes.count < 0 || planes.count > lattice.counts[2] - planes.first) {
+    throw InputError("the planes are outside the lattice");
+  }
+}
+
 std::vector<PlaneRange> cut(std::span<const PlaneRange> ranges, int thickness) {
   std::vector<PlaneRange> slabs;
   for (const PlaneRange& range : ranges) {
@@ -70,13 +75,19 @@ int slab_thickness(const Lattice& lattice, Precision precision, int slabs, std::
   return thickness;
 }
 
+int stream_thickness(const Lattice& lattice, Precision precision, int solvers) {
+  // Two staging slabs then add less than a tenth to a map that the sink keeps.
+  constexpr int streamed_slabs = 26;
+  return slab_thickness(lattice, precision, streamed_slabs * solvers, most_slab_bytes);
+}
+
 std::vector<PlaneRange> plan_slabs(const CellGrid& grid, const Bins& bins, Precision precision,
                                    std::span<const PlaneRange> ranges, int thickness,
                                    const MemoryLimits& limits, std::size_t row_bytes) {
   for (;;) {
     std::vector<PlaneRange> slabs = cut(ranges, thickness);
     const BufferSizes sizes = buffer_sizes(grid, bins, precision, slabs, row_bytes);
-    if (limits.allow(sizes)) return slabs;
+    if (sizes.fit(limits)) return slabs;
     if (thickness == 1) {
       throw InputError(fmt::format(
           "one z-plane with its atoms needs {} of device memory, and {} in one buffer, but a slab "
@@ -93,11 +104,8 @@ std::vector<PlaneRange> plan_slabs(const CellGrid& grid, const Bins& bins, Preci
 
 std::vector<std::uint32_t> launch_ends(std::span<const std::uint32_t> active_bins,
                                        const Device& device, Precision precision) {
-  // A slow GPU tests about one pair a clock on each compute unit, and an eighth of that in float64.
+  const double most_bins = operations_per_launch(device, precision) / operations_for(1);
   // CPUs have no watchdog.
-  const double pairs = launch_seconds * device.compute_units * std::max(device.clock_mhz, 300) *
-                       1e6 / (precision == Precision::float32 ? 1 : 8);
-  const double most_bins = pairs / (BIN_DEPTH * REGION_POINTS);
   const bool watched = device.type != DeviceType::cpu;
 
   std::vector<std::uint32_t> ends;

@@ -6,9 +6,11 @@
 #include <vector>
 
 #include "binning/bins.hpp"
-#include "cutcp/device.hpp"
+#include "compute/compute_device.hpp"
 
 namespace cutcp {
+
+inline constexpr std::size_t most_slab_bytes = std::size_t{64} << 20;
 
 /// The sizes in bytes of the buffers that a worker needs.
 struct BufferSizes {
@@ -21,6 +23,9 @@ struct BufferSizes {
 
   std::size_t total() const { return neighbors + first_bin + bins + regions + potential + rows; }
   std::size_t largest() const;
+  bool fit(MemoryLimits limits) const {
+    return total() <= limits.total && largest() <= limits.buffer;
+  }
 };
 
 /// The larger of each size.
@@ -30,14 +35,8 @@ BufferSizes covering(const BufferSizes& a, const BufferSizes& b);
 BufferSizes buffer_sizes(const CellGrid& grid, const Bins& bins, Precision precision,
                          std::span<const PlaneRange> slabs, std::size_t row_bytes = 0);
 
-struct MemoryLimits {
-  std::uint64_t total = 0;
-  std::uint64_t buffer = 0;
-
-  bool allow(const BufferSizes& sizes) const {
-    return sizes.total() <= total && sizes.largest() <= buffer;
-  }
-};
+/// Throws InputError unless the lattice has these planes.
+void require_inside(PlaneRange planes, const Lattice& lattice);
 
 /// Cuts the ranges wherever a plane's number is a multiple of `thickness`.
 std::vector<PlaneRange> cut(std::span<const PlaneRange> ranges, int thickness);
@@ -46,11 +45,19 @@ std::vector<PlaneRange> cut(std::span<const PlaneRange> ranges, int thickness);
 /// `most_bytes`: whole layers of regions, since a layer that is split is summed twice.
 int slab_thickness(const Lattice& lattice, Precision precision, int slabs, std::size_t most_bytes);
 
+/// The planes in a streamed slab, where this many solvers share the lattice.
+int stream_thickness(const Lattice& lattice, Precision precision, int solvers = 1);
+
 /// Slabs of `thickness` planes, or thinner ones if those do not fit.
 /// Throws InputError if not even single planes fit.
 std::vector<PlaneRange> plan_slabs(const CellGrid& grid, const Bins& bins, Precision precision,
                                    std::span<const PlaneRange> ranges, int thickness,
                                    const MemoryLimits& limits, std::size_t row_bytes = 0);
+
+/// A ceiling on the work of regions with this many bins in reach, at 16 operations a pair.
+constexpr double operations_for(double bins) {
+  return 16 * BIN_DEPTH * REGION_POINTS * bins;
+}
 
 /// Where each launch ends in a list of active regions with this many bins in reach.
 std::vector<std::uint32_t> launch_ends(std::span<const std::uint32_t> active_bins,

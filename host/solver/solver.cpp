@@ -17,10 +17,16 @@ Solver::~Solver() = default;
 Solver::Solver(Solver&&) noexcept = default;
 Solver& Solver::operator=(Solver&&) noexcept = default;
 
-Map Solver::solve(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings) {
+void Solver::build_for(const Settings& settings) {
   settings.validate();
-  Map map = make_map(lattice);
-  solve_into(atoms, map, settings);
+  impl_->build_for(settings);
+}
+
+Map Solver::solve(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
+                  const Callbacks& callbacks) {
+  settings.validate();
+  Map map = impl_->pooled_map(lattice);
+  solve_into(atoms, map, settings, callbacks);
   return map;
 }
 
@@ -34,9 +40,20 @@ void Solver::solve_into(std::span<const Atom> atoms, Map& map, const Settings& s
 }
 
 void Solver::stream(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
-                    const SlabSink& sink) {
+                    const SlabSink& sink, const Callbacks& callbacks) {
   const PlaneRange all = lattice.planes();
-  impl_->stream(atoms, lattice, settings, {&all, 1}, sink);
+  impl_->stream(atoms, lattice, settings, {&all, 1}, sink, callbacks);
+}
+
+void Solver::stream_planes(std::span<const Atom> atoms, const Lattice& lattice,
+                           const Settings& settings, std::span<const PlaneRange> ranges,
+                           const SlabSink& sink, const Callbacks& callbacks) {
+  for (const PlaneRange& planes : ranges) require_inside(planes, lattice);
+  impl_->stream(atoms, lattice, settings, ranges, sink, callbacks);
+}
+
+SolveTimes Solver::times() {
+  return impl_->times();
 }
 
 }  // namespace cutcp

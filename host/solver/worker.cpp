@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
 #include "cutcp/error.hpp"
-#include "opencl/quirks.hpp"
+#include "support/parallel.hpp"
 #include "support/stopwatch.hpp"
 
 namespace cutcp {
@@ -54,194 +55,126 @@ void set_physics(cl::Kernel& sum, const SolveInput& input) {
   CHECK_ERROR("clSetKernelArg", sum.setArg(1, values.size() * sizeof(Real), values.data()));
 }
 
-// The host's side of CHECK_CANARY in regions.cl. A device that runs every loop gets no buffer.
-cl::Buffer set_canary(Engine& engine, cl::Kernel& sum) {
-  if (!opencl::cuts_long_loops(engine.device())) return {};
-  constexpr cl_uint after_sum_parameters = 9;
-  std::array<cl_uint, 2> words{3, 0};
-  cl::Buffer canary = engine.context().buffer(sizeof words, CL_MEM_COPY_HOST_PTR, words.data());
-  opencl::set_arguments(sum, after_sum_parameters, canary);
-  return canary;
-}
-
-void check_canary(const cl::Buffer& canary, const cl::CommandQueue& queue, const Device& device) {
-  cl_uint was_cut = 0;
-  CHECK_ERROR("clEnqueueReadBuffer",
-              queue.enqueueReadBuffer(canary, CL_TRUE, sizeof was_cut, sizeof was_cut, &was_cut));
-  if (was_cut == 0) return;
-  throw SystemError(device.name +
-                    " cuts long loops short, and cannot sum this many atoms for a region; use "
-                    "`kernel` tiled, a smaller `cutoff` or another `device`");
+void copy_on_all_cores(std::span<const std::byte> from, std::span<std::byte> to) {
+  in_chunks(from.size(), 1 << 18, [&](std::size_t first, std::size_t end) {
+    std::memcpy(&to[first], &from[first], end - first);
+  });
 }
 
 }  // namespace
 
-Worker::Worker(Engine& engine)
-    : engine_(engine),
-      queue_(engine.context().queue()),
-      sum_(engine.sum_kernel()),
-      clear_(engine.context().kernel(engine.sum_program(), "clear_regions")),
-      clear_group_{std::min(region_columns, engine.context().max_work_group(clear_))} {}
+Worker::Worker(MapDevice& device)
+    : device_(device),
+      queue_(device.compute),
+      sum_(device.regions.sum_kernel()),
+      clear_(device.compute.kernel(device.regions.program(), "clear_regions", {region_columns})) {}
 
-Worker::~Worker() {
-  queue_.finish();
-}
-
-void Worker::finish() const {
-  CHECK_ERROR("clFinish", queue_.finish());
-}
-
-void Worker::reserve(const BufferSizes& needed, const MemoryLimits& limits) {
-  BufferSizes wanted = covering(sizes_, needed);
-  if (!limits.allow(wanted)) wanted = needed;
-  const std::array buffers{std::tuple(&neighbors_, &sizes_.neighbors, wanted.neighbors),
-                           std::tuple(&first_bin_, &sizes_.first_bin, wanted.first_bin),
-                           std::tuple(&bins_, &sizes_.bins, wanted.bins),
-                           std::tuple(&regions_, &sizes_.regions, wanted.regions),
-                           std::tuple(&rows_, &sizes_.rows, wanted.rows),
-                           std::tuple(&potential_, &sizes_.potential, wanted.potential)};
-  // All old buffers are gone before a new one is made.
-  for (const auto& [buffer, size, new_size] : buffers) {
-    if (*size == new_size) continue;
-    finish();
-    uploaded_neighbors_.clear();
-    *buffer = cl::Buffer();
-    *size = 0;
-  }
-  for (const auto& [buffer, size, new_size] : buffers) {
-    if (*size != new_size && new_size > 0 && buffer != &potential_) {
-      *buffer = engine_.context().buffer(new_size,
-                                         buffer == &rows_ ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY);
-    }
-    *size = new_size;
-  }
-}
-
-const cl::Buffer& Worker::potential() {
-  if (potential_() == nullptr) potential_ = engine_.context().buffer(sizes_.potential);
-  return potential_;
+void Worker::reserve(const BufferSizes& needed, MemoryLimits limits) {
+  DeviceArray::reserve({{neighbors_, needed.neighbors},
+                        {first_bin_, needed.first_bin},
+                        {bins_, needed.bins},
+                        {regions_, needed.regions},
+                        {rows_, needed.rows},
+                        {potential_, needed.potential}},
+                       limits, queue_);
 }
 
 void Worker::poison() {
-  if (potential_() == nullptr) return;
-  CHECK_ERROR("clEnqueueFillBuffer",
-              queue_.enqueueFillBuffer(potential_, ~cl_uint{0}, 0, sizes_.potential));
-  finish();
-}
-
-std::span<std::byte> Worker::staging(std::size_t bytes) {
-  if (bytes > staging_bytes_) {
-    staging_bytes_ = 0;
-    staging_.reset();
-    staging_ = engine_.context().host_memory(bytes);
-    staging_bytes_ = bytes;
-  }
-  return {staging_.get(), bytes};
+  if (potential_.capacity() == 0 || (compute().zero_copy() && !potential_.exists())) return;
+  queue_.fill(potential_.buffer(), potential_.capacity(), ~cl_uint{0});
+  queue_.finish();
 }
 
 void Worker::upload(const SolveInput& input, PlaneRange planes) {
-  const auto write = [&](const cl::Buffer& buffer, auto data) {
-    if (data.empty()) return;
-    cl::Event event;
-    CHECK_ERROR("clEnqueueWriteBuffer",
-                queue_.enqueueWriteBuffer(buffer, CL_FALSE, 0, data.size_bytes(), data.data(),
-                                          nullptr, &event));
-    log_.uploads.push_back(event);
-  };
   const BinSlice slice = input.bins.slice(input.grid, planes);
-  write(bins_, slice.bins);
-  write(first_bin_, slice.first_bin);
-  if (uploaded_neighbors_ != input.grid.neighbors()) {
+  queue_.upload(bins_.buffer(), slice.bins);
+  queue_.upload(first_bin_.buffer(), std::as_bytes(slice.first_bin));
+  if (!neighbors_.exists() || uploaded_neighbors_ != input.grid.neighbors()) {
     uploaded_neighbors_.clear();
-    write(neighbors_, std::span(input.grid.neighbors()));
+    queue_.upload(neighbors_.buffer(), std::as_bytes(std::span(input.grid.neighbors())));
     uploaded_neighbors_ = input.grid.neighbors();
   }
   region_list_.build(input.grid, input.bins.first_bin(), planes);
-  write(regions_, std::span(region_list_.regions()));
+  queue_.upload(regions_.buffer(), std::as_bytes(std::span(region_list_.regions())));
 }
 
 void Worker::launch_sums(const SolveInput& input, PlaneRange planes, const cl::Buffer& out) {
   const Geometry geometry = geometry_of(input, planes);
-  if (sum_options_ != engine_.near_options()) sum_ = engine_.sum_kernel();
-  sum_options_ = engine_.near_options();
-  opencl::set_arguments(sum_, 0, geometry);
-  (input.precision == Precision::float32 ? set_physics<float> : set_physics<double>)(sum_, input);
-  const KernelShape& shape = engine_.shape();
-  const cl::Buffer canary = set_canary(engine_, sum_);
+  if (sum_options_ != device_.regions.near_options()) sum_ = device_.regions.sum_kernel();
+  sum_options_ = device_.regions.near_options();
+  opencl::set_arguments(sum_.kernel, 0, geometry);
+  with_real(input.precision, [&]<class Real>(Real) { set_physics<Real>(sum_.kernel, input); });
+  const std::vector<std::uint32_t>& active_bins = region_list_.active_bins();
   cl_uint first = 0;
-  for (const cl_uint end :
-       launch_ends(region_list_.active_bins(), engine_.device(), engine_.precision())) {
-    opencl::set_arguments(sum_, 2, neighbors_, first_bin_, bins_, regions_, out, first, end);
-    log_.kernels.push_back(
-        opencl::launch(queue_, sum_, shape.work_items(end - first), shape.work_group()));
+  for (const cl_uint end : launch_ends(active_bins, compute().device(), input.precision)) {
+    opencl::set_arguments(sum_.kernel, 2, neighbors_.buffer(), first_bin_.buffer(), bins_.buffer(),
+                          regions_.buffer(), out, first, end);
+    const double bins = std::reduce(&active_bins[first], active_bins.data() + end, 0.0);
+    queue_.launch(sum_, device_.regions.shape().work_items(end - first), operations_for(bins));
     first = end;
   }
-  if (canary() != nullptr) check_canary(canary, queue_, engine_.device());
 
   const auto end = static_cast<cl_uint>(region_list_.regions().size());
   if (first < end) {
-    opencl::set_arguments(clear_, 0, geometry, regions_, out, first, end);
-    log_.kernels.push_back(
-        opencl::launch(queue_, clear_, {std::size_t{end - first} * region_columns}, clear_group_));
+    opencl::set_arguments(clear_.kernel, 0, geometry, regions_.buffer(), out, first, end);
+    queue_.launch(clear_, {std::size_t{end - first} * region_columns}, 0);
   }
+  queue_.flush();
   if (input.mesh == nullptr) return;
-  CHECK_ERROR("clFlush", queue_.flush());
   input.mesh_start.finish();
   for (const cl::Event& launch :
-       engine_.mesh()->add_to({planes, out, rows_, input.excluded_value}, queue_)) {
-    log_.kernels.push_back(launch);
+       device_.mesh->add_to({planes, out, rows_.buffer(), input.excluded_value}, queue_.handle())) {
+    log().kernels.push_back(launch);
   }
 }
 
 void Worker::download(const cl::Buffer& from, std::span<std::byte> out) {
-  cl::Event event;
-  if (engine_.zero_copy()) {
+  if (compute().zero_copy()) {
     // The buffer is `out` itself. Mapping it is how OpenCL promises that the host sees the writes.
     // The call blocks because rusticl refuses to unmap while the mapping is still queued.
+    cl::Event event;
     cl_int status = CL_SUCCESS;
-    void* mapped = queue_.enqueueMapBuffer(from, CL_TRUE, CL_MAP_READ, 0, out.size(), nullptr,
-                                           &event, &status);
+    void* mapped = queue_.handle().enqueueMapBuffer(from, CL_TRUE, CL_MAP_READ, 0, out.size(),
+                                                    nullptr, &event, &status);
     CHECK_ERROR("clEnqueueMapBuffer", status);
-    CHECK_ERROR("clEnqueueUnmapMemObject", queue_.enqueueUnmapMemObject(from, mapped));
-  } else {
-    CHECK_ERROR("clEnqueueReadBuffer", queue_.enqueueReadBuffer(from, CL_FALSE, 0, out.size(),
-                                                                out.data(), nullptr, &event));
+    CHECK_ERROR("clEnqueueUnmapMemObject", queue_.handle().enqueueUnmapMemObject(from, mapped));
+    log().downloads.push_back(event);
+    return queue_.finish();
   }
-  log_.downloads.push_back(event);
-  finish();
+  const bool staged =
+      out.data() != staging_.bytes().data() && compute().host_pool().needs_staging(out);
+  queue_.download(from, staged ? staging(out.size()) : out);
+  queue_.finish();
+  if (staged) copy_on_all_cores(staging_.bytes(), out);
 }
 
 void Worker::solve(const SolveInput& input, PlaneRange planes, std::span<std::byte> out,
                    Instruments instruments) {
   const cl::Buffer target =
-      engine_.zero_copy() ? engine_.context().buffer(
-                                out.size(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, out.data())
-                          : potential();
+      compute().zero_copy() ? compute().context().buffer(
+                                  out.size(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, out.data())
+                            : potential_.buffer();
   if (instruments.poison) poison();
   upload(input, planes);
-  if (instruments.serial) finish();
+  if (instruments.serial) queue_.finish();
   const Stopwatch stopwatch;
-  const std::size_t first_kernel = log_.kernels.size();
   launch_sums(input, planes, target);
   if (instruments.serial) {
-    finish();
-    log_.kernel_seconds_by_host += stopwatch.seconds();
+    queue_.finish();
+    log().kernel_seconds_by_host += stopwatch.seconds();
   }
   download(target, out);
-  // clFinish need not report a kernel that failed; its event does.
-  for (std::size_t i = first_kernel; i < log_.kernels.size(); ++i) {
-    CHECK_ERROR("clWaitForEvents", log_.kernels[i].wait());
-  }
 }
 
-const cl::Buffer& Worker::start(const SolveInput& input, PlaneRange planes) {
-  for (const cl::Event& kernel : log_.kernels) CHECK_ERROR("clWaitForEvents", kernel.wait());
-  log_ = {};
+const cl::Buffer& Worker::start(const SolveInput& input, PlaneRange planes, bool poisoned) {
+  queue_.finish();
+  log() = {};
+  const cl::Buffer& out = potential_.buffer();
+  if (poisoned) poison();
   upload(input, planes);
-  launch_sums(input, planes, potential());
-  CHECK_ERROR("clFlush", queue_.flush());
-  CHECK_ERROR("clWaitForEvents", log_.uploads.back().wait());
-  return potential_;
+  launch_sums(input, planes, out);
+  queue_.wait_for_uploads();
+  return out;
 }
 
 }  // namespace cutcp

@@ -2,16 +2,28 @@
 // one slab's transfers overlap the next one's sums.
 #pragma once
 
-#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "binning/region_list.hpp"
-#include "solver/engine.hpp"
+#include "compute/device_array.hpp"
+#include "mesh/device_mesh.hpp"
+#include "solver/region_kernel.hpp"
 #include "solver/slab_plan.hpp"
 #include "support/side_thread.hpp"
 
 namespace cutcp {
+
+/// A device, with the kernels that maps need.
+struct MapDevice {
+  MapDevice(const Device& device, const SolverOptions& options)
+      : compute(device, options), regions(compute, options) {}
+
+  ComputeDevice compute;
+  RegionKernel regions;
+  std::optional<DeviceMesh> mesh;  ///< from the first solve that needs it
+};
 
 /// One solve's input, ready for the devices.
 struct SolveInput {
@@ -21,8 +33,8 @@ struct SolveInput {
   Settings settings;  ///< of the sum over pairs: for the full range, the cutoff is the split
   MemoryLimits room;  ///< on each device, beside the mesh
   const MeshInput* mesh = nullptr;
-  Errand mesh_start;  ///< it reads the atoms; once it is over, the devices have the mesh in their
-                      ///< queues
+  SideTask mesh_start;  ///< it reads the atoms; once it is over, the devices have the mesh in their
+                        ///< queues
   double excluded_value = 0;
 
   /// For each of this many workers of a device.
@@ -49,62 +61,57 @@ struct Instruments {
 
 class Worker {
  public:
-  explicit Worker(Engine& engine);
+  explicit Worker(MapDevice& device);
   /// Waits for the queue, whose commands may point into this worker's memory.
-  ~Worker();
+  ~Worker() { queue_.drain(); }
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
 
-  Engine& engine() { return engine_; }
-  const cl::CommandQueue& queue() const { return queue_; }
+  MapDevice& device() { return device_; }
+  ComputeDevice& compute() { return device_.compute; }
+  CommandQueue& queue() { return queue_; }
   SideThread& thread() { return thread_; }
-  opencl::CommandLog& log() { return log_; }
+  opencl::CommandLog& log() { return queue_.log(); }
 
   /// Grows the buffers to these sizes, keeping all of them within the limits.
-  void reserve(const BufferSizes& needed, const MemoryLimits& limits);
+  void reserve(const BufferSizes& needed, MemoryLimits limits);
 
   /// Sums a slab into host memory, and waits for it.
   void solve(const SolveInput& input, PlaneRange planes, std::span<std::byte> out,
              Instruments instruments);
   /// Starts summing a slab into the buffer that it returns. The input is free again at once.
-  const cl::Buffer& start(const SolveInput& input, PlaneRange planes);
+  const cl::Buffer& start(const SolveInput& input, PlaneRange planes, bool poisoned = false);
   /// Queues the sums of the last start once more, from what it left on the device.
   void start_again(const SolveInput& input, PlaneRange planes) {
-    launch_sums(input, planes, potential());
+    launch_sums(input, planes, potential_.buffer());
   }
 
   /// Host memory to solve into, which lasts until the next call.
-  std::span<std::byte> staging(std::size_t bytes);
-  /// Fills the device's buffer for a slab with NaN, if there is one, and waits.
+  std::span<std::byte> staging(std::size_t bytes) { return staging_.resize(bytes); }
+  /// Fills the device's buffer for a slab with NaN, unless it needs none, and waits.
   void poison();
-  void finish() const;
 
  private:
-  const cl::Buffer& potential();
   void upload(const SolveInput& input, PlaneRange planes);
   void launch_sums(const SolveInput& input, PlaneRange planes, const cl::Buffer& out);
   void download(const cl::Buffer& from, std::span<std::byte> out);
 
-  Engine& engine_;
-  cl::CommandQueue queue_;
-  cl::Kernel sum_;
-  std::string sum_options_;  // the engine's near options when sum_ was made
-  cl::Kernel clear_;
-  opencl::WorkGroup clear_group_;
+  MapDevice& device_;
+  CommandQueue queue_;
+  DeviceKernel sum_;
+  std::string sum_options_;  // the near options that sum_ was made with
+  DeviceKernel clear_;
   SideThread thread_;
   RegionList region_list_;
   std::vector<NeighborOffset> uploaded_neighbors_;
-  opencl::CommandLog log_;
 
-  BufferSizes sizes_;
-  cl::Buffer neighbors_;
-  cl::Buffer first_bin_;
-  cl::Buffer bins_;
-  cl::Buffer regions_;
-  cl::Buffer rows_;
-  cl::Buffer potential_;  // made on first use: a CPU usually needs none
-  std::shared_ptr<std::byte> staging_;
-  std::size_t staging_bytes_ = 0;
+  DeviceArray neighbors_{compute()};
+  DeviceArray first_bin_{compute()};
+  DeviceArray bins_{compute()};
+  DeviceArray regions_{compute()};
+  DeviceArray rows_{compute()};
+  DeviceArray potential_{compute()};
+  TransferBuffer staging_{compute().host_pool()};
 };
 
 /// All bits set is a NaN in either precision.

@@ -1,8 +1,10 @@
 // Facts about this machine, and how much of it this process may use.
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
 #include <limits>
+#include <span>
 #include <string>
 
 namespace cutcp {
@@ -11,6 +13,8 @@ namespace cutcp {
 int host_threads();
 /// The physical memory, or less if a control group limits it.
 double host_memory_bytes();
+/// A hint for memory that has not been touched yet.
+void prefer_huge_pages(std::span<std::byte> memory);
 
 /// Such as "Linux 6.1.0 x86_64".
 std::string system_name();

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 #ifdef __APPLE__
@@ -11,6 +12,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
+#include <memory>
 #include <thread>
 
 #include "support/host.hpp"
@@ -39,6 +41,16 @@ double host_memory_bytes() {
   const double physical =
       static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   return std::min(physical, control_group_limits().memory_bytes);
+}
+
+void prefer_huge_pages([[maybe_unused]] std::span<std::byte> memory) {
+#ifdef MADV_HUGEPAGE
+  void* start = memory.data();
+  std::size_t bytes = memory.size();
+  if (std::align(sysconf(_SC_PAGESIZE), 1, start, bytes) != nullptr) {
+    madvise(start, bytes, MADV_HUGEPAGE);
+  }
+#endif
 }
 
 std::string system_name() {

@@ -36,6 +36,9 @@ double host_memory_bytes() {
   return static_cast<double>(memory.ullTotalPhys);
 }
 
+// Windows gives them only to privileged processes.
+void prefer_huge_pages(std::span<std::byte> /*memory*/) {}
+
 std::string system_name() {
   return "Windows build " +
          machine_setting(LR"(SOFTWARE\Microsoft\Windows NT\CurrentVersion)", L"CurrentBuildNumber");

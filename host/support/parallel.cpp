@@ -18,17 +18,23 @@ struct Loop {
   std::int64_t count;
   const std::function<void(std::int64_t)>& body;
   std::atomic<std::int64_t> next = 0;
-  // These change only under the pool's mutex.
-  std::atomic<int> helpers = 0;
+  std::atomic<int> helpers = 0;  // changes only under the pool's mutex
+  std::mutex failure_mutex;
   std::exception_ptr failure;
+  std::int64_t failed_index = count;
 
-  std::exception_ptr work() {
-    try {
-      for (std::int64_t i = next++; i < count; i = next++) body(i);
-      return nullptr;
-    } catch (...) {
-      next = count;
-      return std::current_exception();
+  // Indices are taken in order, so all below a failed one are still run. A message therefore names
+  // the same bad atom on every run.
+  void work() {
+    for (std::int64_t i = next++; i < count; i = next++) {
+      try {
+        body(i);
+      } catch (...) {
+        next = count;
+        const std::lock_guard lock(failure_mutex);
+        if (i < failed_index) failure = std::current_exception();
+        failed_index = std::min(failed_index, i);
+      }
     }
   }
 };
@@ -52,13 +58,13 @@ class Pool {
     lock.unlock();
     if (helpers > 0) called_.notify_all();
 
-    const std::exception_ptr failure = loop.work();
+    loop.work();
     linger([&] { return loop.helpers == 0; });
     lock = locked();
     std::erase(calls_, &loop);
     waiting_calls_ = calls_.size();
     finished_.wait(lock, [&] { return loop.helpers == 0; });
-    if (failure || loop.failure) std::rethrow_exception(failure ? failure : loop.failure);
+    if (loop.failure) std::rethrow_exception(loop.failure);
   }
 
  private:
@@ -83,9 +89,8 @@ class Pool {
   [[noreturn]] void help() {
     for (;;) {
       Loop& loop = take_call();
-      const std::exception_ptr failure = loop.work();
+      loop.work();
       const std::unique_lock lock = locked();
-      if (failure) loop.failure = failure;
       if (--loop.helpers == 0) finished_.notify_all();
     }
   }
@@ -101,6 +106,7 @@ class Pool {
 }  // namespace
 
 void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& body) {
+  if (count == 1) return body(0);
   // Never destroyed, since its threads wait on it until the process ends.
   static Pool* const pool = new Pool;
   static const int threads = host_threads();

@@ -1,7 +1,6 @@
-// Runs a producer on a thread of its own, a few items ahead of the consumer.
+// Makes items on several threads, a few ahead of the consumer, who gets them in order.
 #pragma once
 
-#include <array>
 #include <condition_variable>
 #include <cstddef>
 #include <exception>
@@ -9,36 +8,55 @@
 #include <mutex>
 #include <thread>
 #include <utility>
+#include <vector>
 
 namespace cutcp {
 
-/// The items form a ring, so their storage is used again and again.
+/// The items form a ring, so their storage is bounded, and is used again and again.
 template <class Item>
 class Prefetcher {
  public:
-  /// `fill` overwrites an item, or returns false at the end.
-  explicit Prefetcher(std::function<bool(Item&)> fill)
-      : fill_(std::move(fill)), thread_([this] { produce(); }) {}
+  /// What remains to be done for an item. Those of several items run at once.
+  using Rest = std::function<void()>;
 
-  ~Prefetcher() {
-    change([&] { ended_ = true; });
-    thread_.join();
+  /// `start` begins to overwrite an item, one call at a time. At the end it returns no Rest.
+  Prefetcher(std::function<Rest(Item&)> start, int threads)
+      : start_(std::move(start)), ring_(threads + 2) {
+    try {
+      for (int n = 0; n < threads; ++n) threads_.emplace_back([this] { produce(); });
+    } catch (...) {
+      stop();
+      throw;
+    }
   }
+
+  ~Prefetcher() { stop(); }
   Prefetcher(const Prefetcher&) = delete;
   Prefetcher& operator=(const Prefetcher&) = delete;
 
-  /// The next item, which lasts until the next call, or null at the end. What `fill` threw is
-  /// thrown here, once the items before it have been taken.
+  /// The next item, which lasts until the next call, or null at the end. What was thrown for an
+  /// item is thrown here, once the items before it have been taken.
   const Item* next() {
     change([&] { released_ = taken_; });
+    Slot& slot = ring_[taken_ % ring_.size()];
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return taken_ < filled_ || ended_; });
-    if (taken_ < filled_) return &ring_[taken_++ % ring_.size()];
-    if (failure_) std::rethrow_exception(failure_);
-    return nullptr;
+    changed_.wait(lock, [&] { return slot.state != State::waiting; });
+    if (slot.failure) std::rethrow_exception(slot.failure);
+    if (slot.state == State::past_the_end) return nullptr;
+    slot.state = State::waiting;
+    ++taken_;
+    return &slot.item;
   }
 
  private:
+  enum class State { waiting, ready, past_the_end };
+
+  struct Slot {
+    Item item;
+    State state = State::waiting;
+    std::exception_ptr failure;
+  };
+
   template <class Change>
   void change(const Change& apply) {
     const std::lock_guard lock(mutex_);
@@ -46,31 +64,52 @@ class Prefetcher {
     changed_.notify_all();
   }
 
-  bool wait_for_room() {
+  void stop() {
+    change([&] { ended_ = true; });
+    for (std::thread& thread : threads_) thread.join();
+  }
+
+  // Null at the end.
+  Slot* wait_for_room() {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return filled_ - released_ < ring_.size() || ended_; });
-    return !ended_;
+    changed_.wait(lock, [&] { return started_ - released_ < ring_.size() || ended_; });
+    return ended_ ? nullptr : &ring_[started_++ % ring_.size()];
   }
 
   void produce() {
-    try {
-      while (wait_for_room() && fill_(ring_[filled_ % ring_.size()])) change([&] { ++filled_; });
-    } catch (...) {
-      change([&] { failure_ = std::current_exception(); });
+    for (;;) {
+      std::unique_lock turn(start_mutex_);
+      Slot* const slot = wait_for_room();
+      if (slot == nullptr) return;
+      State state = State::past_the_end;
+      std::exception_ptr failure;
+      try {
+        if (const Rest rest = start_(slot->item)) {
+          turn.unlock();
+          rest();
+          state = State::ready;
+        }
+      } catch (...) {
+        failure = std::current_exception();
+      }
+      change([&] {
+        slot->state = state;
+        slot->failure = failure;
+        if (state != State::ready) ended_ = true;
+      });
     }
-    change([&] { ended_ = true; });
   }
 
-  std::function<bool(Item&)> fill_;
-  std::array<Item, 3> ring_;  // one in use, one ready and one being filled
+  std::function<Rest(Item&)> start_;
+  std::vector<Slot> ring_;  // one for each thread, one ready and one in use
+  std::mutex start_mutex_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::size_t filled_ = 0;
+  std::size_t started_ = 0;
   std::size_t taken_ = 0;
   std::size_t released_ = 0;
   bool ended_ = false;
-  std::exception_ptr failure_;
-  std::thread thread_;  // last, since it starts at once
+  std::vector<std::thread> threads_;
 };
 
 }  // namespace cutcp

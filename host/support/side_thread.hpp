@@ -1,4 +1,4 @@
-// A thread that waits for errands. Starting one for each would cost a fast solve 5% of its time.
+// A thread that waits for tasks. Starting one for each would cost a fast solve 5% of its time.
 #pragma once
 
 #include <condition_variable>
@@ -10,13 +10,13 @@
 namespace cutcp {
 
 /// It waits for the work as it goes out of scope, so the work may use what outlives it.
-class Errand {
+class SideTask {
  public:
-  Errand() = default;
-  explicit Errand(std::shared_future<void> done) : done_(std::move(done)) {}
-  Errand(Errand&&) = default;
-  Errand& operator=(Errand&&) = delete;
-  ~Errand() {
+  SideTask() = default;
+  explicit SideTask(std::shared_future<void> done) : done_(std::move(done)) {}
+  SideTask(SideTask&&) = default;
+  SideTask& operator=(SideTask&&) = delete;
+  ~SideTask() {
     if (done_.valid()) done_.wait();
   }
 
@@ -29,7 +29,7 @@ class Errand {
   std::shared_future<void> done_;
 };
 
-/// Runs one errand at a time. The thread starts with the first.
+/// Runs one task at a time. The thread starts with the first.
 class SideThread {
  public:
   ~SideThread() {
@@ -38,13 +38,13 @@ class SideThread {
     thread_.join();
   }
 
-  /// The errand before it must be over.
-  Errand start(std::function<void()> work) {
+  /// The task before it must be over.
+  SideTask start(std::function<void()> work) {
     if (!thread_.joinable()) thread_ = std::thread([this] { serve(); });
     std::packaged_task<void()> task(std::move(work));
-    Errand errand(task.get_future());
+    SideTask started(task.get_future());
     hand_over(std::move(task));
-    return errand;
+    return started;
   }
 
  private:

@@ -16,7 +16,8 @@ struct Progress {
   std::optional<double> total;  ///< if it is known
 };
 
-/// Each may be empty. They are not always called on the caller's thread.
+/// Each may be empty. They are not always called on the caller's thread, but no two of them ever
+/// run at once.
 struct Callbacks {
   WarningHandler warn;
   std::function<void(const Progress&)> progress;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cutcp/atoms.hpp"
+#include "cutcp/checks.hpp"
 #include "cutcp/device.hpp"
 #include "cutcp/error.hpp"
 #include "cutcp/frames_job.hpp"

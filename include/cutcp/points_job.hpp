@@ -37,6 +37,7 @@ struct PointsJob {
   std::string output;              ///< a CSV file, gzipped if it ends in .gz
   Units units;
   FieldUnit field_unit = FieldUnit::per_angstrom;
+  bool all_atoms = false;  ///< follows every atom, in place of `points` or `atoms`
 };
 
 struct PointsResult {
@@ -48,7 +49,9 @@ struct PointsResult {
   double kernel_seconds = 0;
 };
 
-/// Memory does not grow with the number of frames. Progress counts "frames".
-CUTCP_API PointsResult run_points(const PointsJob& job, const Callbacks& callbacks = {});
+/// Memory does not grow with the number of frames. Progress counts "frames". The ranks of a
+/// cluster take the frames in turn.
+CUTCP_API PointsResult run_points(const PointsJob& job, const Callbacks& callbacks = {},
+                                  const Cluster& cluster = {});
 
 }  // namespace cutcp

@@ -46,6 +46,18 @@ struct SolverOptions {
   KernelParameters parameters;          ///< in place of the kernel's defaults
   std::string build_options;            ///< added to the OpenCL compiler's
   std::filesystem::path kernel_folder;  ///< its files replace the built-in ones of the same name
+  /// Fills a map's memory with NaN before it is computed, so that verifying finds a point that was
+  /// never written. That takes a little time.
+  bool poison = false;
+};
+
+/// The parts of a solve, in seconds. The device's parts are by its own clock, and overlap.
+struct SolveTimes {
+  double binning = 0;
+  double upload = 0;
+  double kernel = 0;
+  double download = 0;
+  double kernel_by_host = 0;  ///< by the host's clock; only a benchmark measures it
 };
 
 /// Receives a map's slabs in order, one call at a time, though not always on the caller's thread.
@@ -62,20 +74,32 @@ class CUTCP_API Solver {
   Solver(Solver&&) noexcept;
   Solver& operator=(Solver&&) noexcept;
 
-  Map solve(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings = {});
+  /// Builds the programs for a potential now, rather than in its first solve.
+  void build_for(const Settings& settings);
 
-  /// A map that solve_into fills as fast as the device can deliver. Its values start undefined.
-  /// It may outlive the solver.
+  /// The map may outlive the solver. Once it is dropped, the solver reuses its memory.
+  Map solve(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings = {},
+            const Callbacks& callbacks = {});
+
+  /// A map that solve_into fills as fast as the device can deliver: in pinned memory, for a GPU.
+  /// Its values start undefined. It may outlive the solver.
   Map make_map(const Lattice& lattice);
 
-  /// Overwrites a map of the solver's precision: best one from solve or make_map. Of the callbacks,
-  /// only `cancelled` is used: it is asked before each slab.
+  /// Overwrites a map of the solver's precision. `cancelled` is asked before each slab. A large
+  /// mesh gets a warning, and reports its progress.
   void solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings = {},
                   const Callbacks& callbacks = {});
 
   /// Solves without ever holding the whole map.
   void stream(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
-              const SlabSink& sink);
+              const SlabSink& sink, const Callbacks& callbacks = {});
+  /// The same for only some of the planes, which get the bits that they have in the whole map.
+  void stream_planes(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
+                     std::span<const PlaneRange> ranges, const SlabSink& sink,
+                     const Callbacks& callbacks = {});
+
+  /// Of the last solve.
+  SolveTimes times();
 
  private:
   class CUTCP_HIDDEN Impl;

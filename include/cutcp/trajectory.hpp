@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -32,6 +33,10 @@ class CUTCP_API FrameReader {
 
   /// Fills `frame`, reusing its storage. False after the last frame.
   bool next(Frame& frame);
+  /// The same in two steps, so that frames can be decoded at once. The function that it returns
+  /// completes `frame` on any thread, while the reader goes on. It must be called before the reader
+  /// is destroyed, or never. It is empty after the last frame.
+  std::function<void()> start_next(Frame& frame);
   /// Passes over a frame, as cheaply as the format allows. False after the last frame.
   bool skip();
   /// Those of the atoms that next() gave last. Empty without PqrOptions::with_places.

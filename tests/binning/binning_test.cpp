@@ -45,12 +45,9 @@ struct Ruler {
 
 // Its memory starts dirty, as a device's may.
 Bins make_bins(Precision precision = Precision::float32) {
-  return {precision, [](std::size_t bytes) {
-            constexpr std::align_val_t page{4096};
-            auto* memory = static_cast<std::byte*>(operator new(bytes, page));
-            std::memset(memory, 0xff, bytes);
-            return std::shared_ptr<std::byte>(memory,
-                                              [](std::byte* p) { operator delete(p, page); });
+  return {precision, [memory = std::vector<std::byte>()](std::size_t bytes) mutable {
+            memory.assign(bytes, std::byte{0xff});
+            return std::span(memory);
           }};
 }
 

@@ -10,17 +10,10 @@
 #include <vector>
 
 #include "cutcp/verify.hpp"
+#include "model/vec3.hpp"
 #include "support/random.hpp"
 
 namespace cutcp::test {
-
-inline Extent grown(Extent box, double margin) {
-  for (int axis = 0; axis < 3; ++axis) {
-    box.low[axis] -= margin;
-    box.high[axis] += margin;
-  }
-  return box;
-}
 
 /// Atoms anywhere in a box, with charges from `least_charge` to 1.
 inline Atoms random_atoms(int count, const Extent& box, std::uint64_t seed,

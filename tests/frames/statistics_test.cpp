@@ -174,17 +174,13 @@ TEST_P(InEachPrecision, AgreeWithTheHostTwin) {
 
 TEST_P(InEachPrecision, MergeAsIfOneHadSeenAllFrames) {
   const Frames frames = make_frames(small, 6);
-  const TallyParts parts = TallyParts::needed_for(everything().wanted);
   const auto tally_of = [&](std::span<const Atoms> part, Kernel kernel) {
-    const auto accumulator =
-        make_accumulator({default_device()}, small, settings, everything(), options(kernel));
-    for (const Atoms& frame : part) accumulator->add(frame, {});
-    Tally tally;
-    accumulator->read({3, 9}, parts, tally);
+    RunningStatistics tally;
+    accumulate({part.begin(), part.end()}, small, options(kernel)).read({3, 9}, tally);
     return tally;
   };
   for (const Kernel kernel : {Kernel::automatic, Kernel::reference}) {
-    Tally merged = tally_of(std::span(frames).first(2), kernel);
+    RunningStatistics merged = tally_of(std::span(frames).first(2), kernel);
     merged.merge(tally_of(std::span(frames).subspan(2), kernel));
     FrameStatistics whole = accumulate(frames, small, options(kernel));
     for (const Statistic statistic : everything().wanted) {
@@ -193,6 +189,9 @@ TEST_P(InEachPrecision, MergeAsIfOneHadSeenAllFrames) {
       EXPECT_LE(largest_difference(values, values_of(whole.result(statistic).slab({3, 9}))),
                 rounding());
     }
+    EXPECT_THAT([&] { merged.evaluate(Statistic::mean, GetParam(), {}); }, fails_with("room"));
+    EXPECT_THAT([&] { merged.merge({}); }, fails_with("the same points"));
+    EXPECT_THAT([&] { whole.read({20, 2}, merged); }, fails_with("outside the lattice"));
   }
 }
 

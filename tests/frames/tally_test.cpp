@@ -26,20 +26,20 @@ std::vector<Row> example_frames() {
           {6, -2, none, -3, none}};
 }
 
-Tally tally_of(std::span<const Row> frames) {
-  Tally tally;
-  tally.clear(5, {true, true, true, true, true});
-  for (const Row& frame : frames) tally.add(std::span(frame), 0, example_threshold);
+RunningStatistics tally_of(std::span<const Row> frames) {
+  RunningStatistics tally;
+  clear(tally, 5, {true, true, true, true, true});
+  for (const Row& frame : frames) add_frame(tally, std::span(frame), 0, example_threshold);
   return tally;
 }
 
-Row evaluate(const Tally& tally, Statistic statistic) {
+Row evaluate(const RunningStatistics& tally, Statistic statistic) {
   Row values(tally.count.size());
   tally.evaluate(statistic, Precision::float64, std::as_writable_bytes(std::span(values)));
   return values;
 }
 
-void expect_example_statistics(const Tally& tally) {
+void expect_example_statistics(const RunningStatistics& tally) {
   EXPECT_THAT(evaluate(tally, Statistic::count), ElementsAre(4, 4, 2, 2, 0));
   EXPECT_THAT(evaluate(tally, Statistic::mean), Pointwise(DoubleNear(1e-14), Row{3, -4, 6, -2, 0}));
   EXPECT_THAT(evaluate(tally, Statistic::standard_deviation),
@@ -49,23 +49,23 @@ void expect_example_statistics(const Tally& tally) {
   EXPECT_THAT(evaluate(tally, Statistic::fraction_above), ElementsAre(0.5, 0, 1, 0, 0));
 }
 
-TEST(Tally, GivesTheStatisticsOfTheFramesThatCount) {
+TEST(RunningStatistics, GivesTheStatisticsOfTheFramesThatCount) {
   expect_example_statistics(tally_of(example_frames()));
 }
 
-TEST(Tally, MergesWhereverTheFramesAreSplit) {
+TEST(RunningStatistics, MergesWhereverTheFramesAreSplit) {
   const std::vector<Row> frames = example_frames();
   for (std::size_t split = 0; split <= frames.size(); ++split) {
     SCOPED_TRACE(split);
-    Tally tally = tally_of(std::span(frames).first(split));
+    RunningStatistics tally = tally_of(std::span(frames).first(split));
     tally.merge(tally_of(std::span(frames).subspan(split)));
     expect_example_statistics(tally);
   }
 }
 
-TEST(Tally, KeepsOnlyWhatIsNeeded) {
-  Tally tally;
-  tally.clear(3, TallyParts::needed_for({Statistic::standard_deviation, Statistic::maximum}));
+TEST(RunningStatistics, KeepsOnlyWhatIsNeeded) {
+  RunningStatistics tally;
+  clear(tally, 3, TallyParts::needed_for({Statistic::standard_deviation, Statistic::maximum}));
   std::vector<std::size_t> sizes;
   tally.for_each_array([&](const auto& array) { sizes.push_back(array.size()); });
   EXPECT_THAT(sizes, ElementsAre(3, 3, 3, 0, 3, 0));

@@ -5,8 +5,8 @@
 #include <iostream>
 
 #include "common/gpus.hpp"
+#include "compute/sources.hpp"
 #include "cutcp/error.hpp"
-#include "solver/sources.hpp"
 #include "support/output_file.hpp"
 
 namespace cutcp::test {

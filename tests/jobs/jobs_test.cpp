@@ -2,10 +2,11 @@
 #include <gmock/gmock.h>
 
 #include <atomic>
+#include <thread>
 
 #include "common/files.hpp"
-#include "cutcp/frames_job.hpp"
-#include "cutcp/map_job.hpp"
+#include "compute/sources.hpp"
+#include "cutcp/cutcp.hpp"
 
 namespace cutcp::test {
 namespace {
@@ -88,6 +89,73 @@ TEST_F(Jobs, FramesAreSelectedAndDriftIsWarnedOf) {
   EXPECT_EQ(result.frames, 3);
   EXPECT_EQ(result.windows, 1);
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("frame 5: the molecule drifts")));
+}
+
+TEST_F(Jobs, PeriodicTakesThePlaceOfTheSettingsCell) {
+  const auto mean_with = [&](const std::optional<Cell>& cell, bool periodic) {
+    const FramesResult result = run_frames({.inputs = {"water:8"},
+                                            .settings = {.cutoff = 6, .cell = cell},
+                                            .lattice = {.fixed = Lattice{{}, {9, 9, 9}}},
+                                            .periodic = periodic,
+                                            .verify = Coverage::all,
+                                            .outputs = {{Statistic::mean, path("mean.npy")}}});
+    EXPECT_TRUE(result.verification.value_or(Verification{}).passed());
+    return read_file(folder / "mean.npy");
+  };
+  const std::optional<Cell> own = make_workload("water:8").cell;
+  const std::string periodic = mean_with({}, true);
+  EXPECT_EQ(mean_with(own, true), periodic);
+  EXPECT_EQ(mean_with(Cell::from_parameters({9, 9, 9}, {90, 90, 90}), true), periodic);
+  EXPECT_EQ(mean_with(own, false), periodic);
+  EXPECT_NE(mean_with({}, false), periodic);
+}
+
+// Each of these faults lies after the sums, where a separate solve would not meet it.
+TEST_F(Jobs, VerifyingFramesCoversTheAccumulators) {
+  const std::string source = embedded_sources().at("statistics.cl");
+  const std::vector<std::tuple<Statistic, std::string, std::string>> faults{
+      {Statistic::mean, "deviation / n", "deviation / (n + 1)"},
+      {Statistic::standard_deviation, "step * (n - 1)", "step * n"},
+      {Statistic::minimum, "n == 1 || value < minimum", "value < minimum"},
+      {Statistic::maximum, "n == 1 || value > maximum", "value > maximum"},
+      {Statistic::fraction_above, "value > threshold", "value < threshold"},
+      {Statistic::count, "if (isinf(value)) return;", "if (isinf(value) || value > 0) return;"}};
+  for (const auto& [statistic, right, wrong] : faults) {
+    const TempFolder kernels;
+    kernels.write("statistics.cl",
+                  std::string(source).replace(source.find(right), right.size(), wrong));
+    FramesJob job = frames_job(2);
+    job.outputs.front().statistic = statistic;
+    job.verify = Coverage::all;
+    job.devices.solver.kernel_folder = kernels.path();
+    EXPECT_GT(run_frames(job).verification.value_or(Verification{}).points_wrong, 0) << wrong;
+    EXPECT_THAT(folder.names(), ElementsAre("in.pqr"));
+  }
+}
+
+// Frames that are passed over ask `cancelled` on a reading thread, and so do a solver's workers.
+TEST_F(Jobs, NoTwoCallbacksRunAtOnce) {
+  std::atomic<int> running = 0;
+  std::atomic<int> calls = 0;
+  std::atomic<int> overlaps = 0;
+  const auto call = [&](const auto&...) {
+    if (++running > 1) ++overlaps;
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    --running;
+    ++calls;
+    return false;
+  };
+  const Callbacks callbacks{call, call, call};
+  FramesJob frames = frames_job(60);
+  frames.step = 3;
+  frames.last = 99;
+  run_frames(frames, callbacks);
+  run_points({.inputs = frames.inputs, .step = 3, .atoms = {{1, 2}}, .output = path("a.csv")},
+             callbacks);
+  const MapResult map = run_map({.input = {"water:8"}, .lattice = {.padding = 30}}, callbacks);
+  Solver({default_device(), default_device()}).solve(map.frame.atoms, map.lattice, {}, callbacks);
+  EXPECT_GT(calls, 160);
+  EXPECT_EQ(overlaps, 0);
 }
 
 TEST_F(Jobs, TheTuningSourceSetsTheParameters) {

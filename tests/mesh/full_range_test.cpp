@@ -5,11 +5,11 @@
 #include <cmath>
 #include <numbers>
 
+#include "compute/sources.hpp"
 #include "cutcp/statistics.hpp"
 #include "cutcp/workload.hpp"
 #include "mesh/layout.hpp"
 #include "solver/fixtures.hpp"
-#include "solver/sources.hpp"
 
 namespace cutcp::test {
 namespace {

@@ -1,5 +1,5 @@
 cutcp_test(solver LABEL device
-  SOURCES parboil_test.cpp plan_test.cpp program_test.cpp solver_test.cpp
+  SOURCES host_pool_test.cpp parboil_test.cpp plan_test.cpp program_test.cpp solver_test.cpp
   USES solver formats)
 
 cutcp_test(kernels LABEL device SOURCES gpu_paths_test.cpp kernels_test.cpp tuned_test.cpp

@@ -5,6 +5,7 @@
 
 #include "common/files.hpp"
 #include "common/maps.hpp"
+#include "cutcp/device.hpp"
 
 namespace cutcp::test {
 
@@ -21,6 +22,14 @@ inline Atoms atoms_around(const Lattice& lattice, double margin, int count, std:
 
 inline Atoms atoms_in(const Lattice& lattice, std::uint64_t seed = 1) {
   return atoms_around(lattice, 2, 300, seed);
+}
+
+// Described as a slow GPU, any device gets pinned memory, read-backs and short launches.
+inline Device as_slow_gpu(Device device) {
+  device.type = DeviceType::gpu;
+  device.compute_units = 1;
+  device.clock_mhz = 1;
+  return device;
 }
 
 // Regions and cells do not line up, some regions are idle, and some need several batches.

@@ -196,8 +196,8 @@ TEST_P(Kernels, FiveHundredAtomsInOneBin) {
 TEST_P(Kernels, AnyNumberOfAtomsInReach) {
   const Lattice lattice{{0, 0, 0}, {5, 3, 6}};
   std::vector<int> edges{8, 16, 32, 64, 128, 1024};
-  for (const Engine& engine : pipeline().engines()) {
-    const KernelParameters& parameters = engine.shape().parameters;
+  for (const MapDevice& device : pipeline().devices()) {
+    const KernelParameters& parameters = device.regions.shape().parameters;
     if (!parameters.contains("capacity")) continue;
     edges.insert(edges.end(), {parameters.at("capacity"), 2 * parameters.at("capacity")});
   }
@@ -351,17 +351,17 @@ TEST_P(Kernels, SameBitsInLittleDeviceMemory) {
 
 TEST_P(Kernels, WorkGroupFitsTheDevice) {
   const char* imposed = std::getenv("POCL_MAX_WORK_GROUP_SIZE");
-  ASSERT_EQ(pipeline().engines().size(), GetParam().devices.size());
-  for (const Engine& engine : pipeline().engines()) {
-    EXPECT_LE(engine.shape().work_group().size, engine.device().max_work_group);
-    if (imposed != nullptr && engine.device().platform == "Portable Computing Language") {
-      EXPECT_LE(engine.shape().work_group().size, std::stoi(imposed));
+  ASSERT_EQ(pipeline().devices().size(), GetParam().devices.size());
+  for (const MapDevice& device : pipeline().devices()) {
+    EXPECT_LE(device.regions.shape().work_group().size, device.compute.device().max_work_group);
+    if (imposed != nullptr && device.compute.device().platform == "Portable Computing Language") {
+      EXPECT_LE(device.regions.shape().work_group().size, std::stoi(imposed));
     }
   }
 }
 
 TEST_P(Kernels, LocalMemoryIsWhatTheTableSays) {
-  for (Engine& engine : pipeline().engines()) expect_the_tables_local_memory(engine);
+  for (MapDevice& device : pipeline().devices()) expect_the_tables_local_memory(device);
 }
 
 INSTANTIATE_TEST_SUITE_P(Every, Kernels, testing::ValuesIn(all_variants()),

@@ -43,7 +43,7 @@ TEST(SlabPlan, CoversTheRangesWithinTheLimits) {
   for (const std::uint64_t bytes : {4'000'000, 1'000'000, 300'000, 130'000}) {
     for (const MemoryLimits& limits : {MemoryLimits{bytes, plenty}, MemoryLimits{plenty, bytes}}) {
       const std::vector<PlaneRange> slabs = plan(limits);
-      EXPECT_TRUE(limits.allow(buffer_sizes(grid, bins, Precision::float32, slabs)));
+      EXPECT_TRUE(buffer_sizes(grid, bins, Precision::float32, slabs).fit(limits));
       int next = wanted.first;
       for (const PlaneRange& slab : slabs) {
         EXPECT_EQ(slab.first, next);

@@ -112,14 +112,6 @@ TEST(Solver, TwoDevicesGiveTheBitsOfOne) {
   for (Worker& worker : pipeline.workers()) EXPECT_FALSE(worker.log().kernels.empty());
 }
 
-// Described as a slow GPU, any device gets pinned memory, read-backs and short launches.
-Device as_slow_gpu(Device device) {
-  device.type = DeviceType::gpu;
-  device.compute_units = 1;
-  device.clock_mhz = 1;
-  return device;
-}
-
 TEST(Solver, CopiesAndShortLaunchesKeepTheBits) {
   const SolverOptions options{.kernel = Kernel::vector, .portable = true};
   const Atoms atoms = random_atoms(4000, large.extent(), 4);
@@ -197,7 +189,7 @@ TEST(Solver, WrongWorkGroupListsThoseThatWork) {
                                                 testing::EndsWith("these can: 16, 32"))));
   }
   Pipeline pipeline({device}, {.kernel = Kernel::classic, .work_group = 2});
-  EXPECT_EQ(pipeline.engines()[0].shape().work_group().size, 2);
+  EXPECT_EQ(pipeline.devices()[0].regions.shape().work_group().size, 2);
   Map map(small);
   pipeline.solve_into(atoms_in(small), map, {});
   EXPECT_TRUE(is_right(map, atoms_in(small)));

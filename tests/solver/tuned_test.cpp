@@ -44,13 +44,13 @@ Pipeline build_tuned(const std::vector<Device>& devices, SolverOptions& options)
 TEST_P(Tuned, GivesARightMap) {
   auto [devices, options] = GetParam();
   Pipeline pipeline = build_tuned(devices, options);
-  SCOPED_TRACE(pipeline.engines()[0].shape().defines());
+  SCOPED_TRACE(pipeline.devices()[0].regions.shape().defines());
   for (const auto& [name, value] : options.parameters) {
-    const int used = pipeline.engines()[0].shape().parameters.at(name);
+    const int used = pipeline.devices()[0].regions.shape().parameters.at(name);
     // A capacity shrinks to fit local memory.
     EXPECT_TRUE(name == "capacity" ? used <= value : used == value) << name;
   }
-  expect_the_tables_local_memory(pipeline.engines()[0]);
+  expect_the_tables_local_memory(pipeline.devices()[0]);
   const auto [lattice, settings, atoms] = Uneven();
   const Map map = solve_poisoned(pipeline, atoms, lattice, settings);
   EXPECT_TRUE(is_right(map, atoms, settings));

@@ -54,16 +54,16 @@ inline std::vector<Variant> all_variants() {
 }
 
 // The table may count a little that some drivers do without, but may leave nothing out.
-inline void expect_the_tables_local_memory(Engine& engine) {
-  const auto& [kernel, parameters] = engine.shape();
+inline void expect_the_tables_local_memory(MapDevice& device) {
+  const auto& [kernel, parameters] = device.regions.shape();
   const std::size_t stated =
-      entry_of(kernel).local_bytes(parameters, value_size(engine.precision()));
+      entry_of(kernel).local_bytes(parameters, value_size(device.compute.precision()));
   cl_ulong built = 0;
   CHECK_ERROR("clGetKernelWorkGroupInfo",
-              engine.sum_kernel().getWorkGroupInfo(opencl::handle_of(engine.device()),
-                                                   CL_KERNEL_LOCAL_MEM_SIZE, &built));
+              device.regions.sum_kernel().kernel.getWorkGroupInfo(
+                  opencl::handle_of(device.compute.device()), CL_KERNEL_LOCAL_MEM_SIZE, &built));
   // PoCL 5 does not count it, and llvmpipe counts it twice.
-  if (built == 0 || engine.device().name.starts_with("llvmpipe")) return;
+  if (built == 0 || device.compute.device().name.starts_with("llvmpipe")) return;
   EXPECT_LE(built, stated + reserved_local_bytes);
   EXPECT_GE(built, stated - stated / 25);
 }
@@ -83,7 +83,7 @@ inline Map solve_poisoned(Pipeline& pipeline, const Atoms& atoms, const Lattice&
     pipeline.solve_into(atoms, map, settings);
   } catch (const SystemError& error) {
     // Such a device may refuse a heavy case, but may never get it wrong.
-    if (!opencl::cuts_long_loops(pipeline.engines().at(0).device()) ||
+    if (!opencl::cuts_long_loops(pipeline.devices().at(0).compute.device()) ||
         std::string_view(error.what()).find("cuts long loops") == std::string_view::npos) {
       throw;
     }

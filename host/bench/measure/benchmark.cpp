@@ -8,11 +8,11 @@
 
 #include "bench/compare/comparison.hpp"
 #include "bench/measure/runner.hpp"
+#include "compute/kernel_shape.hpp"
+#include "compute/sources.hpp"
 #include "cutcp/version.hpp"
 #include "jobs/messages.hpp"
 #include "jobs/setup.hpp"
-#include "solver/kernel_shape.hpp"
-#include "solver/sources.hpp"
 #include "support/callbacks.hpp"
 #include "support/checks.hpp"
 #include "support/host.hpp"
@@ -207,8 +207,7 @@ Report run_benchmark(const BenchmarkJob& job, const Callbacks& callbacks, const 
   for (const Input& input : job.inputs) {
     advance(callbacks, {"preparing " + input.name});
     Frame frame = load_on_cluster(input, callbacks, cluster);
-    Settings settings = job.settings;
-    if (job.periodic) settings.cell = required_cell(frame, input.name);
+    const Settings settings = settings_for(frame, job.settings, job.periodic, input.name);
     workloads.push_back(prepare_workload(input.name, std::move(frame.atoms), job.lattice, settings,
                                          job.devices.solver.precision));
   }

@@ -202,14 +202,8 @@ Sample CheckedSolver::solve(bool serial) {
 }
 
 std::vector<cl::Event> CheckedSolver::kernel_events() const {
-  std::vector<cl::Event> events;
-  for (Engine& engine : pipeline_.engines()) {
-    if (engine.mesh() != nullptr) events = engine.mesh()->log().kernels;
-  }
-  for (Worker& worker : pipeline_.workers()) {
-    events.insert(events.end(), worker.log().kernels.begin(), worker.log().kernels.end());
-  }
-  return events;
+  if (pipeline_.devices().empty()) return {};
+  return pipeline_.commands_of(pipeline_.devices().front()).kernels;
 }
 
 }  // namespace cutcp::bench

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <set>
 
+#include "compute/sources.hpp"
 #include "opencl/context.hpp"
-#include "solver/sources.hpp"
 
 namespace cutcp::bench {
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "compute/sources.hpp"
 #include "layout.h"
 #include "opencl/context.hpp"
 #include "opencl/launch.hpp"
-#include "solver/sources.hpp"
 #include "support/stopwatch.hpp"
 
 namespace cutcp::bench {

@@ -6,9 +6,6 @@
 namespace cutcp::bench {
 namespace {
 
-// The standard's slab comes on top of the solver's memory, from what that leaves to the driver.
-constexpr std::size_t most_slab_bytes = std::size_t{64} << 20;
-
 struct Finding {
   cl_uint was_checked, wrong_points, point, unused;
   union {
@@ -18,11 +15,11 @@ struct Finding {
 };
 
 // Neither the user's sources nor their options reach the check.
-cl::Kernel build_check(Engine& engine) {
-  return engine.context().kernel(
+DeviceKernel build_check(ComputeDevice& device) {
+  return device.kernel(
       {"check", program_text(embedded_sources(), "check"),
-       arithmetic_options(engine.device(), engine.precision(), Instructions::portable, 0)},
-      "check_slab");
+       arithmetic_options(device.device(), device.precision(), Instructions::portable, 0)},
+      "check_slab", {256});
 }
 
 }  // namespace
@@ -31,8 +28,7 @@ Repeater::Repeater(Pipeline& pipeline, Checker& checker)
     : pipeline_(pipeline),
       checker_(checker),
       worker_(pipeline.workers().front()),
-      check_(build_check(worker_.engine())),
-      group_{std::min(256, worker_.engine().context().max_work_group(check_))} {}
+      check_(build_check(worker_.compute())) {}
 
 std::vector<cl::Event> Repeater::repeat(const ScaledAtoms& atoms, int solves) {
   const Workload& workload = checker_.workload();
@@ -44,9 +40,9 @@ std::vector<cl::Event> Repeater::repeat(const ScaledAtoms& atoms, int solves) {
                  Pipeline::workers_per_device);
   const BufferSizes sizes = input.sizes(slabs);
   worker_.reserve(sizes, input.limits(Pipeline::workers_per_device));
-  worker_.poison();
+  // The standard's slab comes on top of the solver's memory, from what that leaves to the driver.
   if (sizes.potential > standard_bytes_) {
-    standard_ = worker_.engine().context().buffer(sizes.potential, CL_MEM_READ_ONLY);
+    standard_ = worker_.compute().context().buffer(sizes.potential, CL_MEM_READ_ONLY);
     standard_bytes_ = sizes.potential;
   }
 
@@ -59,7 +55,7 @@ std::vector<cl::Event> Repeater::repeat(const ScaledAtoms& atoms, int solves) {
     repeat_slab(input, slab, atoms.scale(), differences);
     add(worker_.log());
   }
-  if (input.mesh != nullptr) add(worker_.engine().mesh()->log());
+  if (input.mesh != nullptr) add(worker_.device().mesh->log());
   for (const std::optional<Difference>& difference : differences) checker_.count(difference);
   return kernels;
 }
@@ -67,29 +63,28 @@ std::vector<cl::Event> Repeater::repeat(const ScaledAtoms& atoms, int solves) {
 // A slab stays on the device for all the solves. Their meshes are computed along with the first.
 void Repeater::repeat_slab(const SolveInput& input, PlaneRange slab, double scale,
                            Differences& differences) {
-  const cl::CommandQueue& queue = worker_.queue();
+  const cl::CommandQueue& queue = worker_.queue().handle();
   const Lattice& lattice = input.grid.lattice();
   const std::span<const std::byte> standard = checker_.standard().slab(slab).bytes();
   CHECK_ERROR("clEnqueueWriteBuffer",
               queue.enqueueWriteBuffer(standard_, CL_TRUE, 0, standard.size(), standard.data()));
   std::vector<Finding> findings(differences.size());
   const std::size_t bytes = std::span(findings).size_bytes();
-  const cl::Buffer on_device = worker_.engine().context().buffer(
+  const cl::Buffer on_device = worker_.compute().context().buffer(
       bytes, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, findings.data());
 
   const auto points = static_cast<cl_uint>(lattice.plane_points() * slab.count);
-  const cl::Buffer& potential = worker_.start(input, slab);
+  const cl::Buffer& potential = worker_.start(input, slab, true);
   for (cl_uint solve = 0; solve < differences.size(); ++solve) {
-    if (solve > 0 && input.mesh != nullptr && slab.first == 0) worker_.engine().mesh()->start();
+    if (solve > 0 && input.mesh != nullptr && slab.first == 0) worker_.device().mesh->start();
     if (solve > 0) worker_.start_again(input, slab);
-    opencl::set_arguments(check_, 0, points, potential, standard_, static_cast<float>(scale),
+    opencl::set_arguments(check_.kernel, 0, points, potential, standard_, static_cast<float>(scale),
                           on_device, solve);
-    worker_.log().kernels.push_back(opencl::launch(queue, check_, {points}, group_));
+    worker_.queue().launch(check_, {points}, 0);
   }
   CHECK_ERROR("clEnqueueReadBuffer",
               queue.enqueueReadBuffer(on_device, CL_TRUE, 0, bytes, findings.data()));
-  for (const cl::Event& kernel : worker_.log().kernels)
-    CHECK_ERROR("clWaitForEvents", kernel.wait());
+  worker_.queue().finish();
 
   for (std::size_t solve = 0; solve < differences.size(); ++solve) {
     const Finding& finding = findings[solve];

@@ -23,8 +23,7 @@ class Repeater {
   Pipeline& pipeline_;
   Checker& checker_;
   Worker& worker_;
-  cl::Kernel check_;
-  opencl::WorkGroup group_;
+  DeviceKernel check_;
   cl::Buffer standard_;  // a slab of it
   std::size_t standard_bytes_ = 0;
 };

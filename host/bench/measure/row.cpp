@@ -20,9 +20,9 @@
 namespace cutcp::bench {
 namespace {
 
-void dump_build(Engine& engine, Dump& dump) {
-  const opencl::ProgramSource source = engine.sum_program();
-  for (const opencl::BuildRecord& build : engine.context().builds()) {
+void dump_build(MapDevice& device, Dump& dump) {
+  const opencl::ProgramSource source = device.regions.program();
+  for (const opencl::BuildRecord& build : device.compute.context().builds()) {
     if (build.source.name == source.name && build.source.options == source.options)
       dump.add_build(build);
   }
@@ -47,11 +47,11 @@ std::unique_ptr<Pipeline> build(const RowTask& row, const Settings& settings, Re
     note_kept(dump, result);
     throw;
   }
-  for (Engine& engine : pipeline->engines()) {
+  for (MapDevice& device : pipeline->devices()) {
     result.compile_seconds = stopwatch.seconds();
-    result.kernel.vendor_instructions = engine.uses_vendor_instructions();
-    result.kernel.parameters = engine.shape().parameters;
-    if (!row.dump_folder.empty()) dump_build(engine, dump);
+    result.kernel.vendor_instructions = device.compute.uses_vendor_instructions();
+    result.kernel.parameters = device.regions.shape().parameters;
+    if (!row.dump_folder.empty()) dump_build(device, dump);
   }
   note_kept(dump, result);
   return pipeline;

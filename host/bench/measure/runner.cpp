@@ -29,8 +29,8 @@ void fields(auto& io, Device& device) {
 }
 
 void fields(auto& io, SolverOptions& solver) {
-  auto& [a, b, c, d, e, f, g, h] = solver;
-  io(a, b, c, d, e, f, g, h);
+  auto& [a, b, c, d, e, f, g, h, i] = solver;
+  io(a, b, c, d, e, f, g, h, i);
 }
 
 void fields(auto& io, RowTask& row) {

@@ -204,7 +204,7 @@ void sustain(Pipeline& pipeline, Checker& checker, const RowTask& row, double se
   solver.solve();
   std::optional<Repeater> repeater;
   // A cap on memory leaves no room for the standard.
-  if (!pipeline.engines().empty() && row.solver.device_memory == 0) {
+  if (!pipeline.devices().empty() && row.solver.device_memory == 0) {
     solver.atoms().rescale();
     repeater.emplace(pipeline, checker).repeat(solver.atoms(), 1);
   }

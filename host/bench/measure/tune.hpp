@@ -1,8 +1,8 @@
 // The search for a kernel's fastest parameters.
 #pragma once
 
+#include "compute/kernel_shape.hpp"
 #include "cutcp/bench/tune.hpp"
-#include "solver/kernel_shape.hpp"
 
 namespace cutcp::bench {
 

@@ -68,11 +68,25 @@ double size_or_zero(const fs::path& file) {
   return no_size ? 0 : static_cast<double>(size);
 }
 
-// One file's frames. Both read() and skip() return false after the last.
+// What remains to be done for a frame.
+using Decoding = std::function<void()>;
+
+// The same, with `prefix` before the message of an InputError.
+Decoding with_prefix(std::string prefix, Decoding decode) {
+  return [prefix = std::move(prefix), decode = std::move(decode)] {
+    try {
+      decode();
+    } catch (const InputError& error) {
+      throw InputError(prefix + error.what());
+    }
+  };
+}
+
+// One file's frames. After the last, read() returns nothing and skip() returns false.
 class FrameSource {
  public:
   virtual ~FrameSource() = default;
-  virtual bool read(Frame& frame) = 0;
+  virtual Decoding read(Frame& frame) = 0;
   virtual bool skip() = 0;
   virtual std::span<const AtomPlace> places() const = 0;
   // About what share of the file has been passed; 0 if that is unknown.
@@ -83,7 +97,9 @@ class PqrSource : public FrameSource {
  public:
   PqrSource(const fs::path& path, const PqrOptions& options) : reader_(path, options) {}
 
-  bool read(Frame& frame) override { return reader_.read(frame); }
+  Decoding read(Frame& frame) override {
+    return reader_.read(frame) ? [] {} : Decoding();
+  }
   bool skip() override { return reader_.skip(); }
   std::span<const AtomPlace> places() const override { return reader_.places(); }
   double progress() const override { return reader_.lines().progress(); }
@@ -134,16 +150,18 @@ class TrajectorySource : public FrameSource {
   TrajectorySource(fs::path path, Topology& topology, const WarningHandler& warn)
       : path_(std::move(path)), topology_(topology), warn_(warn) {}
 
-  bool read(Frame& frame) override try {
-    if (!advance()) return false;
+  Decoding read(Frame& frame) override try {
+    if (!advance()) return {};
     frame.atoms.resize(topology_.kept.size());
-    file_->read_positions(frame.atoms);
-    if (are_all_at_zero(frame.atoms))
-      throw InputError("the frame is damaged: all its atoms lie at zero");
-    topology_.apply(frame.atoms);
-    frame.elements = topology_.elements;
     frame.cell = cell_;
-    return true;
+    return with_prefix(with_name(""), [&frame, &topology = topology_,
+                                       decode = file_->start_positions(frame.atoms)] {
+      decode();
+      if (are_all_at_zero(frame.atoms))
+        throw InputError("the frame is damaged: all its atoms lie at zero");
+      topology.apply(frame.atoms);
+      frame.elements = topology.elements;
+    });
   } catch (const InputError& error) {
     throw InputError(with_name(error.what()));
   }
@@ -205,12 +223,14 @@ class FrameReader::Impl {
     for (const fs::path& file : files_) total_bytes_ += size_or_zero(file);
   }
 
-  bool next(Frame& frame) {
-    return advance([&] {
-      if (!source_->read(frame)) return false;
-      check_atom_count(frame.atoms.size());
-      return true;
+  Decoding start_next(Frame& frame) {
+    Decoding decode;
+    const bool found = advance([&] {
+      decode = source_->read(frame);
+      if (decode) check_atom_count(frame.atoms.size());
+      return static_cast<bool>(decode);
     });
+    return found ? with_prefix(fmt::format("frame {}: ", frames_), std::move(decode)) : Decoding();
   }
 
   bool skip() {
@@ -291,7 +311,13 @@ FrameReader::FrameReader(FrameReader&&) noexcept = default;
 FrameReader& FrameReader::operator=(FrameReader&&) noexcept = default;
 
 bool FrameReader::next(Frame& frame) {
-  return impl_->next(frame);
+  const Decoding decode = impl_->start_next(frame);
+  if (decode) decode();
+  return static_cast<bool>(decode);
+}
+
+std::function<void()> FrameReader::start_next(Frame& frame) {
+  return impl_->start_next(frame);
 }
 
 bool FrameReader::skip() {

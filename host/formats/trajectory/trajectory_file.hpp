@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -36,6 +37,12 @@ class TrajectoryFile {
   virtual std::optional<FrameHeader> next() = 0;
   /// Sets that frame's positions, in Å. There must be as many atoms as its header says.
   virtual void read_positions(std::span<Atom> atoms) = 0;
+  /// The same in two steps, for a format that is slow to decode. The function that it returns needs
+  /// the file no more.
+  virtual std::function<void()> start_positions(std::span<Atom> atoms) {
+    read_positions(atoms);
+    return [] {};
+  }
   /// What share of the frames next() has passed.
   virtual double progress() const = 0;
 };

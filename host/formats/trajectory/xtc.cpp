@@ -187,13 +187,16 @@ class XtcFile : public TrajectoryFile {
     return header;
   }
 
-  void read_positions(std::span<Atom> atoms) override {
+  void read_positions(std::span<Atom> atoms) override { start_positions(atoms)(); }
+
+  std::function<void()> start_positions(std::span<Atom> atoms) override {
     file_.seek(data_start_);
-    if (grid_) {
-      decode_groups(BitReader(file_.bytes(data_size_)), *grid_, step_bits_, atoms);
-    } else {
+    if (!grid_) {
       copy_positions(file_.reals(3 * std::ssize(atoms), 4), angstroms_per_nanometre, atoms);
+      return [] {};
     }
+    return [bytes = std::string(file_.bytes(data_size_)), grid = *grid_, step_bits = step_bits_,
+            atoms] { decode_groups(BitReader(bytes), grid, step_bits, atoms); };
   }
 
   double progress() const override {

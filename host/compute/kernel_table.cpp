@@ -1,4 +1,4 @@
-#include "solver/kernel_table.hpp"
+#include "compute/kernel_table.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "solver/kernel_shape.hpp"
+#include "compute/kernel_shape.hpp"
 
 #include <fmt/core.h>
 

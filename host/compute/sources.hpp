@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "solver/kernel_shape.hpp"
+#include "compute/kernel_shape.hpp"
 
 namespace cutcp {
 

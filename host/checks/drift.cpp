@@ -1,9 +1,10 @@
-#include "jobs/frame_drift.hpp"
+#include "checks/drift.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "model/vec3.hpp"
 #include "support/random.hpp"
 
 namespace cutcp {
@@ -18,27 +19,18 @@ constexpr double least_share = 0.95;
 constexpr std::size_t sample_size = 1024;
 constexpr std::ptrdiff_t most_sampled_strays = 10;
 
-bool is_within(const Atom& atom, const Extent& box, double margin) {
-  const auto inside = [&](int axis) {
-    const double x = atom.position[axis];
-    return x >= box.low[axis] - margin && x <= box.high[axis] + margin;
-  };
-  return inside(0) && inside(1) && inside(2);
-}
-
 }  // namespace
 
 bool reaches(std::span<const Atom> atoms, const Lattice& lattice, double distance) {
-  const Extent box = lattice.extent();
-  return std::ranges::any_of(atoms,
-                             [&](const Atom& atom) { return is_within(atom, box, distance); });
+  const Extent box = grown(lattice.extent(), distance);
+  return std::ranges::any_of(atoms, [&](const Atom& atom) { return holds(box, atom.position); });
 }
 
 DriftWatch::DriftWatch(const Lattice& lattice, std::span<const Atom> first_frame)
-    : box_(lattice.extent()) {
+    : box_(lattice.extent()), atoms_(first_frame.size()) {
   std::vector<std::uint32_t> held;
   for (std::uint32_t n = 0; n < first_frame.size(); ++n) {
-    if (is_within(first_frame[n], box_, 0)) held.push_back(n);
+    if (holds(box_, first_frame[n].position)) held.push_back(n);
   }
   at_first_ = std::ssize(held);
   Random random(1);
@@ -47,17 +39,19 @@ DriftWatch::DriftWatch(const Lattice& lattice, std::span<const Atom> first_frame
   }
 }
 
-std::string DriftWatch::check(std::span<const Atom> atoms, std::int64_t frame_number) const {
-  const auto is_near = [&](const Atom& atom) { return is_within(atom, box_, margin_angstrom); };
+std::string DriftWatch::check(std::span<const Atom> atoms) const {
+  if (atoms.size() != atoms_) return {};
+  const Extent near = grown(box_, margin_angstrom);
+  const auto is_near = [&](const Atom& atom) { return holds(near, atom.position); };
   const auto has_strayed = [&](std::uint32_t n) { return !is_near(atoms[n]); };
   if (std::ranges::count_if(sample_, has_strayed) <= most_sampled_strays) return {};
 
   const std::int64_t now = std::ranges::count_if(atoms, is_near);
   if (static_cast<double>(now) >= least_share * static_cast<double>(at_first_)) return {};
   return fmt::format(
-      "frame {}: the molecule drifts off the lattice, which held {} atoms at first and now has {} "
+      "the molecule drifts off the lattice, which held {} atoms at first and now has {} "
       "on or near it; align the frames first, or use a larger `padding`",
-      frame_number, at_first_, now);
+      at_first_, now);
 }
 
 }  // namespace cutcp

@@ -1,4 +1,4 @@
-#include "solver/sources.hpp"
+#include "compute/sources.hpp"
 
 #include <fmt/core.h>
 
@@ -39,7 +39,7 @@ std::string program_text(const SourceFiles& files, const std::string& name) {
   for (const Kernel kernel : kernels()) {
     if (to_string(kernel) == name) parts = entry_of(kernel).sources;
   }
-  parts.insert(parts.begin(), {"arithmetic.cl", "layout.h"});
+  parts.insert(parts.begin(), {"arithmetic.cl", "layout.h", "canary.cl"});
 
   // #line makes the compiler's messages name the real file.
   std::string text;
@@ -57,10 +57,11 @@ std::string arithmetic_options(const Device& device, Precision precision, Instru
   // Denormals never arise, and allowing for them would slow every square root.
   return fmt::format(
       "{0}-DDOUBLE_PRECISION={1:d} -DALLOW_PTX={2:d} -DALLOW_GPU={3:d} -DALLOW_X86={4:d}"
-      " -DALLOW_NEON={4:d} -DNEWTON_STEPS={5}",
+      " -DALLOW_NEON={4:d} -DNEWTON_STEPS={5}{6}",
       precision == Precision::float32 ? "-cl-denorms-are-zero " : "",
       precision == Precision::float64, ptx, vendor && !ptx && device.type == DeviceType::gpu,
-      vendor && device.type == DeviceType::cpu, newton_steps);
+      vendor && device.type == DeviceType::cpu, newton_steps,
+      opencl::cuts_long_loops(device) ? " -DCUTS_LOOPS" : "");
 }
 
 std::string sum_options(const Device& device, const KernelShape& shape, Instructions instructions) {
@@ -68,7 +69,6 @@ std::string sum_options(const Device& device, const KernelShape& shape, Instruct
   std::string options = shape.defines();
   if (has_teams && instructions == Instructions::vendor)
     options += opencl::sub_group_options(device);
-  if (opencl::cuts_long_loops(device)) options += " -DCUTS_LOOPS";
   return options;
 }
 

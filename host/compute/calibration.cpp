@@ -1,4 +1,4 @@
-#include "solver/calibration.hpp"
+#include "compute/calibration.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "frames/block.hpp"
+#include "frames/accumulator_block.hpp"
 
 #include <fmt/core.h>
 
@@ -16,12 +16,12 @@ constexpr int preferred_group_size = 256;
 constexpr cl_uint threshold_argument = 3;
 constexpr cl_uint first_array_argument = 4;
 
-cl::Kernel make_add_frame(Engine& engine, TallyParts parts) {
+DeviceKernel make_add_frame(ComputeDevice& device, TallyParts parts) {
   const std::string defines = fmt::format(
       " -DWITH_MEAN={:d} -DWITH_SQUARES={:d} -DWITH_MINIMUM={:d} -DWITH_MAXIMUM={:d}"
       " -DWITH_ABOVE={:d}",
       parts.mean, parts.squares, parts.minimum, parts.maximum, parts.above);
-  return engine.context().kernel(engine.program("statistics", defines), "add_frame");
+  return device.kernel(device.program("statistics", defines), "add_frame", {preferred_group_size});
 }
 
 // A float is above the result exactly if it is above `threshold`.
@@ -33,7 +33,7 @@ float round_down(double threshold) {
 
 }  // namespace
 
-Block::ValueSizes Block::value_sizes(TallyParts parts, Precision precision) {
+AccumulatorBlock::ValueSizes AccumulatorBlock::value_sizes(TallyParts parts, Precision precision) {
   const auto real_if = [&](bool kept) { return kept ? value_size(precision) : 0; };
   ValueSizes sizes{};
   sizes[count] = sizeof(cl_uint);
@@ -45,52 +45,46 @@ Block::ValueSizes Block::value_sizes(TallyParts parts, Precision precision) {
   return sizes;
 }
 
-std::size_t Block::bytes_per_point(TallyParts parts, Precision precision) {
+std::size_t AccumulatorBlock::bytes_per_point(TallyParts parts, Precision precision) {
   const ValueSizes sizes = value_sizes(parts, precision);
   return std::reduce(sizes.begin(), sizes.end());
 }
 
-Block::Block(Worker& worker, const StatisticsTask& task, PlaneRange planes)
+AccumulatorBlock::AccumulatorBlock(Worker& worker, const StatisticsTask& task, PlaneRange planes)
     : worker_(worker),
       planes_(planes),
       plane_points_(task.lattice.plane_points()),
-      value_sizes_(value_sizes(task.parts, worker.engine().precision())),
-      add_frame_(make_add_frame(worker.engine(), task.parts)),
-      group_{std::min(preferred_group_size, worker.engine().context().max_work_group(add_frame_))} {
-  if (worker.engine().precision() == Precision::float32) {
-    opencl::set_arguments(add_frame_, threshold_argument, round_down(task.threshold));
+      value_sizes_(value_sizes(task.parts, worker.compute().precision())),
+      add_frame_(make_add_frame(worker.compute(), task.parts)) {
+  if (worker.compute().precision() == Precision::float32) {
+    opencl::set_arguments(add_frame_.kernel, threshold_argument, round_down(task.threshold));
   } else {
-    opencl::set_arguments(add_frame_, threshold_argument, task.threshold);
+    opencl::set_arguments(add_frame_.kernel, threshold_argument, task.threshold);
   }
   for (cl_uint array = 0; array < arrays; ++array) {
     const std::size_t bytes = value_sizes_[array] * points_in(planes.count);
-    if (bytes > 0) buffers_[array] = worker.engine().context().buffer(bytes);
-    opencl::set_arguments(add_frame_, first_array_argument + array, buffers_[array]);
+    if (bytes > 0) buffers_[array] = worker.compute().context().buffer(bytes);
+    opencl::set_arguments(add_frame_.kernel, first_array_argument + array, buffers_[array]);
   }
 }
 
-void Block::clear() {
+void AccumulatorBlock::clear() {
   for (std::size_t array = 0; array < arrays; ++array) {
     const std::size_t bytes = value_sizes_[array] * points_in(planes_.count);
-    if (bytes == 0) continue;
-    cl::Event filled;
-    CHECK_ERROR(
-        "clEnqueueFillBuffer",
-        worker_.queue().enqueueFillBuffer(buffers_[array], cl_uint{0}, 0, bytes, nullptr, &filled));
-    worker_.log().kernels.push_back(filled);
+    if (bytes > 0) worker_.log().kernels.push_back(worker_.queue().fill(buffers_[array], bytes, 0));
   }
 }
 
-void Block::add(const SolveInput& input, PlaneRange slab) {
-  const cl::Buffer& potential = worker_.start(input, slab);
+void AccumulatorBlock::add(const SolveInput& input, PlaneRange slab, bool poisoned) {
+  const cl::Buffer& potential = worker_.start(input, slab, poisoned);
   const std::size_t points = points_in(slab.count);
-  opencl::set_arguments(add_frame_, 0, potential, static_cast<cl_uint>(points),
+  opencl::set_arguments(add_frame_.kernel, 0, potential, static_cast<cl_uint>(points),
                         static_cast<cl_uint>(points_in(slab.first - planes_.first)));
-  worker_.log().kernels.push_back(opencl::launch(worker_.queue(), add_frame_, {points}, group_));
-  CHECK_ERROR("clFlush", worker_.queue().flush());
+  worker_.queue().launch(add_frame_, {points}, 0);
+  worker_.queue().flush();
 }
 
-void Block::read(PlaneRange planes, Tally& tally) const {
+void AccumulatorBlock::read(PlaneRange planes, RunningStatistics& tally) const {
   const int first = std::max(planes.first, planes_.first);
   const int end = std::min(planes.end(), planes_.end());
   if (first >= end) return;
@@ -99,27 +93,28 @@ void Block::read(PlaneRange planes, Tally& tally) const {
                         .points = points_in(end - first)};
   read_counts(count, overlap, tally.count);
   read_counts(above, overlap, tally.above);
-  if (worker_.engine().precision() == Precision::float32) {
+  if (worker_.compute().precision() == Precision::float32) {
     read_reals<float>(overlap, tally);
   } else {
     read_reals<double>(overlap, tally);
   }
 }
 
-void Block::download(Array array, Overlap overlap, void* out) const {
+void AccumulatorBlock::download(Array array, Overlap overlap, void* out) const {
   const std::size_t size = value_sizes_[array];
   CHECK_ERROR("clEnqueueReadBuffer",
-              worker_.queue().enqueueReadBuffer(buffers_[array], CL_TRUE, size * overlap.from,
-                                                size * overlap.points, out));
+              worker_.queue().handle().enqueueReadBuffer(
+                  buffers_[array], CL_TRUE, size * overlap.from, size * overlap.points, out));
 }
 
-void Block::read_counts(Array array, Overlap overlap, std::vector<std::uint32_t>& out) const {
+void AccumulatorBlock::read_counts(Array array, Overlap overlap,
+                                   std::vector<std::uint32_t>& out) const {
   if (!out.empty()) download(array, overlap, &out[overlap.to]);
 }
 
 // The tally starts at 0, so a sum and what rounding dropped from it can both be added in.
 template <class Real>
-void Block::read_reals(Overlap overlap, Tally& tally) const {
+void AccumulatorBlock::read_reals(Overlap overlap, RunningStatistics& tally) const {
   std::vector<Real> values(overlap.points);
   const auto add_to = [&](std::vector<double>& out, Array array) {
     if (out.empty()) return;

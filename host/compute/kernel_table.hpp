@@ -15,7 +15,7 @@ struct Tunable {
 
 struct KernelEntry {
   std::string name;                  ///< its function is sum_NAME
-  std::vector<std::string> sources;  ///< after arithmetic.cl and layout.h; none without OpenCL
+  std::vector<std::string> sources;  ///< after those of every program; none without OpenCL
   std::vector<Tunable> tunables;
   KernelParameters defaults;
   /// The sizes that it can run in, the most promising first.

@@ -1,8 +1,8 @@
 // A kernel with a value for each of its parameters, and the values that fit a device.
 #pragma once
 
+#include "compute/kernel_table.hpp"
 #include "opencl/launch.hpp"
-#include "solver/kernel_table.hpp"
 
 namespace cutcp {
 

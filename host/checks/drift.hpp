@@ -18,11 +18,12 @@ class DriftWatch {
   DriftWatch(const Lattice& lattice, std::span<const Atom> first_frame);
 
   /// A warning if the lattice holds clearly fewer atoms than at first, else nothing.
-  /// `atoms` are as many as the first frame's.
-  std::string check(std::span<const Atom> atoms, std::int64_t frame_number) const;
+  /// A frame with another number of atoms says nothing about drift.
+  std::string check(std::span<const Atom> atoms) const;
 
  private:
   Extent box_;
+  std::size_t atoms_;
   std::int64_t at_first_ = 0;
   std::vector<std::uint32_t> sample_;  // of the atoms that the lattice held at first
 };

@@ -10,18 +10,18 @@
 
 namespace cutcp {
 
-class Block {
+class AccumulatorBlock {
  public:
   static std::size_t bytes_per_point(TallyParts parts, Precision precision);
 
-  Block(Worker& worker, const StatisticsTask& task, PlaneRange planes);
+  AccumulatorBlock(Worker& worker, const StatisticsTask& task, PlaneRange planes);
 
   /// Queues the zeroing of all accumulators.
   void clear();
   /// Queues the sum of a slab within the block, and its folding into the accumulators.
-  void add(const SolveInput& input, PlaneRange slab);
+  void add(const SolveInput& input, PlaneRange slab, bool poisoned);
   /// Fills in those points of the tally of `planes` that lie in the block.
-  void read(PlaneRange planes, Tally& tally) const;
+  void read(PlaneRange planes, RunningStatistics& tally) const;
 
  private:
   // In the order of add_frame's arguments.
@@ -40,15 +40,14 @@ class Block {
   void download(Array array, Overlap overlap, void* out) const;
   void read_counts(Array array, Overlap overlap, std::vector<std::uint32_t>& out) const;
   template <class Real>
-  void read_reals(Overlap overlap, Tally& tally) const;
+  void read_reals(Overlap overlap, RunningStatistics& tally) const;
 
   Worker& worker_;
   PlaneRange planes_;
   std::size_t plane_points_;
   ValueSizes value_sizes_;  // 0 for an array that is not kept
   std::array<cl::Buffer, arrays> buffers_;
-  cl::Kernel add_frame_;
-  opencl::WorkGroup group_;
+  DeviceKernel add_frame_;
 };
 
 }  // namespace cutcp

@@ -1,8 +1,8 @@
 // Measuring a device's fast reciprocal square root before relying on it.
 #pragma once
 
+#include "compute/sources.hpp"
 #include "opencl/context.hpp"
-#include "solver/sources.hpp"
 
 namespace cutcp {
 

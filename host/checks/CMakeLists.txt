@@ -1,0 +1,1 @@
+cutcp_module(checks SOURCES cell_checks.cpp drift.cpp frame_checks.cpp HEADERS checks USES model)

@@ -1,0 +1,116 @@
+#include "compute/command_queue.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "cutcp/error.hpp"
+#include "opencl/quirks.hpp"
+
+namespace cutcp {
+
+// A slow GPU does 16 a clock on each compute unit, and an eighth of that in float64.
+double operations_per_launch(const Device& device, Precision precision) {
+  constexpr double launch_seconds = 0.25;
+  return launch_seconds * device.compute_units * std::max(device.clock_mhz, 300) * 1e6 *
+         (precision == Precision::float32 ? 16 : 2);
+}
+
+CommandQueue::CommandQueue(ComputeDevice& device)
+    : device_(device),
+      queue_(device.context().queue()),
+      most_operations_(operations_per_launch(device.device(), device.precision())) {}
+
+CommandQueue::~CommandQueue() {
+  drain();
+}
+
+void CommandQueue::upload(const cl::Buffer& to, std::span<const std::byte> bytes) {
+  if (bytes.empty()) return;
+  cl::Event event;
+  CHECK_ERROR("clEnqueueWriteBuffer", queue_.enqueueWriteBuffer(to, CL_FALSE, 0, bytes.size(),
+                                                                bytes.data(), nullptr, &event));
+  log_.uploads.push_back(last_upload_ = event);
+}
+
+void CommandQueue::download(const cl::Buffer& from, std::span<std::byte> bytes) {
+  cl::Event event;
+  CHECK_ERROR("clEnqueueReadBuffer", queue_.enqueueReadBuffer(from, CL_FALSE, 0, bytes.size(),
+                                                              bytes.data(), nullptr, &event));
+  log_.downloads.push_back(event);
+}
+
+cl::Event CommandQueue::fill(const cl::Buffer& buffer, std::size_t bytes, cl_uint word) {
+  cl::Event event;
+  CHECK_ERROR("clEnqueueFillBuffer",
+              queue_.enqueueFillBuffer(buffer, word, 0, bytes, nullptr, &event));
+  return event;
+}
+
+void CommandQueue::launch(DeviceKernel& kernel, opencl::WorkItems items, double operations) {
+  if (kernel.has_canary && opencl::cuts_long_loops(device_.device())) {
+    return launch_with_canary(kernel, items);
+  }
+  log_.kernels.push_back(opencl::launch(queue_, kernel.kernel, items, kernel.group));
+  operations_since_mark_ += operations;
+  if (operations_since_mark_ < most_operations_ / 2) return;
+  flush();
+  operations_since_mark_ = 0;
+  const cl::Event earlier = std::exchange(mark_, log_.kernels.back());
+  if (earlier() != nullptr) CHECK_ERROR("clWaitForEvents", earlier.wait());
+}
+
+// The host's side of kernels/canary.cl.
+void CommandQueue::launch_with_canary(DeviceKernel& kernel, opencl::WorkItems items) {
+  std::array<cl_uint, 2> words{3, 0};
+  const cl::Buffer canary =
+      device_.context().buffer(sizeof words, CL_MEM_COPY_HOST_PTR, words.data());
+  cl_uint parameters = 0;
+  CHECK_ERROR("clGetKernelInfo", kernel.kernel.getInfo(CL_KERNEL_NUM_ARGS, &parameters));
+  opencl::set_arguments(kernel.kernel, parameters - 1, canary);
+  log_.kernels.push_back(opencl::launch(queue_, kernel.kernel, items, kernel.group));
+  CHECK_ERROR("clEnqueueReadBuffer",
+              queue_.enqueueReadBuffer(canary, CL_TRUE, 0, sizeof words, words.data()));
+  if (words[1] == 0) return;
+  throw SystemError(device_.device().name +
+                    " cuts long loops short, and cannot sum this many atoms at once; use "
+                    "`kernel` tiled, a smaller `cutoff` or another `device`");
+}
+
+void CommandQueue::launch_in_parts(DeviceKernel& kernel, opencl::WorkItems items, double operations,
+                                   const std::function<void(double)>& launched) {
+  const auto count = static_cast<double>(items.count);
+  const auto affordable =
+      static_cast<std::size_t>(std::min(count * most_operations_ / (operations + 1), count));
+  const std::size_t part =
+      opencl::global_size({std::max<std::size_t>(affordable, 1)}, kernel.group);
+  for (std::size_t first = 0; first < items.count; first += part) {
+    const std::size_t end = std::min(first + part, items.count);
+    const double share = operations * static_cast<double>(end - first) / count;
+    opencl::set_arguments(kernel.kernel, 0, std::array{cl_uint(first), cl_uint(end)});
+    launch(kernel, {end - first}, share);
+    if (launched) launched(share);
+  }
+}
+
+void CommandQueue::wait_on_device(const std::vector<cl::Event>& events) {
+  if (events.empty()) return;
+  CHECK_ERROR("clEnqueueBarrierWithWaitList", queue_.enqueueBarrierWithWaitList(&events));
+}
+
+void CommandQueue::flush() {
+  CHECK_ERROR("clFlush", queue_.flush());
+}
+
+void CommandQueue::wait_for_uploads() {
+  const cl::Event last = std::exchange(last_upload_, {});
+  if (last() != nullptr) CHECK_ERROR("clWaitForEvents", last.wait());
+}
+
+void CommandQueue::finish() {
+  CHECK_ERROR("clFinish", queue_.finish());
+  // clFinish need not report a kernel that failed; its event does.
+  if (!log_.kernels.empty()) CHECK_ERROR("clWaitForEvents", cl::Event::waitForEvents(log_.kernels));
+}
+
+}  // namespace cutcp

@@ -1,0 +1,75 @@
+// One opened device: its context, calibration, programs, memory budget and pool of host memory.
+// Maps, points and frames all borrow it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "compute/host_pool.hpp"
+#include "compute/sources.hpp"
+#include "cutcp/solver.hpp"
+#include "opencl/context.hpp"
+#include "opencl/launch.hpp"
+
+namespace cutcp {
+
+/// In bytes.
+struct MemoryLimits {
+  std::uint64_t total = 0;
+  std::uint64_t buffer = 0;
+};
+
+/// A kernel with arguments of its own, and the work-group that it is launched in.
+struct DeviceKernel {
+  cl::Kernel kernel;
+  opencl::WorkGroup group;
+  bool has_canary = false;  ///< whether it ends with CHECK_CANARY(), of kernels/canary.cl
+};
+
+class ComputeDevice {
+ public:
+  /// Calibrates the device's square root.
+  ComputeDevice(const Device& device, const SolverOptions& options);
+  ComputeDevice(const ComputeDevice&) = delete;
+  ComputeDevice& operator=(const ComputeDevice&) = delete;
+
+  const Device& device() const { return context_.device(); }
+  opencl::Context& context() { return context_; }
+  HostPool& host_pool() { return host_pool_; }
+  Precision precision() const { return precision_; }
+  Instructions instructions() const { return instructions_; }
+  bool uses_vendor_instructions() const { return uses_vendor_instructions_; }
+  int refinement_steps() const { return newton_steps_; }
+
+  /// Whether kernels write straight into the host's memory.
+  bool zero_copy() const { return device().type == DeviceType::cpu; }
+  /// What all buffers together may take, and what one may.
+  MemoryLimits room() const { return {memory_budget_, device().max_buffer_bytes}; }
+
+  /// The program of kernels/NAME.cl, with this device's arithmetic.
+  opencl::ProgramSource program(const std::string& name, const std::string& defines) const;
+  /// Builds the program, if that is not yet done. The work-group is the one wanted, or the largest
+  /// that the kernel can have.
+  DeviceKernel kernel(const opencl::ProgramSource& program, const std::string& name,
+                      opencl::WorkGroup wanted);
+
+ private:
+  opencl::Context context_;
+  HostPool host_pool_;
+  SourceFiles files_;
+  Precision precision_;
+  Instructions instructions_ = Instructions::portable;
+  std::string build_options_;
+  std::uint64_t memory_budget_;
+  bool third_order_step_ = false;
+  int newton_steps_ = 0;
+  bool uses_vendor_instructions_ = false;
+};
+
+/// Calls `work` with a zero of the precision's type, and returns its result.
+template <class Work>
+auto with_real(Precision precision, const Work& work) {
+  return precision == Precision::float32 ? work(0.0F) : work(0.0);
+}
+
+}  // namespace cutcp

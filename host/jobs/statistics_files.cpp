@@ -1,0 +1,94 @@
+#include "jobs/statistics_files.hpp"
+
+#include <fmt/core.h>
+
+#include "frames/accumulator.hpp"
+#include "jobs/messages.hpp"
+#include "support/text.hpp"
+
+namespace cutcp {
+namespace {
+
+MapFileOptions file_options(const FramesJob& job, Statistic statistic) {
+  constexpr std::array quantities{"mean potential",           "standard deviation of the potential",
+                                  "minimum potential",        "maximum potential",
+                                  "fraction of frames above", "count of frames"};
+  MapFileOptions options = job.file;
+  options.quantity = quantities.at(static_cast<std::size_t>(statistic));
+  options.settings = job.settings;
+  options.source = job.inputs.front();
+  if (job.inputs.size() > 1)
+    options.source += (job.inputs.size() > 2 ? " ... " : " ") + job.inputs.back();
+  if (statistic == Statistic::fraction_above) {
+    options.quantity +=
+        fmt::format(" {} {}", job.threshold, job.file.units.value_or(Units{}).description());
+  }
+  if (statistic == Statistic::fraction_above || statistic == Statistic::count)
+    options.units.reset();
+  return options;
+}
+
+// "mean.dx.gz" becomes "mean.0001.dx.gz".
+std::string numbered(std::string path, std::int64_t window) {
+  std::size_t dot = path.rfind('.');
+  if (lower_case(path).ends_with(".gz")) dot = path.rfind('.', dot - 1);
+  return path.insert(std::min(dot, path.size()), fmt::format(".{:04}", window));
+}
+
+}  // namespace
+
+std::vector<std::string> window_paths(const FramesJob& job, std::int64_t window) {
+  std::vector<std::string> paths;
+  paths.reserve(job.outputs.size());
+  for (const FramesOutput& output : job.outputs) {
+    paths.push_back(job.every > 0 ? numbered(output.path, window) : output.path);
+  }
+  return paths;
+}
+
+StatisticsFiles::StatisticsFiles(const FramesJob& job, const FramesResult& result,
+                                 std::int64_t window, const Cluster& cluster)
+    : job_(job), lattice_(result.lattice), cluster_(cluster) {
+  const std::vector<std::string> paths = window_paths(job, window);
+  for (std::size_t i = 0; cluster.leads() && i < paths.size(); ++i) {
+    MapFileOptions options = file_options(job, job.outputs[i].statistic);
+    options.molecule = &result.first_frame;
+    files_.emplace_back(paths[i], lattice_, job.devices.solver.precision, options);
+  }
+}
+
+void StatisticsFiles::merge_from_ranks(RunningStatistics& running) const {
+  if (!cluster_.leads()) {
+    return running.for_each_array(
+        [&](const auto& array) { cluster_.send(0, std::as_bytes(std::span(array))); });
+  }
+  for (int rank = 1; rank < cluster_.size; ++rank) {
+    RunningStatistics received = running;
+    received.for_each_array(
+        [&](auto& array) { cluster_.receive(rank, std::as_writable_bytes(std::span(array))); });
+    running.merge(received);
+  }
+}
+
+void StatisticsFiles::write(FrameStatistics& statistics) {
+  const Precision precision = job_.devices.solver.precision;
+  RunningStatistics running;
+  std::vector<std::byte> values;
+  for (const PlaneRange& planes : tally_pieces(lattice_)) {
+    statistics.read(planes, running);
+    merge_from_ranks(running);
+    values.resize(running.count.size() * value_size(precision));
+    for (std::size_t i = 0; i < files_.size(); ++i) {
+      running.evaluate(job_.outputs[i].statistic, precision, values);
+      files_[i].append(Slab::view(lattice_, planes, precision, values.data()));
+    }
+  }
+  // None gets its name until all are complete.
+  for (MapWriter& file : files_) file.finish();
+  for (MapWriter& file : files_) file.commit();
+  // A rank that ran ahead could end the job over a later frame before these files had their names.
+  std::string go_on;
+  broadcast(cluster_, go_on);
+}
+
+}  // namespace cutcp

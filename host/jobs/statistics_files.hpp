@@ -1,0 +1,27 @@
+// The files of one window of a job over frames. All ranks of a cluster make the same calls, and the
+// leader merges their statistics and writes.
+#pragma once
+
+#include "cutcp/frames_job.hpp"
+
+namespace cutcp {
+
+class StatisticsFiles {
+ public:
+  /// Opens the files, so that a full disk shows before any work. Windows are counted from 1. The
+  /// arguments must outlive it.
+  StatisticsFiles(const FramesJob& job, const FramesResult& result, std::int64_t window,
+                  const Cluster& cluster);
+
+  void write(FrameStatistics& statistics);
+
+ private:
+  void merge_from_ranks(RunningStatistics& running) const;
+
+  const FramesJob& job_;
+  const Lattice& lattice_;
+  const Cluster& cluster_;
+  std::vector<MapWriter> files_;  // the leader's: one for each output
+};
+
+}  // namespace cutcp

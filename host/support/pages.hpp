@@ -1,0 +1,16 @@
+// Large blocks of host memory. On one core, first touching them takes longer than a GPU's solve.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+namespace cutcp {
+
+/// Memory that starts at a page, and whose pages are in place. Its content is undefined.
+std::shared_ptr<std::byte> allocate_pages(std::size_t bytes);
+
+/// Puts the pages of new memory in place, on all cores. That changes its content.
+void touch_pages(std::span<std::byte> memory);
+
+}  // namespace cutcp
