@@ -1,28 +1,38 @@
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <chrono>
+#include <cmath>
 #include <csignal>
 #include <string>
 #include <system_error>
+#include <thread>
 #include <vector>
 
 #include "cutcp/error.hpp"
 #include "support/forked_process.hpp"
 #include "support/process.hpp"
+#include "support/stopwatch.hpp"
 
 namespace cutcp {
 namespace {
 
-// The parent sends the sizes of question and answer, and the question. The child sends the text of
-// its exception or zeros, and the answer.
-using MessageSizes = std::array<std::size_t, 2>;
+// The parent sends a request and the question. The child sends the text of its exception or zeros,
+// and the answer.
+struct Request {
+  std::size_t question_size;
+  std::size_t answer_size;
+  double cpu_seconds;
+};
 using ExceptionText = std::array<char, 256>;
 
 template <class Range>
@@ -31,9 +41,24 @@ bool send_all(int socket, const Range& range) {
   return Pipe{socket}.write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
+// Waits in short steps, and counts each as no more than it should take. So a job that was
+// suspended, by Ctrl-Z or by a scheduler, has lost only one step when it goes on.
+bool wait_for_bytes(int socket, double& seconds_left) {
+  constexpr int step_milliseconds = 100;
+  while (seconds_left > 0) {
+    const Stopwatch stopwatch;
+    pollfd readable{.fd = socket, .events = POLLIN};
+    if (poll(&readable, 1, step_milliseconds) > 0) return true;
+    seconds_left -= std::min(stopwatch.seconds(), step_milliseconds / 1000.0);
+  }
+  return false;
+}
+
+// Without `seconds_left`, it waits for as long as the socket is open.
 template <class Range>
-bool receive_all(int socket, Range& range) {
+bool receive_all(int socket, Range& range, double* seconds_left = nullptr) {
   for (std::span<std::byte> rest = std::as_writable_bytes(std::span(range)); !rest.empty();) {
+    if (seconds_left != nullptr && !wait_for_bytes(socket, *seconds_left)) return false;
     const ssize_t received = recv(socket, rest.data(), rest.size(), 0);
     if (received == 0 || (received < 0 && errno != EINTR)) return false;
     if (received > 0) rest = rest.subspan(received);
@@ -53,22 +78,39 @@ void prepare_to_die_quietly() {
     signal(number, SIG_DFL);
 }
 
+// Linux's PR_SET_PDEATHSIG would fire when the thread that forked ends. The socket cannot tell
+// either, since other children of the parent may hold it open.
+[[noreturn]] void end_when_orphaned(pid_t parent) {
+  while (getppid() == parent) std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  _exit(1);
+}
+
+void limit_cpu_time(double seconds) {
+  itimerval limit{};
+  limit.it_value.tv_sec = static_cast<time_t>(seconds);
+  limit.it_value.tv_usec = static_cast<suseconds_t>(1e6 * std::fmod(seconds, 1));
+  setitimer(ITIMER_PROF, &limit, nullptr);
+}
+
 // It must never return or throw into the code of the parent.
-[[noreturn]] void answer_questions(int socket, const ForkedProcess::Serve& serve) noexcept {
+[[noreturn]] void answer_questions(pid_t parent, int socket,
+                                   const ForkedProcess::Serve& serve) noexcept {
   prepare_to_die_quietly();
+  std::thread(end_when_orphaned, parent).detach();
   std::vector<std::byte> answer;
-  for (MessageSizes sizes{}; receive_all(socket, sizes);) {
-    std::string question(sizes[0], '\0');
+  for (std::array<Request, 1> request{}; receive_all(socket, request);) {
+    const auto [question_size, answer_size, cpu_seconds] = request[0];
+    std::string question(question_size, '\0');
     if (!receive_all(socket, question)) break;
-    answer.resize(sizes[1]);
-    const itimerval limit{.it_value = {.tv_sec = 30}};
-    setitimer(ITIMER_PROF, &limit, nullptr);
+    answer.resize(answer_size);
+    limit_cpu_time(cpu_seconds);
     ExceptionText text{};
     try {
       serve(question, answer);
     } catch (const std::exception& error) {
       std::string_view(error.what()).copy(text.data(), text.size() - 1);
     }
+    limit_cpu_time(0);  // no limit
     if (!send_all(socket, text) || !send_all(socket, answer)) break;
   }
   _exit(0);
@@ -84,11 +126,12 @@ void prepare_to_die_quietly() {
 ForkedProcess::ForkedProcess(const Serve& serve) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) != 0) fail_to_start(errno);
+  const pid_t parent = getpid();
   process_ = fork();
   const int error = errno;
   if (process_ == 0) {
     close(ends[0]);
-    answer_questions(ends[1], serve);
+    answer_questions(parent, ends[1], serve);
   }
   close(ends[1]);
   socket_ = ends[0];
@@ -100,23 +143,33 @@ ForkedProcess::ForkedProcess(const Serve& serve) {
 }
 
 ForkedProcess::~ForkedProcess() {
-  // Unlike close(), this reaches the child even if a later child holds a copy of the socket.
-  shutdown(socket_, SHUT_RDWR);
+  stop();
   close(socket_);
-  while (waitpid(process_, nullptr, 0) < 0 && errno == EINTR) {
-  }
 }
 
-bool ForkedProcess::ask(std::string_view question, std::span<std::byte> answer) const {
+// A child that is stuck in the system's kernel, as on a lost disk, is left behind after 2 s.
+void ForkedProcess::stop() {
+  if (process_ < 0) return;
+  for (int tries = 0; tries < 2000 && waitpid(process_, nullptr, WNOHANG) == 0; ++tries) {
+    kill(process_, SIGKILL);
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  process_ = -1;
+}
+
+ForkedProcess::Outcome ForkedProcess::ask(std::string_view question, std::span<std::byte> answer,
+                                          const Limits& limits) {
+  const std::array request{Request{question.size(), answer.size(), limits.cpu_seconds}};
+  double seconds_left = limits.wall_seconds;
   ExceptionText text{};
-  if (!send_all(socket_, MessageSizes{question.size(), answer.size()}) ||
-      !send_all(socket_, question) || !receive_all(socket_, text) ||
-      !receive_all(socket_, answer)) {
-    return false;
+  if (process_ < 0 || !send_all(socket_, request) || !send_all(socket_, question) ||
+      !receive_all(socket_, text, &seconds_left) || !receive_all(socket_, answer, &seconds_left)) {
+    stop();
+    return seconds_left > 0 ? Outcome::crashed : Outcome::timed_out;
   }
   text.back() = 0;
   if (text[0] != 0) throw InputError(text.data());
-  return true;
+  return Outcome::answered;
 }
 
 }  // namespace cutcp

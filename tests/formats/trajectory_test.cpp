@@ -9,6 +9,7 @@
 
 #include "common/files.hpp"
 #include "formats/trajectory_bytes.hpp"
+#include "support/stopwatch.hpp"
 
 namespace cutcp {
 namespace {
@@ -385,6 +386,17 @@ TEST_P(Sample, DamagedGivesFramesOrAnErrorThatNamesFileAndFrame) {
     }
   }
   EXPECT_GT(refused, trials / 5);
+}
+
+// HDF5 walks through its global heap by the sizes of the objects, and loops for ever on a size of
+// 0.
+TEST_F(Trajectories, Netcdf4ThatMakesItsLibraryLoopIsRefusedSoon) {
+  if (!reads_netcdf4()) GTEST_SKIP() << "this build lacks netCDF's library";
+  std::string bytes = test::read_file(CUTCP_SOURCE_DIR "/tests/formats/samples/water.hdf5.nc");
+  bytes.replace(bytes.find("GCOL") + 16, 64, 64, '\0');
+  const Stopwatch stopwatch;
+  EXPECT_THAT(reading("a.nc", bytes, 30), fails_with("the file is damaged"));
+  EXPECT_LT(stopwatch.seconds(), 25);
 }
 
 // Unlike raw floats, these have a length and a box to be checked against.

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <netcdf.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "cutcp/error.hpp"
@@ -104,7 +105,9 @@ class Hdf5Netcdf : public NetcdfFile {
  public:
   // The library would take some other forms of a path for an address on the network.
   explicit Hdf5Netcdf(const std::filesystem::path& path)
-      : library_(std::filesystem::canonical(path).string()),
+      : name_(path.string()),
+        file_megabytes_(static_cast<double>(std::filesystem::file_size(path)) / 1e6),
+        library_(std::filesystem::canonical(path).string()),
         child_([this](std::string_view question, std::span<std::byte> answer) {
           serve(question, answer);
         }) {}
@@ -130,9 +133,21 @@ class Hdf5Netcdf : public NetcdfFile {
   static constexpr std::int64_t description = -1;
 
   void ask(const std::string& name, std::int64_t frame, std::span<std::byte> answer) {
-    if (!child_.ask(std::string(reinterpret_cast<const char*>(&frame), sizeof frame) + name,
-                    answer)) {
+    // A good file is opened in milliseconds of computing. A frame may take more, since its
+    // compressed chunks can span the whole file. The wall clock allows for a disk that gives 1 MB a
+    // second, and for a file server that restarts.
+    const ForkedProcess::Limits limits{
+        .cpu_seconds = frame == description ? 3 : std::min(3 + file_megabytes_, 30.0),
+        .wall_seconds = 120 + static_cast<double>(answer.size()) / 1e6};
+    const ForkedProcess::Outcome outcome = child_.ask(
+        std::string(reinterpret_cast<const char*>(&frame), sizeof frame) + name, answer, limits);
+    if (outcome == ForkedProcess::Outcome::crashed)
       throw InputError("the file is damaged: netCDF's library crashed or hung on it");
+    if (outcome == ForkedProcess::Outcome::timed_out) {
+      throw SystemError(
+          fmt::format("{}: netCDF's library gave no answer in {:.0f} s; if the disk is slow or out "
+                      "of reach, copy the file to another disk",
+                      name_, limits.wall_seconds));
     }
   }
 
@@ -149,6 +164,8 @@ class Hdf5Netcdf : public NetcdfFile {
     }
   }
 
+  std::string name_;
+  double file_megabytes_;
   NetcdfLibrary library_;
   ForkedProcess child_;
   std::vector<double> values_;
