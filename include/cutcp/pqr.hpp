@@ -14,7 +14,9 @@ namespace cutcp {
 /// Where an atom stands in its file. Both are counted from 1, with the atoms that were skipped.
 struct AtomPlace {
   std::int32_t number = 0;
-  std::int32_t residue = 0;  ///< a run of atoms with the same residue name, chain and number
+  /// The same for the atoms of one residue, which need not be adjacent. They have the same residue
+  /// name, chain, number and segment, and no TER between them. docs/formats.md has the rules.
+  std::int32_t residue = 0;
 };
 
 struct PqrOptions {

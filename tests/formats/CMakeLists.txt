@@ -1,5 +1,6 @@
 cutcp_test(formats LABEL host
-  SOURCES frames_test.cpp map_file_test.cpp points_file_test.cpp pqr_test.cpp trajectory_test.cpp
+  SOURCES frames_test.cpp map_file_test.cpp points_file_test.cpp pqr_test.cpp residues_test.cpp
+    trajectory_test.cpp
   USES formats)
 
 add_executable(dump_frames EXCLUDE_FROM_ALL dump_frames.cpp)

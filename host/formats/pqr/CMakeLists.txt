@@ -1,7 +1,7 @@
 find_package(FastFloat REQUIRED)
 
 cutcp_module(pqr
-  SOURCES elements.cpp reader.cpp record.cpp shift_guard.cpp writer.cpp
+  SOURCES elements.cpp reader.cpp record.cpp residues.cpp shift_guard.cpp writer.cpp
   HEADERS pqr
   USES model text)
 target_link_libraries(cutcp_pqr PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float>)

@@ -44,12 +44,16 @@ std::uint8_t ion_element(std::string_view name) {
 
 }  // namespace
 
+std::string_view name_letters(const AtomRecord& record) {
+  std::string_view name = record.name;
+  if (!name.empty() && is_digit(name[0])) name.remove_prefix(1);
+  return leading_letters(name);
+}
+
 std::uint8_t guess_element(const AtomRecord& record) {
   if (const std::uint8_t stated = atomic_number(leading_letters(record.element))) return stated;
 
-  std::string_view name = record.name;
-  if (!name.empty() && is_digit(name[0])) name.remove_prefix(1);  // 1HB
-  name = leading_letters(name);
+  const std::string_view name = name_letters(record);
   const std::string_view residue = leading_letters(record.residue);
   if (same_word(name, residue) || same_word(residue, "ION")) {
     if (const std::uint8_t ion = ion_element(name)) return ion;
@@ -61,6 +65,17 @@ std::uint8_t guess_element(const AtomRecord& record) {
     if (const std::uint8_t element = atomic_number(name)) return element;
   }
   return atomic_number(name.substr(0, 1));
+}
+
+bool may_lack_segment(const AtomRecord& record) {
+  if (record.segment.data() != record.element.data() || record.segment.empty()) return false;
+  const std::string_view word = leading_letters(record.segment);
+  const std::string_view name = name_letters(record);
+  if (word.size() > 2) return false;
+  // Ions are often alone in segments that are named after them, such as ZN1 and ZN2.
+  if (same_word(name, leading_letters(record.residue)) && ion_element(name) != 0)
+    return atomic_number(word) == ion_element(name) && !is_digit(record.segment.back());
+  return atomic_number(word) != 0 || (!name.empty() && to_upper(name[0]) == to_upper(word[0]));
 }
 
 }  // namespace cutcp

@@ -116,14 +116,13 @@ bool PqrReader::read(Frame& frame) {
 
   frame.atoms.clear();
   frame.elements.clear();
-  places_.clear();
-  residues_ = 0;
   frame.atoms.reserve(first_read_ ? likely_atoms(lines_.file_size()) : kept_.size());
   kept_.clear();
   pdb_signs_ = 0;
   for (; !line.empty(); line = next_atom_line()) add_atom(line, frame);
   frame.cell = model_cell_;
   check_model(frame);
+  if (options_.with_places) find_places();
   return finish_model();
 }
 
@@ -162,6 +161,9 @@ std::string_view PqrReader::next_atom_line() {
           report_stray_line(text);
         }
         break;
+      case RecordKind::chain_end:
+        residues_.end_chain();
+        [[fallthrough]];
       case RecordKind::other:
         if (hides_atom(text)) report_stray_line(text);
         break;
@@ -226,12 +228,7 @@ void PqrReader::add_atom(std::string_view line, Frame& frame) {
   }
   const bool keep = options_.skip_residues.empty() || !is_skipped(line, record);
   kept_.push_back(keep);
-  if (options_.with_places) {
-    std::string residue = residue_labels(record);
-    if (residues_ == 0 || residue != residue_) ++residues_;
-    residue_ = std::move(residue);
-    if (keep) places_.push_back({static_cast<std::int32_t>(kept_.size()), residues_});
-  }
+  if (options_.with_places) residues_.add(line, record, lines_.number());
   if (keep) {
     frame.atoms.push_back(record.atom);
     frame.elements.push_back(guess_element(record));
@@ -247,6 +244,16 @@ bool PqrReader::is_skipped(std::string_view line, const AtomRecord& record) {
     }
   }
   return skipped;
+}
+
+void PqrReader::find_places() {
+  const ResidueFinder::Result found = std::exchange(residues_, {}).finish();
+  places_.clear();
+  for (std::int32_t n = 0; n < std::ssize(kept_); ++n) {
+    if (kept_[n]) places_.push_back({n + 1, found.residue_of_atom[n]});
+  }
+  if (found.doubts.empty() || std::exchange(warned_of_residues_, true)) return;
+  for (const auto& [line, text] : found.doubts) warn(lines_.at_line(line, text));
 }
 
 void PqrReader::check_model(const Frame& frame) {

@@ -9,6 +9,7 @@
 
 #include "cutcp/pqr.hpp"
 #include "formats/pqr/record.hpp"
+#include "formats/pqr/residues.hpp"
 #include "formats/pqr/shift_guard.hpp"
 #include "formats/text/line_reader.hpp"
 
@@ -43,6 +44,7 @@ class PqrReader {
   void report_stray_line(std::string_view line);
   void add_atom(std::string_view line, Frame& frame);
   bool is_skipped(std::string_view line, const AtomRecord& record);
+  void find_places();
   void check_model(const Frame& frame);
   void warn(const std::string& text) const;
 
@@ -58,8 +60,7 @@ class PqrReader {
   std::vector<bool> kept_;
   std::int64_t pdb_signs_ = 0;
   std::vector<AtomPlace> places_;
-  std::int32_t residues_ = 0;
-  std::string residue_;  ///< the last atom's labels
+  ResidueFinder residues_;
 
   // Evidence that adds up over the file.
   ShiftGuard shift_guard_;
@@ -69,6 +70,7 @@ class PqrReader {
   // A file of many models must not repeat a warning for each.
   bool first_read_ = true;
   bool warned_of_cell_ = false;
+  bool warned_of_residues_ = false;
   std::int64_t stray_lines_ = 0;
 };
 

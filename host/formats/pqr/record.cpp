@@ -108,18 +108,19 @@ std::string_view pop_number(Fields& fields, double& value) {
   return text;
 }
 
-// Takes the segment and element that may follow the radius, and returns the last of them.
-std::string_view pop_trailing_words(Fields& fields) {
+// Takes the segment and element that may follow the radius.
+void pop_trailing_words(Fields& fields, AtomRecord& record) {
   const auto ends_in_word = [&] {
     double nan_or_infinity = 0;
     return !fields.empty() && is_letter(fields.back()[0]) &&
            !read_number(fields.back(), nan_or_infinity);
   };
-  if (!ends_in_word()) return {};
-  const std::string_view element = fields.back();
-  fields.pop(element.size());
-  if (ends_in_word()) fields.pop(fields.back().size());
-  return element;
+  record.segment = record.element = {};
+  for (int words = 0; words < 2 && ends_in_word(); ++words) {
+    record.segment = fields.back();
+    if (words == 0) record.element = record.segment;
+    fields.pop(record.segment.size());
+  }
 }
 
 // Returns the label before the last.
@@ -168,7 +169,7 @@ using Numbers = std::array<double, number_names.size()>;
 std::optional<std::string> read_by_fields(std::string_view line, AtomRecord& record,
                                           Numbers& numbers) {
   Fields fields(after_record_name(line));
-  record.element = pop_trailing_words(fields);
+  pop_trailing_words(fields, record);
   bool all_have_points = true;
   for (std::size_t found = 0; found < numbers.size(); ++found) {
     const std::size_t i = numbers.size() - 1 - found;
@@ -198,7 +199,7 @@ std::optional<std::string> read_by_fields(std::string_view line, AtomRecord& rec
 bool read_charge_and_radius(std::string_view tail, AtomRecord& record, double& charge,
                             double& radius) {
   Fields fields(tail);
-  record.element = pop_trailing_words(fields);
+  pop_trailing_words(fields, record);
   if (!pop_number(fields, radius).empty() && contains(pop_number(fields, charge), '.') &&
       fields.empty() && !is_digit(tail[0])) {
     return true;
@@ -254,11 +255,15 @@ std::optional<std::string> check_numbers(const Numbers& numbers) {
                      numbers[4]);
 }
 
+bool has_pdb_layout(std::string_view line) {
+  return columns(line, x_offset + 4, 1) == "." && is_blank(line[11]);
+}
+
 bool is_pdb_record(std::string_view word) {
-  constexpr std::array names{"REMARK", "TER",   "CONECT", "ANISOU", "SIGATM", "SIGUIJ",
-                             "HEADER", "TITLE", "COMPND", "SOURCE", "AUTHOR", "JRNL",
-                             "SEQRES", "HELIX", "SHEET",  "SSBOND", "LINK",   "CISPEP",
-                             "SITE",   "ORIGX", "SCALE",  "MTRIX",  "MASTER"};
+  constexpr std::array names{"REMARK", "CONECT", "ANISOU", "SIGATM", "SIGUIJ", "HEADER",
+                             "TITLE",  "COMPND", "SOURCE", "AUTHOR", "JRNL",   "SEQRES",
+                             "HELIX",  "SHEET",  "SSBOND", "LINK",   "CISPEP", "SITE",
+                             "ORIGX",  "SCALE",  "MTRIX",  "MASTER"};
   return std::any_of(names.begin(), names.end(),
                      [&](const char* name) { return same_word(word, name); });
 }
@@ -272,6 +277,7 @@ RecordKind kind_of_record(std::string_view line) {
   if (starts_with_word(line, "CRYST1")) return RecordKind::cell;
   if (same_word(word, "MODEL")) return RecordKind::model;
   if (same_word(word, "END") || same_word(word, "ENDMDL")) return RecordKind::end;
+  if (same_word(word, "TER")) return RecordKind::chain_end;
   if (line.empty() || line[0] == '#' || is_pdb_record(word)) return RecordKind::other;
   const bool cut_short = starts_with_word("ATOM", line) || starts_with_word("HETATM", line);
   return cut_short ? RecordKind::atom : RecordKind::unknown;
@@ -289,11 +295,13 @@ std::optional<std::string> parse_atom(std::string_view line, AtomRecord& record)
   return check_numbers(numbers);
 }
 
-// The atom's name may be glued to the front of the residue's, so only its last 3 characters count.
-std::string residue_labels(const AtomRecord& record) {
-  if (record.residue.empty()) return "";
-  const std::string_view name =
-      record.residue.substr(std::max<std::size_t>(record.residue.size(), 3) - 3);
+std::string residue_labels(std::string_view line, const AtomRecord& record) {
+  // In OH2TIP3 or HD21BASN, the residue's name is the end of the atom's field.
+  const bool glued = record.name.size() >= 7 && has_pdb_layout(line);
+  const std::string_view field = glued ? record.name : record.residue;
+  if (field.empty()) return "";
+  // An alternate location may stand in front, so only the last 3 characters count.
+  const std::string_view name = field.substr(std::max<std::size_t>(field.size(), 3) - 3);
   std::string labels(name.data(), std::max(name.data() + name.size(),
                                            record.last_label.data() + record.last_label.size()));
   std::erase_if(labels, is_blank);
@@ -304,8 +312,7 @@ bool in_residue(std::string_view line, const AtomRecord& record, std::string_vie
   // In PDB's layout, column 17 parts the atom's name from the residue's. It may be filled by an
   // alternate location (CA AALA, HD21BASN) or by a residue name of four letters (OH2TIP3).
   constexpr std::size_t gap = alternate_location_offset;
-  const bool pdb_layout = columns(line, x_offset + 4, 1) == "." && is_blank(line[11]);
-  if (pdb_layout && !is_blank(line[gap]) && !is_blank(line[gap + 1])) {
+  if (has_pdb_layout(line) && !is_blank(line[gap]) && !is_blank(line[gap + 1])) {
     const bool alternate = contains("ABCD", line[gap]);
     if (same_word(trim(line.substr(gap, 4)), name)) return true;
     if (alternate && same_word(trim(line.substr(gap + 1, 4)), name)) return true;

@@ -19,9 +19,10 @@ enum class RecordKind {
   atom,
   cell,
   model,
-  end,      ///< END or ENDMDL
-  other,    ///< a comment, a blank line, or another record of the PDB format
-  unknown,  ///< none of these
+  chain_end,  ///< TER
+  end,        ///< END or ENDMDL
+  other,      ///< a comment, a blank line, or another record of the PDB format
+  unknown,    ///< none of these
 };
 
 /// `line` has no blanks at either end.
@@ -38,6 +39,8 @@ struct AtomRecord {
   std::string_view name;
   std::string_view residue;  ///< perhaps with its neighbours glued on: see in_residue()
   std::string_view last_label;
+  /// The first and the last word after the radius. A single word is both, and may be either.
+  std::string_view segment;
   std::string_view element;
   /// Whether x, y and z are written with a decimal point.
   std::array<bool, 3> has_point{};
@@ -52,10 +55,16 @@ std::optional<std::string> parse_atom(std::string_view line, AtomRecord& record)
 bool in_residue(std::string_view line, const AtomRecord& record, std::string_view name);
 
 /// A text that is the same for the atoms of one residue: its name, chain and number.
-std::string residue_labels(const AtomRecord& record);
+std::string residue_labels(std::string_view line, const AtomRecord& record);
+
+/// The letters that the atom's name starts with: HB for HB1, and for 1HB.
+std::string_view name_letters(const AtomRecord& record);
 
 /// The atomic number, from the record's element or else from its names; 0 if they give no hint.
 std::uint8_t guess_element(const AtomRecord& record);
+
+/// Whether the first word after the radius could be the atom's element or type, and no segment.
+bool may_lack_segment(const AtomRecord& record);
 
 /// Columns 55-60, if they and columns 61-66 look like a PDB file's occupancy and B-factor.
 std::optional<double> pdb_occupancy(std::string_view line);
