@@ -191,7 +191,10 @@ void bind_choices(nb::module_& module) {
       .value("e/A", Unit::e_per_angstrom)
       .value("kT/e", Unit::kt_per_e)
       .value("V", Unit::volt)
-      .value("kcal/mol/e", Unit::kcal_per_mol_per_e);
+      .value("kcal/mol/e", Unit::kcal_per_mol_per_e)
+      .value("au", Unit::atomic)
+      .value("kJ/mol/e", Unit::kj_per_mol_per_e)
+      .value("mV", Unit::millivolt);
 }
 
 void bind_settings(nb::module_& module) {

@@ -211,7 +211,7 @@ std::optional<Coverage> coverage_from(const Arguments& arguments) {
 OptionGroup output_options() {
   return {
       "Output",
-      {{"units", "UNIT", "e/A (the default), kT/e, V or kcal/mol/e"},
+      {{"units", "UNIT", "e/A (the default), kT/e, V, mV, kcal/mol/e, kJ/mol/e or au"},
        {"temperature", "K", "for kT/e (default 298.15)"},
        {"dielectric", "D", "divide the potential by this (default 1)"},
        {"slice", "AXIS=AT", "the plane that a .png shows, such as z=12.5 (default the middle)"}}};
@@ -225,7 +225,10 @@ Units units_from(const Invocation& invocation) {
                                                {"kT/e", Unit::kt_per_e},
                                                {"V", Unit::volt},
                                                {"volts", Unit::volt},
-                                               {"kcal/mol/e", Unit::kcal_per_mol_per_e}}),
+                                               {"mV", Unit::millivolt},
+                                               {"kcal/mol/e", Unit::kcal_per_mol_per_e},
+                                               {"kJ/mol/e", Unit::kj_per_mol_per_e},
+                                               {"au", Unit::atomic}}),
       .temperature = arguments.number("temperature", Units{}.temperature),
       .dielectric = arguments.number("dielectric", Units{}.dielectric)};
   units.validate();

@@ -1,5 +1,5 @@
-// Writing maps. The extension picks the format: .dx, .cube (both also with .gz), .mrc, .npy, .dat
-// or .png. A file appears whole or not at all, and an older one survives a failure.
+// Writing maps. The extension picks the format: .dx, .cube or .cub (these also with .gz), .mrc,
+// .npy, .dat or .png. A file appears whole or not at all, and an older one survives a failure.
 #pragma once
 
 #include <filesystem>
@@ -12,10 +12,18 @@
 
 namespace cutcp {
 
-enum class Unit { e_per_angstrom, kt_per_e, volt, kcal_per_mol_per_e };
+enum class Unit {
+  e_per_angstrom,
+  kt_per_e,
+  volt,
+  kcal_per_mol_per_e,
+  atomic,  ///< hartree/e
+  kj_per_mol_per_e,
+  millivolt,
+};
 
 enum class FieldUnit {
-  per_angstrom,  ///< the potential's unit, for each Å
+  per_angstrom,  ///< the potential's unit, for each Å; with Unit::atomic, for each bohr
   megavolt_per_centimeter,
 };
 
@@ -31,8 +39,10 @@ struct CUTCP_API Units {
   double factor() const;
   /// What a field of one e/Å² becomes.
   double field_factor(FieldUnit field_unit) const;
-  /// "e/Å", "kT/e", "V" or "kcal/mol/e".
+  /// "e/Å", "kT/e", "V", "kcal/mol/e", "au", "kJ/mol/e" or "mV".
   std::string symbol() const;
+  /// Such as "V per Å", "au" or "MV/cm".
+  std::string field_symbol(FieldUnit field_unit) const;
   /// In ASCII, for a file's header: "kT/e at 310 K, dielectric 4".
   std::string description() const;
 };

@@ -18,11 +18,18 @@ def _units(name: str, temperature: float, dielectric: float) -> _core.Units:
 
 
 def factor(units: str, *, temperature: float = _core.default_temperature,
-           dielectric: float = 1) -> float:
-    """What one e/Å is in "kT/e", "V" or "kcal/mol/e", or a field of one e/Å² in "MV/cm"."""
+           dielectric: float = 1, field: bool = False) -> float:
+    """What one e/Å is in "kT/e", "V", "mV", "kcal/mol/e", "kJ/mol/e" or "au".
+
+    With `field`, what a field of one e/Å² is in that unit per Å, or for "au" in atomic units of
+    field. "MV/cm" is always a field.
+    """
     if units == "MV/cm":
         return _units("V", temperature, dielectric).megavolts_per_centimeter()
-    return _units(units, temperature, dielectric).factor()
+    potential = _units(units, temperature, dielectric).factor()
+    if field and units == "au":
+        return potential * factor("au")  # In atomic units, e/Å² is the square of e/Å.
+    return potential
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,6 +56,12 @@ TEST(Units, ConvertByTheKnownConstants) {
   EXPECT_EQ(Units{.dielectric = 4}.factor(), 0.25);
   EXPECT_NEAR(Units{Unit::volt}.factor(), 14.39965, 1e-5);
   EXPECT_NEAR(Units{Unit::kcal_per_mol_per_e}.factor(), 332.0637, 1e-4);
+  EXPECT_NEAR(Units{Unit::kj_per_mol_per_e}.factor(), 1389.3546, 1e-4);
+  EXPECT_NEAR(Units{Unit::millivolt}.factor(), 14399.645, 1e-3);
+  // The atomic units of potential and of field are 27.211386 V and 51.422067 V/Å.
+  const Units atomic{.unit = Unit::atomic, .dielectric = 2};
+  EXPECT_NEAR(atomic.factor(), 14.399645 / 27.211386 / 2, 1e-7);
+  EXPECT_NEAR(atomic.field_factor(FieldUnit::per_angstrom), 14.399645 / 51.422067 / 2, 1e-7);
   // The Bjerrum length of water, in Å.
   EXPECT_NEAR((Units{Unit::kt_per_e, 298.15, 78.4}.factor()), 7.149, 1e-3);
   EXPECT_THAT([] { Units{.temperature = 0}.validate(); }, fails_with("`temperature`"));
@@ -147,6 +153,11 @@ TEST_F(MapFile, Dx) {
   per_line.back() = 2;
   EXPECT_EQ(numbers.per_line, per_line);
   EXPECT_THAT(text, testing::EndsWith("\ncomponent \"data\" value 3\n"));
+}
+
+TEST_F(MapFile, CubIsCube) {
+  EXPECT_EQ(written("map.cub"), written("map.cube"));
+  EXPECT_EQ(written("MAP.CUB.GZ"), written("map.cube.gz"));
 }
 
 TEST_F(MapFile, Cube) {

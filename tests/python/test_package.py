@@ -68,6 +68,15 @@ class Maps(Case):
         assert_allclose(np.load(self.folder / "Å.npy"), m.values * 14.399645 / 2, rtol=1e-6)
         self.assertAlmostEqual(cutcp.factor("MV/cm"), 1439.9645, 3)
 
+    def test_factors_of_potentials_and_fields(self):
+        volts = 14.399645 / 2
+        for units, potential, field in [("mV", 1000 * volts, 1000 * volts),
+                                        ("kJ/mol/e", 96.485332 * volts, 96.485332 * volts),
+                                        ("au", volts / 27.211386, volts / 51.422067)]:
+            assert_allclose([cutcp.factor(units, dielectric=2),
+                             cutcp.factor(units, dielectric=2, field=True)],
+                            [potential, field], rtol=1e-6)
+
     def test_statistics(self):
         lattice = {"origin": (13, 0, 0), "counts": (5, 6, 7)}
         frames = [(ATOMS[0] - shift, ATOMS[1]) for shift in (1, 2, 3)]

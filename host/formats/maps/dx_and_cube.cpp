@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "formats/maps/encoder.hpp"
+#include "formats/text/bohr.hpp"
 #include "support/checks.hpp"
 #include "support/parallel.hpp"
 
@@ -102,8 +103,6 @@ class DxEncoder : public TextMapEncoder {
     output_.write(dx_trailer);
   }
 };
-
-constexpr double angstroms_per_bohr = 0.529177210903;
 
 // Ends a line with a position or a step, in Bohr.
 std::string in_bohr(const Vec3& vector) {

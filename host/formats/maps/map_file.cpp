@@ -21,6 +21,7 @@ struct Format {
 constexpr std::array formats{
     Format{".dx", make_dx_encoder},     Format{".dx.gz", make_dx_encoder, Compression::gzip},
     Format{".cube", make_cube_encoder}, Format{".cube.gz", make_cube_encoder, Compression::gzip},
+    Format{".cub", make_cube_encoder},  Format{".cub.gz", make_cube_encoder, Compression::gzip},
     Format{".mrc", make_mrc_encoder},   Format{".npy", make_npy_encoder},
     Format{".dat", make_dat_encoder},   Format{".png", make_png_encoder}};
 

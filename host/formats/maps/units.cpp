@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "cutcp/map_file.hpp"
+#include "formats/text/bohr.hpp"
 #include "support/checks.hpp"
 
 namespace cutcp {
@@ -10,6 +11,7 @@ namespace {
 constexpr double volts_per_e_per_angstrom = 14.399645478425668;
 constexpr double boltzmann_ev_per_kelvin = 8.617333262145179e-5;
 constexpr double kcal_per_mol_per_ev = 23.060547830619026;
+constexpr double kj_per_kcal = 4.184;
 
 }  // namespace
 
@@ -28,6 +30,12 @@ double Units::factor() const {
       return volts;
     case Unit::kcal_per_mol_per_e:
       return volts * kcal_per_mol_per_ev;
+    case Unit::atomic:
+      return angstroms_per_bohr / dielectric;
+    case Unit::kj_per_mol_per_e:
+      return volts * kcal_per_mol_per_ev * kj_per_kcal;
+    case Unit::millivolt:
+      return 1000 * volts;
     case Unit::e_per_angstrom:
       break;
   }
@@ -36,8 +44,9 @@ double Units::factor() const {
 
 double Units::field_factor(FieldUnit field_unit) const {
   // One V/Å is 100 MV/cm.
-  return field_unit == FieldUnit::per_angstrom ? factor()
-                                               : 100 * volts_per_e_per_angstrom / dielectric;
+  if (field_unit == FieldUnit::megavolt_per_centimeter)
+    return 100 * volts_per_e_per_angstrom / dielectric;
+  return unit == Unit::atomic ? factor() * angstroms_per_bohr : factor();
 }
 
 std::string Units::symbol() const {
@@ -48,10 +57,21 @@ std::string Units::symbol() const {
       return "V";
     case Unit::kcal_per_mol_per_e:
       return "kcal/mol/e";
+    case Unit::atomic:
+      return "au";
+    case Unit::kj_per_mol_per_e:
+      return "kJ/mol/e";
+    case Unit::millivolt:
+      return "mV";
     case Unit::e_per_angstrom:
       break;
   }
   return "e/Å";
+}
+
+std::string Units::field_symbol(FieldUnit field_unit) const {
+  if (field_unit == FieldUnit::megavolt_per_centimeter) return "MV/cm";
+  return unit == Unit::atomic ? symbol() : symbol() + " per Å";
 }
 
 std::string Units::description() const {
