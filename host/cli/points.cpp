@@ -29,12 +29,32 @@ std::vector<AtomRange> atoms_from(const Arguments& arguments) {
   return ranges;
 }
 
+std::vector<Vec3> points_from(const Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments;
+  PointsFileOptions options{.warn = invocation.console.warnings()};
+  if (arguments.has("at-units")) {
+    options.at_units = arguments.choice<LengthUnit>("at-units", {{"A", LengthUnit::angstrom},
+                                                                 {"Å", LengthUnit::angstrom},
+                                                                 {"angstrom", LengthUnit::angstrom},
+                                                                 {"bohr", LengthUnit::bohr},
+                                                                 {"au", LengthUnit::bohr},
+                                                                 {"nm", LengthUnit::nanometer}});
+  }
+  std::vector<Vec3> points;
+  for (const std::string& path : arguments.texts("at")) {
+    const std::vector<Vec3> more = read_points_file(path, options);
+    points.insert(points.end(), more.begin(), more.end());
+  }
+  return points;
+}
+
 PointsJob points_job_from(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   if (arguments.has("at") == arguments.has("atoms"))
     throw InputError("give either --at or --atoms");
   if (arguments.has("leave-out") && arguments.has("at"))
     throw InputError("--leave-out needs --atoms");
+  if (arguments.has("at-units") && !arguments.has("at")) throw InputError("--at-units needs --at");
   if (arguments.texts("output").size() != 1)
     throw InputError("give one file to write, such as -o out.csv");
   PointsJob job{.inputs = arguments.operands(),
@@ -57,10 +77,7 @@ PointsJob points_job_from(const Invocation& invocation) {
   job.devices.solver.kernel = kernel_from(arguments.text("kernel", "auto"));
   if (arguments.has("at")) {
     check_outputs({&job.output, 1}, arguments.texts("at"));
-    for (const std::string& path : arguments.texts("at")) {
-      const std::vector<Vec3> points = read_points(path);
-      job.points.insert(job.points.end(), points.begin(), points.end());
-    }
+    job.points = points_from(invocation);
   }
   return job;
 }
@@ -86,9 +103,8 @@ Exit run_points(const Invocation& invocation) {
   summarize(invocation, result.devices);
   console.summarize("points", format_count(result.points));
   console.summarize("frames", format_count(result.frames));
-  const bool in_megavolts = job.field_unit == FieldUnit::megavolt_per_centimeter;
   console.summarize("units", fmt::format("potential in {}, field in {}", job.units.symbol(),
-                                         in_megavolts ? "MV/cm" : job.units.symbol() + " per Å"));
+                                         job.units.field_symbol(job.field_unit)));
   console.summarize("time", fmt::format("{} (kernels {})", format_seconds(total.seconds()),
                                         format_seconds(result.kernel_seconds)));
   if (check) {
@@ -108,7 +124,7 @@ Command points_command() {
   OptionGroup output = output_options();
   std::erase_if(output.options, [](const Option& option) { return option.name == "slice"; });
   output.options.push_back(
-      {"field-units", "UNIT", "MV/cm (default those of the potential, per Å)"});
+      {"field-units", "UNIT", "MV/cm (default the potential's unit per Å, or au with au)"});
   return {
       .name = "points",
       .operands = "IN [TRAJECTORY]...",
@@ -118,17 +134,18 @@ Command points_command() {
                              input_help),
       .examples = {"protein.pqr --at surface.csv -o out.csv",
                    "system.pqr run.xtc --atoms 12,57-60 --periodic --field-units MV/cm -o out.csv"},
-      .options = {frame_options(
-                      {{"o,output", "OUT", "the CSV file to write, gzipped if it ends in .gz"},
-                       {"at", "FILE", "the points: rows of x, y and z in Å"},
-                       {"atoms", "LIST", "follow these, counted from 1, such as 12,57-60"},
-                       {"leave-out", "WHAT", "at each atom: its own atom (the default) or residue"},
-                       {"periodic", "", "add the atoms' periodic images"},
-                       verify_option(
-                           "check the first frame against float64; =all checks every point")}),
-                  input_options(Models::all),
-                  potential_options("short, coulomb (the default) or screened"), output,
-                  device_options("auto, tiled, vector or reference")},
+      .options =
+          {frame_options(
+               {{"o,output", "OUT", "the CSV file to write, gzipped if it ends in .gz"},
+                {"at", "FILE", "the points: rows of x, y and z, or an XYZ or MSMS .vert file"},
+                {"at-units", "UNIT", "A, bohr or nm (default what the file says, or else Å)"},
+                {"atoms", "LIST", "follow these, counted from 1, such as 12,57-60"},
+                {"leave-out", "WHAT", "at each atom: its own atom (the default) or residue"},
+                {"periodic", "", "add the atoms' periodic images"},
+                verify_option("check the first frame against float64; =all checks every point")}),
+           input_options(Models::all),
+           potential_options("short, coulomb (the default) or screened"), output,
+           device_options("auto, tiled, vector or reference")},
       .ranks = Ranks::leader,
       .run = run_points};
 }

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from support import ProgramTest, fault
+from support import ProgramTest, fault, pqr_text
 
 CHARGES = np.array([1, -0.5, 0.25, -0.75, 0.5])
 RESIDUES = ["ALA A 1", "ALA A 1", "ALA B 1", "HOH B 2", "ALA B 3"]
@@ -46,12 +46,58 @@ class Points(ProgramTest):
                         for frame in (2, 3) for atom in (5, 2, 3)]
             np.testing.assert_allclose(rows, expected, atol=1e-6)
 
+    def potentials(self, *words):
+        """Those of a run, and its warnings."""
+        warnings = self.cutcp("points", *words, "-o", "out.csv").stderr
+        rows = np.loadtxt(self.folder / "out.csv", delimiter=",", skiprows=1, ndmin=2)
+        return rows[:, 5], warnings
+
+    def test_the_unit_of_the_points_is_given_stated_or_doubted(self):
+        self.write("ion.pqr", pqr_text([(0, 0, 0, 1)]))
+        for text, words, distance, warning in [
+            ("1\n0 3 4\n", "--at-units bohr", 5 * 0.52917721, r"\A\Z"),
+            ("1\n0 3 4\n", "", 5, "at.txt:1: .* bohr; --at-units sets"),
+            ("1\n\nHe 0 3 4\n", "--at-units nm", 50, r"\A\Z"),
+            ("x,y,z\nnm,nm,nm\n0,3,4\n", "", 50, r"\A\Z"),
+            ("x,y,z\nnm,nm,nm\n0,3,4\n", "--at-units Å", 5, "at.txt:2: .* as --at-units says"),
+            ("My site\n0 3 4\n", "", 5, "at.txt:1: 'My site' is passed over"),
+        ]:
+            with self.subTest(text=text, words=words):
+                values, warnings = self.potentials("ion.pqr", "--at", self.write("at.txt", text),
+                                                   *words.split())
+                np.testing.assert_allclose(values, [1 / distance], 1e-6)
+                self.assertRegex(warnings, warning)
+
+    def test_a_residue_is_left_out_whole_and_alone(self):
+        self.write("in.pqr", "ATOM 1 O HOH 1 0.0 0.0 0.0 -0.8 1.5 WATA\n"
+                             "ATOM 2 O HOH 1 4.0 0.0 0.0 -0.8 1.5 WATB\n"
+                             "ATOM 3 H1 HOH 1 0.0 1.0 0.0 0.4 1.0 WATA\n"
+                             "TER\n"
+                             "ATOM 4 O HOH 1 0.0 0.0 8.0 -0.8 1.5 WATA\n")
+        values, warnings = self.potentials("in.pqr", "--atoms", 1, "--leave-out", "residue")
+        np.testing.assert_allclose(values, [-0.8 / 4 - 0.8 / 8], 1e-6)
+        self.assertIn("in.pqr:3: this atom is not adjacent to its residue", warnings)
+
     def test_units(self):
         plain = self.rows("in.pqr", "--at", "at.csv")
         rows = self.rows("in.pqr", "--at", "at.csv", "--units", "V", "--field-units", "MV/cm",
                          "--dielectric", 2, name="out.csv.gz")
         np.testing.assert_allclose(rows[:, 5:] / plain[:, 5:],
                                    [[7.19982] + [719.982] * 3] * 6, 1e-6)
+
+    def test_the_field_follows_the_unit_of_the_potential(self):
+        self.write("ion.pqr", pqr_text([(0, 0, 0, 1)]))
+        self.write("two-bohr.txt", "1.0583544218 0 0")
+        for units, potential, field, summary in [
+            ("au", 1 / 2, 1 / 4, "potential in au, field in au\n"),
+            ("mV", 13605.693, 12855.517, "field in mV per Å"),
+            ("kJ/mol/e", 1312.7498, 1240.3688, "field in kJ/mol/e per Å"),
+        ]:
+            done = self.cutcp("points", "ion.pqr", "--at", "two-bohr.txt", "--units", units,
+                              "-o", "out.csv")
+            self.assertIn(summary, done.stdout)
+            row = np.loadtxt(self.folder / "out.csv", delimiter=",", skiprows=1)
+            np.testing.assert_allclose(row[5:7], [potential, field], 2e-6)
 
     def test_a_periodic_value_equals_the_maps(self):
         self.write("one.txt", "3.25 4.25 5.25")
@@ -70,6 +116,8 @@ class Points(ProgramTest):
         for cause, words in [
             ("either --at or --atoms", ""),
             ("--leave-out needs --atoms", "--at at.csv --leave-out residue"),
+            ("--at-units needs --at", "--atoms 1 --at-units nm"),
+            ("--at-units takes one of", "--at at.csv --at-units feet"),
             ("--atoms names 6, but there are only 5", "--atoms 4-400000000"),
             ("--skip-residues leaves", "--atoms 4 --skip-residues HOH"),
             ("not '0'", "--atoms 0"),

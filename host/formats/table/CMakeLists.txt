@@ -1,1 +1,4 @@
-cutcp_module(table SOURCES points_file.cpp HEADERS points_file USES model text)
+cutcp_module(table
+  SOURCES cells.cpp header.cpp points_file.cpp rows.cpp words.cpp
+  HEADERS points_file
+  USES model text)

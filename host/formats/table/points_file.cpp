@@ -1,177 +1,205 @@
-// A table of points as people save it. Lines above the first row of numbers are titles, and one of
-// them may name the columns.
+// A list of points as people and programs save it: titles and comments, perhaps a count, and rows.
 #include "cutcp/points_file.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <optional>
+#include <deque>
+#include <utility>
 
-#include "cutcp/error.hpp"
+#include "formats/table/cells.hpp"
+#include "formats/table/header.hpp"
+#include "formats/table/rows.hpp"
 #include "formats/text/ascii.hpp"
 #include "formats/text/line_reader.hpp"
 #include "support/text.hpp"
 
 namespace cutcp {
+namespace table {
 namespace {
 
-using Cells = std::vector<std::string>;
+// A layout is known by its first rows, so some lines are read ahead.
+class Lookahead {
+ public:
+  explicit Lookahead(LineReader& reader) : reader_(reader) {}
 
-// In the order in which they are tried. A space stands for any run of blanks.
-constexpr std::string_view separators = ";,\t ";
-
-// Without quotes, the blanks around each cell, and empty cells at the end.
-Cells split(std::string_view line, char separator) {
-  Cells cells(1);
-  bool quoted = false;
-  for (const char c : line) {
-    if (c == '"') {
-      quoted = !quoted;
-    } else if (quoted || (separator == ' ' ? !is_blank(c) : c != separator)) {
-      cells.back() += c;
-    } else if (separator != ' ' || !cells.back().empty()) {
-      cells.emplace_back();
+  bool has(std::size_t ahead = 0) {
+    for (std::string_view text; lines_.size() <= ahead && reader_.next(text);) {
+      if (constexpr std::string_view mark = "\xEF\xBB\xBF"; text.starts_with(mark))
+        text.remove_prefix(mark.size());
+      lines_.push_back({reader_.number(), std::string(text)});
     }
+    return lines_.size() > ahead;
   }
-  for (std::string& cell : cells) cell = std::string(trim(cell));
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
-  return cells;
-}
 
-// A comma that is left in a cell is a decimal point.
-std::optional<double> number_in(std::string cell) {
-  if (constexpr std::string_view minus = "−"; cell.starts_with(minus))
-    cell.replace(0, minus.size(), "-");
-  std::ranges::replace(cell, ',', '.');
-  return parse_number(cell);
-}
+  // Empty past the end of the file.
+  std::string_view peek(std::size_t ahead = 0) {
+    return has(ahead) ? lines_[ahead].text : std::string_view();
+  }
 
-struct Columns {
-  char separator;
-  std::array<std::size_t, 3> of_axis;
-  std::size_t count;
+  // Only after has().
+  Line take() {
+    Line line = std::move(lines_.front());
+    lines_.pop_front();
+    return line;
+  }
+
+ private:
+  LineReader& reader_;
+  std::deque<Line> lines_;
 };
 
-// What follows the axis in a title such as "X (nm)" or "x_angstrom"; absent for another title.
-std::optional<std::string> unit_in(const std::string& title, char axis) {
-  if (title.empty() || to_upper(title[0]) != axis) return std::nullopt;
-  if (title.size() > 1 && !contains(" _([/", title[1])) return std::nullopt;
-  std::string unit = lower_case(title.substr(1));
-  std::erase_if(unit, [](char c) { return contains(" _()[]/", c); });
-  return unit;
+// The separator by which the line has just these cells, if there is one.
+std::optional<char> separator_of(std::string_view line, const Cells& cells) {
+  const auto found =
+      std::ranges::find_if(separators, [&](char by) { return split(line, by) == cells; });
+  return found == separators.end() ? std::nullopt : std::optional(*found);
 }
 
-std::optional<Columns> as_header(std::string_view line, char separator) {
-  Cells titles = split(line, separator);
-  // Between blanks, a unit in brackets is no column of its own.
-  if (separator == ' ')
-    std::erase_if(titles, [](const std::string& title) { return title.find_first_of("([") == 0; });
-  Columns columns{separator, {}, titles.size()};
-  for (int axis = 0; axis < 3; ++axis) {
-    const auto names_axis = [&](const std::string& title) {
-      return unit_in(title, "XYZ"[axis]).has_value();
-    };
-    // A bare "x" comes before "x_error".
-    auto found = std::ranges::find(titles, std::string(1, "xyz"[axis]), lower_case);
-    if (found == titles.end()) found = std::ranges::find_if(titles, names_axis);
-    if (found == titles.end()) return std::nullopt;
-    columns.of_axis[axis] = found - titles.begin();
-  }
-  return columns;
-}
+class PointsReader {
+ public:
+  PointsReader(LineReader& reader, const PointsFileOptions& options)
+      : reader_(reader), lines_(reader), options_(options) {}
 
-std::optional<Columns> find_columns(std::string_view line) {
-  for (const char separator : separators) {
-    const std::optional<Columns> columns = as_header(line, separator);
-    if (!columns) continue;
-    for (const char* unit : {"nm", "bohr", "pm"}) {
-      for (const std::string& title : split(line, separator)) {
-        if (unit_in(title, 'X') != unit && lower_case(title) != fmt::format("({})", unit)) continue;
-        throw InputError(fmt::format("the points are in {}, and must be in Å", unit));
+  std::vector<Vec3> read() {
+    read_to_first_row();
+    if (!lines_.has()) throw InputError(reader_.name() + ": no points; a row must be x, y and z");
+    const Line first_row = lines_.take();
+    header_ = read_header(above_, first_row, options_.at_units, warn_);
+    if (index_separator_) header_.columns = Columns{*index_separator_, {1, 2, 3}, 4};
+    if (layout_ == Layout::table && !header_.columns && is_msms_row(first_row.text))
+      layout_ = Layout::msms;
+
+    std::vector<Vec3> points{point_in(first_row, layout_, header_)};
+    Line last_row = first_row;
+    while (lines_.has()) {
+      Line line = lines_.take();
+      if (is_empty(line.text)) continue;
+      if (is_comment(line.text)) {
+        if (!options_.at_units) check_unit_mentions(line, header_.unit, warn_once_);
+      } else if (layout_ == Layout::xyz && count_ == points.size() && count_in(line.text)) {
+        warn_(line.number,
+              "only the first frame of the XYZ file is read, and the rest is passed over");
+        // Reading to the end is what checks a gzip file's checksum.
+        while (lines_.has()) lines_.take();
+      } else {
+        points.push_back(point_in(line, layout_, header_));
+        last_row = std::move(line);
       }
     }
-    return columns;
+    check_count(points.size());
+    tell_of_doubts(first_row, last_row);
+    return points;
   }
-  return std::nullopt;
-}
 
-bool is_title(std::string_view line) {
-  return std::ranges::none_of(separators, [&](char separator) {
-    const Cells cells = split(line, separator);
-    if (cells.empty()) return false;
-    return number_in(cells[0]) || std::ranges::count_if(cells, [](const std::string& cell) {
-                                    return number_in(cell).has_value();
-                                  }) >= (separator == ' ' ? 3 : 2);
-  });
-}
-
-// Such as #N/A, #VALUE! and #NAME?. It stands for a number, and is neither a comment nor a title.
-bool starts_with_spreadsheet_error(std::string_view line) {
-  const std::string_view cell = line.substr(0, line.find_first_of(separators));
-  return cell.starts_with("#N/") ||
-         (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?')));
-}
-
-Vec3 point_in(const Cells& cells, const std::array<std::size_t, 3>& of_axis) {
-  Vec3 point{};
-  for (int axis = 0; axis < 3; ++axis) {
-    const std::string cell = of_axis[axis] < cells.size() ? cells[of_axis[axis]] : "";
-    const std::optional<double> value = number_in(cell);
-    if (!value || std::abs(*value) > max_coordinate) {
-      throw InputError(fmt::format("{} is '{}', and must be a number within ±{} Å", "xyz"[axis],
-                                   safe_ascii(cell, 40), max_coordinate));
-    }
-    point[axis] = *value;
-  }
-  return point;
-}
-
-Vec3 point_in(std::string_view line, const std::optional<Columns>& columns) {
-  if (columns) {
-    const Cells cells = split(line, columns->separator);
-    const bool by_blanks = columns->separator == ' ';
-    // A missing cell between blanks, like an extra one anywhere, would shift the others.
-    if (cells.size() == columns->count || (cells.size() < columns->count && !by_blanks)) {
-      return point_in(cells, columns->of_axis);
-    }
-    if (columns->of_axis != std::array<std::size_t, 3>{0, 1, 2} || cells.size() > columns->count) {
-      throw InputError(
-          fmt::format("the row has {} cells, and the header {}", cells.size(), columns->count));
+ private:
+  void read_to_first_row() {
+    while (lines_.has()) {
+      const std::string_view text = lines_.peek();
+      if (is_empty(text)) {
+        lines_.take();
+      } else if (is_comment(text) || (layout_ == Layout::table && !is_row(text))) {
+        has_names_ |= !is_comment(text) && names_columns(text);
+        above_.push_back(lines_.take());
+      } else if (has_names_ || count_ || index_separator_ || !take_row_that_is_no_point()) {
+        return;
+      }
     }
   }
-  for (const char separator : separators) {
-    const Cells cells = split(line, separator);
-    if (cells.size() == 3) return point_in(cells, {0, 1, 2});
+
+  // A count, or pandas's header above a table with an index.
+  bool take_row_that_is_no_point() {
+    const std::string_view text = lines_.peek();
+    index_separator_ = separator_of(text, {"", "0", "1", "2"});
+    if (index_separator_ && split(lines_.peek(1), *index_separator_).size() == 4) {
+      lines_.take();
+      return true;
+    }
+    index_separator_.reset();
+    count_ = is_msms_row(lines_.peek(1)) ? msms_count_in(text) : std::nullopt;
+    if (!count_) count_ = count_in(text);
+    if (!count_) return false;
+    count_line_ = lines_.take().number;
+    const std::string& name = reader_.name();
+    const bool named_xyz = ends_with_word(name, ".xyz") || ends_with_word(name, ".xyz.gz");
+    if (is_xyz_row(lines_.peek(1), named_xyz)) take_xyz_comment();
+    return true;
   }
-  throw InputError(
-      "a row must be x, y and z; for more columns, add a header that names these three");
-}
+
+  void take_xyz_comment() {
+    layout_ = Layout::xyz;
+    const Line comment = lines_.take();
+    // Extended XYZ lists its columns here.
+    const std::string text = lower_case(comment.text);
+    if (text.find("properties=") != std::string::npos &&
+        text.find("species:s:1:pos:r:3") > text.find("properties=") + 12) {
+      throw LineError{comment.number, "the Properties must start with species:S:1:pos:R:3"};
+    }
+    if (is_xyz_row(comment.text, true))
+      warn_(comment.number,
+            "the line is passed over, since the second line of an XYZ file is a comment");
+    above_.push_back({comment.number, '#' + comment.text});
+  }
+
+  void check_count(std::size_t points) const {
+    if (!count_ || count_ == points) return;
+    throw LineError{count_line_, fmt::format("the count is {:.0f}, but the number of points is {}",
+                                             *count_, points)};
+  }
+
+  void tell_of_doubts(const Line& first_row, const Line& last_row) const {
+    if (layout_ != Layout::table) return;
+    if (mentions_total(last_row.text))
+      warn_(last_row.number,
+            "the last row is read as a point, though it looks like a total or a mean");
+    if (count_ && !header_.unit_is_known) {
+      warn_(count_line_,
+            "the points of this counted list are read in Å, but ORCA's lists are in "
+            "bohr; `at_units` sets their unit");
+    }
+    if (!header_.columns && !count_ && separator_of(first_row.text, {"0", "1", "2"})) {
+      warn_(first_row.number,
+            "the line is read as the point (0, 1, 2); if it is the header that "
+            "pandas writes, change it to x, y and z");
+    }
+  }
+
+  LineReader& reader_;
+  Lookahead lines_;
+  const PointsFileOptions& options_;
+  const LineWarning warn_ = [this](std::int64_t line, const std::string& text) {
+    if (options_.warn) options_.warn(reader_.at_line(line, text));
+  };
+  // For comments between the rows, of which there may be one for each.
+  const LineWarning warn_once_ = [this, done = false](std::int64_t line,
+                                                      const std::string& text) mutable {
+    if (!std::exchange(done, true)) warn_(line, text);
+  };
+
+  std::vector<Line> above_;  // titles and comments
+  bool has_names_ = false;   // one of the titles names the columns
+  std::optional<double> count_;
+  std::int64_t count_line_ = 0;
+  std::optional<char> index_separator_;
+  Layout layout_ = Layout::table;
+  Header header_;
+};
 
 }  // namespace
+}  // namespace table
+
+std::vector<Vec3> read_points_file(const std::filesystem::path& path,
+                                   const PointsFileOptions& options) {
+  LineReader lines(path);
+  try {
+    return table::PointsReader(lines, options).read();
+  } catch (const table::LineError& error) {
+    throw InputError(lines.at_line(error.line, error.cause));
+  }
+}
 
 std::vector<Vec3> read_points(const std::filesystem::path& path) {
-  LineReader lines(path);
-  std::vector<Vec3> points;
-  std::optional<Columns> columns;
-  for (std::string_view line; lines.next(line);) try {
-      if (constexpr std::string_view mark = "\xEF\xBB\xBF"; line.starts_with(mark))
-        line.remove_prefix(mark.size());
-      if (line.find_first_not_of(" \t\r,;\"") == std::string_view::npos) continue;
-      const bool is_row = starts_with_spreadsheet_error(line);
-      const bool is_comment = !is_row && trim(line).starts_with('#');
-      if (!points.empty() && is_comment) continue;
-      if (points.empty() && !is_row && (is_comment || is_title(line))) {
-        // NumPy writes its header as a comment.
-        if (auto named = find_columns(is_comment ? trim(line).substr(1) : line)) columns = named;
-      } else {
-        points.push_back(point_in(line, columns));
-      }
-    } catch (const InputError& error) {
-      throw InputError(lines.at_line(lines.number(), error.what()));
-    }
-  if (points.empty()) throw InputError(lines.name() + ": no points; a row must be x, y and z");
-  return points;
+  return read_points_file(path);
 }
 
 }  // namespace cutcp
