@@ -115,7 +115,7 @@ Command frames_command() {
                        verify_option(
                            "check the first frame against float64; =all checks every point"),
                        untuned_option()}),
-                  statistics_options(), input_options(Models::all), potential_options(),
+                  statistics_options(), input_options(Models::all), with_smear(potential_options()),
                   lattice_options(), output_options(), device_options()},
       .ranks = Ranks::all,
       .run = run_frames};

@@ -105,7 +105,7 @@ Command map_command() {
                         verify_option("check the map against float64; =all checks every point"),
                         untuned_option()}},
                       input_options(Models::one),
-                      potential_options(),
+                      with_smear(potential_options()),
                       lattice_options(),
                       output_options(),
                       device_options()},

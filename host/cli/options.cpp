@@ -107,6 +107,12 @@ OptionGroup potential_options(const std::string& potential_help) {
            {"ionic-strength", "I", "screened: in mol/L (default 0.15)"}}};
 }
 
+OptionGroup with_smear(OptionGroup group) {
+  group.options.push_back(
+      {"smear", "SIGMA", "coulomb: give each charge a Gaussian this wide, 0.5 to 10 Å"});
+  return group;
+}
+
 OptionGroup lattice_options() {
   return {"Lattice",
           {{"spacing", "H", "between points, 0.05 to 10 Å (default 0.5)"},
@@ -136,6 +142,11 @@ Settings settings_from(const Arguments& arguments, Potential usual) {
         fmt::format("--{} does not apply to --potential {}", name, to_string(settings.potential)));
   }
   settings.cutoff = arguments.number("cutoff", settings.cutoff);
+  if (arguments.has("smear")) {
+    settings.smear = arguments.number("smear", 0);
+    require_range("--smear", settings.smear, least_smear, most_smear);
+    settings.exclusion = smeared_settings(settings.smear).exclusion;
+  }
   settings.exclusion = arguments.number("exclusion", settings.exclusion);
   settings.tolerance = arguments.number("tolerance", settings.tolerance);
   if (screened) {

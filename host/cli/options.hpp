@@ -27,6 +27,8 @@ OptionGroup frame_options(const std::vector<Option>& more);
 
 OptionGroup potential_options(
     const std::string& potential_help = "short (the default), coulomb or screened");
+/// Adds --smear to the options of the potential.
+OptionGroup with_smear(OptionGroup group);
 OptionGroup lattice_options();
 Option periodic_option();
 /// `usual` is the potential without --potential.

@@ -21,7 +21,7 @@ std::vector<AtomRange> atoms_from(const Arguments& arguments) {
         if (number >= 1 && number <= max_atoms && number == std::floor(number))
           return static_cast<int>(number);
         throw InputError(
-            fmt::format("--atoms takes numbers from 1, such as 12,57-60, not '{}'", entry));
+            fmt::format("--atoms takes numbers from 1, such as 12,57-60, or all; not '{}'", entry));
       };
       ranges.push_back({atom(entry.substr(0, dash)), atom(entry.substr(dash + 1))});
     }
@@ -57,11 +57,13 @@ PointsJob points_job_from(const Invocation& invocation) {
   if (arguments.has("at-units") && !arguments.has("at")) throw InputError("--at-units needs --at");
   if (arguments.texts("output").size() != 1)
     throw InputError("give one file to write, such as -o out.csv");
+  const bool all_atoms =
+      arguments.texts("atoms").size() == 1 && lower_case(arguments.text("atoms")) == "all";
   PointsJob job{.inputs = arguments.operands(),
                 .pqr = input_from(arguments, "").pqr,
                 .first = arguments.integer("first", 1, 1),
                 .step = arguments.integer("step", 1, 1),
-                .atoms = atoms_from(arguments),
+                .atoms = all_atoms ? std::vector<AtomRange>() : atoms_from(arguments),
                 .leave_out = arguments.choice<LeaveOut>(
                     "leave-out", {{"atom", LeaveOut::atom}, {"residue", LeaveOut::residue}}),
                 .settings = settings_from(arguments, Potential::coulomb),
@@ -73,6 +75,7 @@ PointsJob points_job_from(const Invocation& invocation) {
                 .field_unit = arguments.choice<FieldUnit>(
                     "field-units", {{"auto", FieldUnit::per_angstrom},
                                     {"MV/cm", FieldUnit::megavolt_per_centimeter}})};
+  job.all_atoms = all_atoms;
   if (arguments.has("last")) job.last = arguments.integer("last", 1, 1);
   job.devices.solver.kernel = kernel_from(arguments.text("kernel", "auto"));
   if (arguments.has("at")) {
@@ -87,9 +90,11 @@ Exit run_points(const Invocation& invocation) {
   const Console& console = invocation.console;
   invocation.arguments.require_operands(1, SIZE_MAX, "at least one input");
   const PointsJob job = points_job_from(invocation);
-  const PointsResult result = cutcp::run_points(job, ProgressLine(console).callbacks());
+  const PointsResult result =
+      cutcp::run_points(job, ProgressLine(console).callbacks(), invocation.cluster);
   const std::optional<PointVerification>& check = result.verification;
   if (check && !check->passed()) {
+    if (!console.leads) return Exit::wrong_result;
     complain("error",
              fmt::format("{} of {} points checked are wrong, and nothing is written; the worst, in "
                          "row {}, is off by {:.3g} times the bound",
@@ -139,14 +144,14 @@ Command points_command() {
                {{"o,output", "OUT", "the CSV file to write, gzipped if it ends in .gz"},
                 {"at", "FILE", "the points: rows of x, y and z, or an XYZ or MSMS .vert file"},
                 {"at-units", "UNIT", "A, bohr or nm (default what the file says, or else Å)"},
-                {"atoms", "LIST", "follow these, counted from 1, such as 12,57-60"},
+                {"atoms", "LIST", "follow these, counted from 1, such as 12,57-60; or all"},
                 {"leave-out", "WHAT", "at each atom: its own atom (the default) or residue"},
                 {"periodic", "", "add the atoms' periodic images"},
                 verify_option("check the first frame against float64; =all checks every point")}),
            input_options(Models::all),
-           potential_options("short, coulomb (the default) or screened"), output,
+           with_smear(potential_options("short, coulomb (the default) or screened")), output,
            device_options("auto, tiled, vector or reference")},
-      .ranks = Ranks::leader,
+      .ranks = Ranks::all,
       .run = run_points};
 }
 

@@ -60,7 +60,7 @@ void CommandQueue::launch(DeviceKernel& kernel, opencl::WorkItems items, double 
   if (earlier() != nullptr) CHECK_ERROR("clWaitForEvents", earlier.wait());
 }
 
-// The host's side of kernels/canary.cl.
+// The host's side of kernels/common.cl.
 void CommandQueue::launch_with_canary(DeviceKernel& kernel, opencl::WorkItems items) {
   std::array<cl_uint, 2> words{3, 0};
   const cl::Buffer canary =

@@ -36,8 +36,8 @@ class CommandQueue {
 
   /// `operations` is an estimate of the launch's work. It may wait for earlier launches.
   void launch(DeviceKernel& kernel, opencl::WorkItems items, double operations);
-  /// For a kernel whose first parameter is a Range of kernels/common.cl. `launched` gets the
-  /// operations of each part, and may throw to stop the rest.
+  /// For a kernel whose first parameter is a uint2: its first work-item, and one past its last.
+  /// `launched` gets the operations of each part, and may throw to stop the rest.
   void launch_in_parts(DeviceKernel& kernel, opencl::WorkItems items, double operations,
                        const std::function<void(double operations)>& launched = {});
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "compute/calibration.hpp"
 #include "cutcp/error.hpp"
 
 namespace cutcp {
@@ -26,12 +25,17 @@ ComputeDevice::ComputeDevice(const Device& device, const SolverOptions& options)
 
   const KernelEntry& entry = entry_of(resolve(options.kernel, device));
   if (!options.portable && entry.vendor_instructions) instructions_ = Instructions::vendor;
-  const Calibration calibration = calibrate(context_, program("calibrate", ""), precision_);
-  const double root_error = entry.wide ? calibration.wide_error : calibration.scalar_error;
+  calibration_ = calibrate(context_, program("calibrate", ""), precision_);
+  const double root_error = entry.wide ? calibration_.wide_error : calibration_.scalar_error;
   newton_steps_ = newton_steps(root_error, precision_);
   third_order_step_ = third_order_step_is_enough(root_error, precision_);
   const bool on_gpu = instructions_ == Instructions::vendor && device.type == DeviceType::gpu;
-  uses_vendor_instructions_ = entry.wide ? calibration.cpu_instructions : on_gpu;
+  uses_vendor_instructions_ = entry.wide ? calibration_.cpu_instructions : on_gpu;
+  prefers_vectors_ = entry.wide || (options.kernel == Kernel::classic && zero_copy());
+}
+
+int ComputeDevice::refinement_steps(bool wide) const {
+  return newton_steps(wide ? calibration_.wide_error : calibration_.scalar_error, precision_);
 }
 
 opencl::ProgramSource ComputeDevice::program(const std::string& name,

@@ -2,9 +2,11 @@
 // Maps, points and frames all borrow it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 
+#include "compute/calibration.hpp"
 #include "compute/host_pool.hpp"
 #include "compute/sources.hpp"
 #include "cutcp/solver.hpp"
@@ -19,11 +21,15 @@ struct MemoryLimits {
   std::uint64_t buffer = 0;
 };
 
+inline MemoryLimits tighter(MemoryLimits a, MemoryLimits b) {
+  return {std::min(a.total, b.total), std::min(a.buffer, b.buffer)};
+}
+
 /// A kernel with arguments of its own, and the work-group that it is launched in.
 struct DeviceKernel {
   cl::Kernel kernel;
   opencl::WorkGroup group;
-  bool has_canary = false;  ///< whether it ends with CHECK_CANARY(), of kernels/canary.cl
+  bool has_canary = false;  ///< whether it ends with CHECK_CANARY(), of kernels/common.cl
 };
 
 class ComputeDevice {
@@ -39,7 +45,10 @@ class ComputeDevice {
   Precision precision() const { return precision_; }
   Instructions instructions() const { return instructions_; }
   bool uses_vendor_instructions() const { return uses_vendor_instructions_; }
-  int refinement_steps() const { return newton_steps_; }
+  /// The Newton steps that its square root needs, alone or 16 at a time.
+  int refinement_steps(bool wide) const;
+  /// Whether a work-item should work on vectors of 16, as on a CPU, rather than in large groups.
+  bool prefers_vectors() const { return prefers_vectors_; }
 
   /// Whether kernels write straight into the host's memory.
   bool zero_copy() const { return device().type == DeviceType::cpu; }
@@ -62,7 +71,9 @@ class ComputeDevice {
   std::string build_options_;
   std::uint64_t memory_budget_;
   bool third_order_step_ = false;
-  int newton_steps_ = 0;
+  int newton_steps_ = 0;  // for the kernel that sums regions
+  Calibration calibration_;
+  bool prefers_vectors_ = false;
   bool uses_vendor_instructions_ = false;
 };
 

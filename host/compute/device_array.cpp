@@ -1,6 +1,7 @@
 #include "compute/device_array.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace cutcp {
 
@@ -21,6 +22,31 @@ void DeviceArray::reserve(std::initializer_list<Need> needs, MemoryLimits limits
     array.buffer_ = cl::Buffer();
     array.capacity_ = bytes;
   }
+}
+
+RealTable make_table(std::span<const double> values, Precision precision) {
+  std::vector<std::byte> bytes(values.size() * value_size(precision));
+  with_real(precision, [&]<class Real>(Real) {
+    for (std::size_t n = 0; n < values.size(); ++n) {
+      const auto value = static_cast<Real>(values[n]);
+      std::memcpy(&bytes[n * sizeof value], &value, sizeof value);
+    }
+  });
+  return std::make_shared<const std::vector<std::byte>>(std::move(bytes));
+}
+
+void set_reals(cl::Kernel& kernel, cl_uint argument, std::span<const double> values,
+               Precision precision) {
+  const RealTable reals = make_table(values, precision);
+  CHECK_ERROR("clSetKernelArg", kernel.setArg(argument, reals->size(), reals->data()));
+}
+
+bool DeviceTable::hold(const RealTable& table, CommandQueue& queue) {
+  if (exists() && held_ == table) return false;
+  held_.reset();
+  queue.upload(buffer(), *table);
+  held_ = table;
+  return true;
 }
 
 }  // namespace cutcp

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <memory>
 
 #include "compute/command_queue.hpp"
 
@@ -30,6 +31,28 @@ class DeviceArray {
   ComputeDevice& device_;
   std::size_t capacity_ = 0;
   cl::Buffer buffer_;
+};
+
+/// Reals in a device's precision. A table never changes, so a device knows it by its address.
+using RealTable = std::shared_ptr<const std::vector<std::byte>>;
+
+RealTable make_table(std::span<const double> values, Precision precision);
+
+/// Sets a kernel's argument that is a real, or a struct of reals.
+void set_reals(cl::Kernel& kernel, cl_uint argument, std::span<const double> values,
+               Precision precision);
+
+/// An array that is uploaded only when its table changes.
+class DeviceTable : public DeviceArray {
+ public:
+  using DeviceArray::DeviceArray;
+
+  /// The array must have room for it. True if it had to be uploaded. The upload of the table
+  /// before must have ended.
+  bool hold(const RealTable& table, CommandQueue& queue);
+
+ private:
+  RealTable held_;
 };
 
 }  // namespace cutcp

@@ -36,10 +36,11 @@ SourceFiles load_sources(const std::filesystem::path& folder) {
 
 std::string program_text(const SourceFiles& files, const std::string& name) {
   std::vector<std::string> parts{name + ".cl"};
+  if (name == "mesh") parts = {"spline.cl", "spread.cl", "convolve.cl", "interpolate.cl"};
   for (const Kernel kernel : kernels()) {
     if (to_string(kernel) == name) parts = entry_of(kernel).sources;
   }
-  parts.insert(parts.begin(), {"arithmetic.cl", "layout.h", "canary.cl"});
+  parts.insert(parts.begin(), {"arithmetic.cl", "layout.h", "common.cl"});
 
   // #line makes the compiler's messages name the real file.
   std::string text;

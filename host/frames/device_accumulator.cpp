@@ -89,9 +89,10 @@ void DeviceAccumulator::require_intact() const {
 }
 
 void DeviceAccumulator::add(std::span<const Atom> atoms, const std::optional<Cell>& cell,
-                            const Callbacks& /*callbacks*/) {
+                            const Callbacks& callbacks) {
   require_intact();
-  SolveInput input = pipeline_.prepare(atoms, task_.lattice, task_.settings_in(cell), room_);
+  SolveInput input =
+      pipeline_.prepare(atoms, task_.lattice, task_.settings_in(cell), room_, callbacks);
   input.excluded_value = excluded_mark;
   const SlabPlan slabs = plan(input);
   use_devices([&] {

@@ -1,33 +1,44 @@
 #include "mesh/device_mesh.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "support/callbacks.hpp"
+
 namespace cutcp {
 namespace {
 
-constexpr int preferred_group_size = 64;
-// A slow GPU does this many well within a display's watchdog.
-constexpr std::size_t multiply_adds_per_launch = std::size_t{1} << 34;
+// These mirror kernels/spline.cl and the tiles of kernels/convolve.cl.
+constexpr int group_size = 64;
+constexpr int row_items = 32;
+constexpr std::size_t group_lines = 64;
+constexpr std::size_t item_lines = 16;
+constexpr cl_uint scattering_passes = 5;
 
-// Mirrors LatticeOnMesh in mesh.cl.
-struct LatticeOnMesh {
+// Mirrors SlabOnMesh in kernels/interpolate.cl.
+struct SlabOnMesh {
   std::array<std::array<cl_ulong, 3>, 3> steps{};
   std::array<cl_uint, 3> intervals{};
-  cl_uint target_x = 0, target_y = 0;
-  cl_uint points_x = 0, points_y = 0, first_plane = 0;
+  cl_uint mesh_x, mesh_y;
+  cl_uint points_x, points_y, first_plane, planes;
+  cl_uint has_near_part;
 
-  LatticeOnMesh(const MeshLayout& layout, const Lattice& lattice, PlaneRange planes)
-      : target_x(layout.axes[0].target()),
-        target_y(layout.axes[1].target()),
-        points_x(lattice.counts[0]),
-        points_y(lattice.counts[1]),
-        first_plane(planes.first) {
+  SlabOnMesh(const MeshLayout& layout, const DeviceMesh::Slab& slab)
+      : mesh_x(layout.axes[0].target()),
+        mesh_y(layout.axes[1].target()),
+        points_x(slab.lattice.counts[0]),
+        points_y(slab.lattice.counts[1]),
+        first_plane(slab.planes.first),
+        planes(slab.planes.count),
+        has_near_part(slab.has_near_part ? 1 : 0) {
     for (int along = 0; along < 3; ++along) {
       intervals[along] = layout.axes[along].target_intervals;
       for (int axis = 0; axis < 3; ++axis) {
-        const double share = layout.axes[along].gradient[axis] * lattice.spacing / intervals[along];
+        const double share =
+            layout.axes[along].gradient[axis] * slab.lattice.spacing / intervals[along];
         steps[along][axis] =
             4 * static_cast<cl_ulong>(std::llround(std::ldexp(std::remainder(share, 1), 62)));
       }
@@ -35,150 +46,172 @@ struct LatticeOnMesh {
   }
 };
 
-// Whether each row of the lattice runs along a row of the mesh, as it does unless a cell is turned.
-bool rows_line_up(const MeshLayout& layout) {
-  return layout.axes[1].gradient[0] == 0 && layout.axes[2].gradient[0] == 0;
-}
-
-void wait_on_device(const cl::CommandQueue& queue, const std::vector<cl::Event>& events) {
-  if (events.empty()) return;
-  CHECK_ERROR("clEnqueueBarrierWithWaitList", queue.enqueueBarrierWithWaitList(&events));
+// Whether the lattice's planes and rows are not parallel to the mesh's.
+bool is_turned(const MeshLayout& layout) {
+  const auto& [x, y, z] = layout.axes;
+  return y.gradient[0] != 0 || z.gradient[0] != 0 || z.gradient[1] != 0;
 }
 
 }  // namespace
 
-std::size_t row_bytes(const MeshLayout& layout, const Lattice& lattice, Precision precision) {
-  if (!rows_line_up(layout)) return 0;
-  return value_size(precision) * layout.axes[0].target() * lattice.counts[1];
+PlaneScratch::PlaneScratch(const MeshLayout& layout, const Lattice& lattice, Precision precision) {
+  if (is_turned(layout)) return;
+  const std::size_t row = value_size(precision) * layout.axes[0].target();
+  plane = row * layout.axes[1].target();
+  rows = row * lattice.counts[1];
 }
 
-DeviceMesh::DeviceMesh(opencl::Context& context, const opencl::ProgramSource& source,
-                       Precision precision)
-    : context_(context), precision_(precision), queue_(context.queue()) {
-  for (const char* name : {"weigh_atoms", "spread_atoms", "transform_axis", "scale_waves",
-                           "interpolate_rows", "add_from_rows", "add_from_mesh"}) {
-    const cl::Kernel kernel = context.kernel(source, name);
-    kernels_[name] = {kernel, {std::min(preferred_group_size, context.max_work_group(kernel))}};
+DeviceMesh::DeviceMesh(ComputeDevice& device)
+    : device_(device),
+      in_groups_(!device.prefers_vectors() && device.device().max_work_group >= group_size),
+      program_(device.program("mesh", defines(in_groups_))) {}
+
+std::string DeviceMesh::defines(bool in_groups) {
+  return fmt::format(" -DIN_GROUPS={:d}", in_groups);
+}
+
+DeviceKernel DeviceMesh::kernel(const char* name, bool has_canary) {
+  return {device_.context().kernel(program_, name), {in_groups_ ? group_size : 1}, has_canary};
+}
+
+opencl::WorkItems DeviceMesh::for_rows(std::size_t rows) const {
+  return {rows * (in_groups_ ? row_items : 1)};
+}
+
+std::size_t DeviceMesh::reserved_bytes() const {
+  return matrices_.capacity() + radial_table_.capacity() + axis_table_.capacity() +
+         first_atom_.capacity() + atoms_.capacity() + spectrum_.capacity() + points_.capacity() +
+         waves_.capacity();
+}
+
+void DeviceMesh::upload(const MeshPlan& plan, MemoryLimits room) {
+  const MeshSizes& sizes = plan.sizes();
+  const Spectrum& spectrum = plan.spectrum();
+  // What an earlier, larger mesh has left must not crowd out the slabs.
+  DeviceArray::reserve({{matrices_, plan.matrices()->size()},
+                        {radial_table_, spectrum.radial_table()->size()},
+                        {axis_table_, spectrum.axis_table()->size()},
+                        {first_atom_, sizes.first_atom},
+                        {atoms_, sizes.atoms},
+                        {spectrum_, sizes.spectrum},
+                        {points_, sizes.points},
+                        {waves_, sizes.waves}},
+                       {room.total / 4, room.buffer}, queue_);
+  layout_ = plan.layout();
+  level_ = plan.level();
+  is_large_ = plan.is_large();
+  atom_count_ = plan.first_atom().back();
+  queue_.log() = {};
+  queue_.upload(first_atom_.buffer(), std::as_bytes(plan.first_atom()));
+  queue_.upload(atoms_.buffer(), plan.atoms());
+  matrices_.hold(plan.matrices(), queue_);
+  if (!spectrum_.exists() || spectrum_constants_ != spectrum.constants()) spectrum_is_made_ = false;
+  spectrum_constants_ = spectrum.constants();
+  if (radial_table_.hold(spectrum.radial_table(), queue_)) spectrum_is_made_ = false;
+  if (axis_table_.hold(spectrum.axis_table(), queue_)) spectrum_is_made_ = false;
+}
+
+void DeviceMesh::spread_and_convolve(const Callbacks& callbacks) {
+  queue_.wait_on_device(std::exchange(readers_, {}));
+  spread();
+  convolve(callbacks);
+  queue_.flush();
+}
+
+void DeviceMesh::spread() {
+  const cl_uint blocks_x = layout_.axes[0].source() / 8;
+  const cl_uint blocks_y = layout_.axes[1].source() / 8;
+  const std::size_t rows = std::size_t{blocks_y} * (layout_.axes[2].source() / 8);
+  const cl_uint passes = in_groups_ ? 1 : scattering_passes;
+  // A group reads each atom for 8 blocks.
+  const double operations = static_cast<double>(atom_count_) * 512 * (in_groups_ ? 16 : 1);
+  for (cl_uint pass = 0; pass < passes; ++pass) {
+    opencl::set_arguments(spread_.kernel, 1, blocks_x, blocks_y, pass, first_atom_.buffer(),
+                          atoms_.buffer(), points_.buffer());
+    queue_.launch_in_parts(spread_, {in_groups_ ? rows * blocks_x * group_size : rows}, operations);
   }
 }
 
-// Each kernel's first parameter is its number of work-items.
-template <class... Arguments>
-cl::Event DeviceMesh::launch(const cl::CommandQueue& queue, const char* name, std::size_t items,
-                             const Arguments&... arguments) {
-  auto& [kernel, group] = kernels_.at(name);
-  opencl::set_arguments(kernel, 0, static_cast<cl_uint>(items), arguments...);
-  return opencl::launch(queue, kernel, {items}, group);
-}
-
-void DeviceMesh::finish() const {
-  CHECK_ERROR("clFinish", queue_.finish());
-}
-
-void DeviceMesh::reserve(const MeshSizes& sizes) {
-  const std::array buffers{std::pair(&first_atom_, &MeshSizes::first_atom),
-                           std::pair(&atoms_, &MeshSizes::atoms),
-                           std::pair(&weights_, &MeshSizes::weights),
-                           std::pair(&matrices_, &MeshSizes::matrices),
-                           std::pair(&spectrum_, &MeshSizes::spectrum),
-                           std::pair(&points_, &MeshSizes::points),
-                           std::pair(&waves_, &MeshSizes::waves)};
-  if (sizes == sizes_) return;
-  // All old buffers are gone before a new one is made.
-  if (!readers_.empty()) CHECK_ERROR("clWaitForEvents", cl::Event::waitForEvents(readers_));
-  finish();
-  sizes_ = {};
-  uploaded_matrices_.reset();
-  uploaded_spectrum_.reset();
-  for (const auto& [buffer, size] : buffers) *buffer = cl::Buffer();
-  for (const auto& [buffer, size] : buffers) *buffer = context_.buffer(sizes.*size);
-  sizes_ = sizes;
-}
-
-void DeviceMesh::write(const cl::Buffer& buffer, std::span<const std::byte> bytes) {
-  if (bytes.empty()) return;
-  cl::Event event;
-  CHECK_ERROR("clEnqueueWriteBuffer", queue_.enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes.size(),
-                                                                bytes.data(), nullptr, &event));
-  log_.uploads.push_back(event);
-}
-
-void DeviceMesh::upload(const MeshInput& input, const Lattice& lattice) {
-  reserve(input.sizes());
-  layout_ = input.layout();
-  lattice_ = lattice;
-  level_ = input.level();
-  charged_atoms_ = input.first_atom().back();
-  log_ = {};
-  write(first_atom_, std::as_bytes(input.first_atom()));
-  write(atoms_, input.atoms());
-  if (uploaded_matrices_ != input.matrices()) write(matrices_, input.matrices()->bytes());
-  uploaded_matrices_ = input.matrices();
-  if (uploaded_spectrum_ != input.spectrum()) write(spectrum_, input.spectrum()->bytes());
-  uploaded_spectrum_ = input.spectrum();
-}
-
-void DeviceMesh::start() {
-  wait_on_device(queue_, std::exchange(readers_, {}));
-  if (charged_atoms_ > 0)
-    log_.kernels.push_back(launch(queue_, "weigh_atoms", charged_atoms_, atoms_, weights_));
-  log_.kernels.push_back(launch(queue_, "spread_atoms", sizes_.first_atom / sizeof(cl_uint) - 1,
-                                cl_int{layout_.axes[0].source() / 8},
-                                cl_int{layout_.axes[1].source()}, first_atom_, weights_, points_));
-  convolve();
-  CHECK_ERROR("clFlush", queue_.flush());
-}
-
-// Six passes take the mesh from points_ to waves_ and back, three times over.
-void DeviceMesh::convolve() {
+// The six transforms take the mesh from points_ to waves_ and back, three times over.
+void DeviceMesh::convolve(const Callbacks& callbacks) {
   const auto& [x, y, z] = layout_.axes;
-  std::size_t values = std::size_t{1} * x.source() * y.source() * z.source();
-  cl_uint matrix = 0;
-  const cl::Buffer* in = &points_;
-  const cl::Buffer* out = &waves_;
-  const auto transform = [&](cl_uint from, cl_uint to) {
-    const auto strips = static_cast<cl_uint>(values / from / 8);
-    const auto most = static_cast<cl_uint>(multiply_adds_per_launch / 8 / from / to);
-    for (cl_uint first = 0; first < strips; first += most) {
-      log_.kernels.push_back(launch(queue_, "transform_axis",
-                                    std::size_t{std::min(most, strips - first)} * (to / 8), first,
-                                    strips, from, to / 8, matrices_, matrix, *in, *out));
+  const std::array pairs{cl_uint(x.wave_pairs()), cl_uint(y.wave_pairs()), cl_uint(z.wave_pairs()),
+                         cl_uint(layout_.is_slanted())};
+  const opencl::WorkItems wave_rows = for_rows(std::size_t{pairs[1]} * pairs[2]);
+  const double entries = 1.0 * pairs[0] * pairs[1] * pairs[2];
+  if (!spectrum_is_made_) {
+    opencl::set_arguments(make_spectrum_.kernel, 1, pairs);
+    set_reals(make_spectrum_.kernel, 2, spectrum_constants_, device_.precision());
+    opencl::set_arguments(make_spectrum_.kernel, 3, radial_table_.buffer(), axis_table_.buffer(),
+                          spectrum_.buffer());
+    queue_.launch_in_parts(make_spectrum_, wave_rows, 500 * entries);
+    spectrum_is_made_ = true;
+  }
+
+  const std::array<MeshTransform, 6> transforms = layout_.transforms();
+  double total = 0;
+  for (const MeshTransform& transform : transforms) total += transform.multiply_adds();
+  double done = 0;
+  const auto report = [&](double operations) {
+    done += operations;
+    if (is_large_) advance(callbacks, {"percent of the mesh", 100 * done / total, 100});
+  };
+  DeviceArray* in = &points_;
+  DeviceArray* out = &waves_;
+  for (const MeshTransform& transform : transforms) {
+    if (&transform == &transforms[3]) {
+      opencl::set_arguments(scale_.kernel, 1, pairs, spectrum_.buffer(), in->buffer());
+      queue_.launch_in_parts(scale_, wave_rows, 100 * entries);
     }
-    values = values / from * to;
-    matrix += from * to / 8;
+    opencl::set_arguments(transform_.kernel, 1, cl_uint(transform.lines), cl_uint(transform.from),
+                          cl_uint(transform.to), cl_uint(transform.first_value), matrices_.buffer(),
+                          in->buffer(), out->buffer());
+    const std::size_t items = in_groups_
+                                  ? transform.lines / group_lines * transform.panels() * group_size
+                                  : transform.lines / item_lines;
+    queue_.launch_in_parts(transform_, {items}, transform.multiply_adds(), report);
     std::swap(in, out);
-  };
-  for (const MeshAxis* axis : {&z, &y, &x}) transform(axis->source(), axis->period);
-  log_.kernels.push_back(
-      launch(queue_, "scale_waves", std::size_t{1} * x.waves() * y.waves() * z.waves(),
-             cl_uint(x.period), cl_uint(y.period), cl_uint(z.period), spectrum_, waves_));
-  for (const MeshAxis* axis : {&z, &y, &x}) transform(axis->period, axis->target());
+  }
 }
 
-template <class Real>
-std::vector<cl::Event> DeviceMesh::interpolate(const Slab& slab, const cl::CommandQueue& queue) {
-  const LatticeOnMesh lattice(layout_, lattice_, slab.planes);
-  const auto add = [&](const char* name, const cl::Buffer& from) {
-    return launch(queue, name, lattice_.plane_points() * slab.planes.count, lattice,
-                  static_cast<Real>(level_), static_cast<Real>(slab.excluded_value), from,
-                  slab.potential);
-  };
-  if (!rows_line_up(layout_)) return {add("add_from_mesh", points_)};
-  const std::size_t segments =
-      std::size_t{lattice.target_x} / 8 * lattice.points_y * slab.planes.count;
-  return {launch(queue, "interpolate_rows", segments, lattice, points_, slab.rows),
-          add("add_from_rows", slab.rows)};
-}
-
-std::vector<cl::Event> DeviceMesh::add_to(const Slab& slab, const cl::CommandQueue& queue) {
+void DeviceMesh::add_to_slab(const Slab& slab, CommandQueue& queue) {
   const std::lock_guard lock(mutex_);
-  wait_on_device(queue, {log_.kernels.back()});
-  std::vector<cl::Event> events = precision_ == Precision::float32
-                                      ? interpolate<float>(slab, queue)
-                                      : interpolate<double>(slab, queue);
-  CHECK_ERROR("clFlush", queue.flush());
-  readers_.push_back(events.front());
-  return events;
+  queue.wait_on_device({queue_.log().kernels.back()});
+  const SlabOnMesh place(layout_, slab);
+  const std::size_t rows = std::size_t{place.points_y} * place.planes;
+  const std::size_t points = rows * place.points_x;
+  const auto add = [&](DeviceKernel& last, const cl::Buffer& from, opencl::WorkItems items,
+                       double operations_per_point) {
+    opencl::set_arguments(last.kernel, 1, place);
+    set_reals(last.kernel, 2, std::array{level_}, device_.precision());
+    set_reals(last.kernel, 3, std::array{slab.excluded_value}, device_.precision());
+    opencl::set_arguments(last.kernel, 4, from, slab.potential);
+    queue.launch_in_parts(last, items, operations_per_point * static_cast<double>(points));
+  };
+  const auto mix = [&](DeviceKernel& along, DeviceArray& from, DeviceArray& to, std::size_t count) {
+    opencl::set_arguments(along.kernel, 1, place, from.buffer(), to.buffer());
+    queue.launch_in_parts(along, for_rows(count), 30.0 * static_cast<double>(count * place.mesh_x));
+  };
+  if (is_turned(layout_)) {
+    add(turned_, points_.buffer(), {points}, 2000);
+    readers_.push_back(queue.log().kernels.back());
+  } else {
+    mix(along_z_, points_, slab.plane_scratch, std::size_t{place.mesh_y} * place.planes);
+    readers_.push_back(queue.log().kernels.back());
+    mix(along_y_, slab.plane_scratch, slab.row_scratch, rows);
+    add(along_x_, slab.row_scratch.buffer(), for_rows(rows), 100);
+  }
+  queue.flush();
+}
+
+void DeviceMesh::interpolate_points(const cl::Buffer& points, std::size_t count,
+                                    const cl::Buffer& values, CommandQueue& queue) {
+  const std::lock_guard lock(mutex_);
+  queue.wait_on_device({queue_.log().kernels.back()});
+  opencl::set_arguments(at_points_.kernel, 1, cl_uint(layout_.axes[0].target()),
+                        cl_uint(layout_.axes[1].target()), points_.buffer(), points, values);
+  queue.launch_in_parts(at_points_, {count}, 3000 * static_cast<double>(count));
+  readers_.push_back(queue.log().kernels.back());
 }
 
 }  // namespace cutcp

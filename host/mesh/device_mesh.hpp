@@ -1,71 +1,100 @@
-// The smooth part on one device: the host's side of kernels/mesh.cl. The mesh is computed once a
-// solve, on a queue of its own, and each slab's queue then adds its share to the near part.
+// A mesh on one device: the host's side of spread.cl, convolve.cl and interpolate.cl. The first two
+// steps run once a solve, on a queue of their own. Other queues then interpolate.
 #pragma once
 
-#include <map>
 #include <mutex>
 
-#include "mesh/mesh_input.hpp"
-#include "opencl/context.hpp"
-#include "opencl/launch.hpp"
+#include "mesh/mesh_plan.hpp"
 
 namespace cutcp {
 
-/// The bytes of scratch that DeviceMesh::add_to needs for each plane.
-std::size_t row_bytes(const MeshLayout& layout, const Lattice& lattice, Precision precision);
+/// The bytes of scratch that DeviceMesh::add_to_slab needs for each plane: of the mesh, and of
+/// rows.
+struct PlaneScratch {
+  std::size_t plane = 0;
+  std::size_t rows = 0;
+
+  PlaneScratch() = default;
+  PlaneScratch(const MeshLayout& layout, const Lattice& lattice, Precision precision);
+};
+
+/// Mirrors MeshPoint in kernels/interpolate.cl.
+template <class Real>
+struct MeshPoint {
+  std::array<Real, 3> fractions;
+  cl_uint corner;
+
+  MeshPoint(const MeshLayout& layout, const Vec3& position) {
+    const MeshPlace place = layout.in_target(position);
+    for (int axis = 0; axis < 3; ++axis) fractions[axis] = static_cast<Real>(place.fraction[axis]);
+    const auto [x, y, z] = place.interval;
+    corner = (cl_uint(z) * layout.axes[1].target() + y) * layout.axes[0].target() + x;
+  }
+};
 
 class DeviceMesh {
  public:
-  DeviceMesh(opencl::Context& context, const opencl::ProgramSource& source, Precision precision);
+  explicit DeviceMesh(ComputeDevice& device);
 
-  /// The input is free again once this returns.
-  void upload(const MeshInput& input, const Lattice& lattice);
-  /// Queues the whole mesh.
-  void start();
-  void finish() const;
-  /// Since the last upload.
-  const opencl::CommandLog& log() const { return log_; }
+  /// The compiler options of the program "mesh".
+  static std::string defines(bool in_groups);
 
-  /// A slab that holds the near part, and infinity at its excluded points.
+  /// Its log has the commands since the last upload.
+  CommandQueue& queue() { return queue_; }
+  std::size_t reserved_bytes() const;
+
+  /// The plan must stay as it is until queue().wait_for_uploads(), and fit the room.
+  void upload(const MeshPlan& plan, MemoryLimits room);
+  /// Queues the first two steps. A large mesh reports its progress.
+  void spread_and_convolve(const Callbacks& callbacks = {});
+
   struct Slab {
+    const Lattice& lattice;
     PlaneRange planes;
     const cl::Buffer& potential;
-    const cl::Buffer& rows;
+    bool has_near_part;  ///< with infinity at its excluded points; else it holds nothing yet
     double excluded_value;
+    DeviceArray& plane_scratch;
+    DeviceArray& row_scratch;
   };
-  /// Queues the addition of the smooth part, and returns its launches. Any thread may call it.
-  std::vector<cl::Event> add_to(const Slab& slab, const cl::CommandQueue& queue);
+  /// Queues the addition of the smooth part. Any thread may call it.
+  void add_to_slab(const Slab& slab, CommandQueue& queue);
+  /// Queues the values at MeshPoints: the derivatives along the mesh's axes, and the potential
+  /// without the plan's level.
+  void interpolate_points(const cl::Buffer& points, std::size_t count, const cl::Buffer& values,
+                          CommandQueue& queue);
 
  private:
-  struct Kernel {
-    cl::Kernel kernel;
-    opencl::WorkGroup group;
-  };
+  DeviceKernel kernel(const char* name, bool has_canary = false);
+  opencl::WorkItems for_rows(std::size_t rows) const;
+  void spread();
+  void convolve(const Callbacks& callbacks);
 
-  template <class... Arguments>
-  cl::Event launch(const cl::CommandQueue& queue, const char* name, std::size_t items,
-                   const Arguments&... arguments);
-  void reserve(const MeshSizes& sizes);
-  void write(const cl::Buffer& buffer, std::span<const std::byte> bytes);
-  void convolve();
-  template <class Real>
-  std::vector<cl::Event> interpolate(const Slab& slab, const cl::CommandQueue& queue);
-
-  opencl::Context& context_;
-  Precision precision_;
-  cl::CommandQueue queue_;
-  std::map<std::string, Kernel> kernels_;
-  opencl::CommandLog log_;
-  std::mutex mutex_;                // guards the kernels' arguments and the readers
+  ComputeDevice& device_;
+  bool in_groups_;
+  opencl::ProgramSource program_;
+  DeviceKernel spread_ = kernel("spread_atoms", true);
+  DeviceKernel transform_ = kernel("transform_axis", true);
+  DeviceKernel make_spectrum_ = kernel("make_spectrum", true);
+  DeviceKernel scale_ = kernel("scale_waves");
+  DeviceKernel along_z_ = kernel("interpolate_z");
+  DeviceKernel along_y_ = kernel("interpolate_y");
+  DeviceKernel along_x_ = kernel("interpolate_x");
+  DeviceKernel turned_ = kernel("interpolate_turned");
+  DeviceKernel at_points_ = kernel("interpolate_points");
+  std::mutex mutex_;                // guards the interpolating kernels' arguments, and the readers
   std::vector<cl::Event> readers_;  // the launches that read the last mesh
 
   MeshLayout layout_;
-  Lattice lattice_;
   double level_ = 0;
-  std::size_t charged_atoms_ = 0;
-  std::shared_ptr<const Reals> uploaded_matrices_, uploaded_spectrum_;
-  MeshSizes sizes_;
-  cl::Buffer first_atom_, atoms_, weights_, matrices_, spectrum_, points_, waves_;
+  bool is_large_ = false;
+  std::size_t atom_count_ = 0;
+  std::vector<double> spectrum_constants_;
+  bool spectrum_is_made_ = false;
+  DeviceTable matrices_{device_}, radial_table_{device_}, axis_table_{device_};
+  DeviceArray first_atom_{device_}, atoms_{device_};
+  DeviceArray spectrum_{device_}, points_{device_}, waves_{device_};
+  CommandQueue queue_{device_};  // last, so that it ends first
 };
 
 }  // namespace cutcp

@@ -1,50 +1,98 @@
 #include "mesh/layout.hpp"
 
-#include <algorithm>
 #include <cmath>
-
-#include "model/cell.hpp"
-#include "model/vec3.hpp"
+#include <numbers>
 
 namespace cutcp {
 namespace {
-
-constexpr int longest_period = 4096;
 
 // Counts past the limit need only stay past it.
 int whole(double count) {
   return static_cast<int>(std::clamp<double>(std::floor(count), -longest_period, longest_period));
 }
 
+int period_of_at_least(int points) {
+  return MeshAxis::whole_blocks(points + 1) - 1;
+}
+
 MeshAxis along_edge(const Cell& cell, int edge, double spacing) {
-  const int period = MeshAxis::whole_segments(whole(length(cell.edges[edge]) / spacing) + 1);
+  const int period = period_of_at_least(whole(length(cell.edges[edge]) / spacing) + 1);
   MeshAxis axis{reciprocal_edges(cell)[edge], period, 0, period, period};
   for (double& x : axis.gradient) x *= period;
   return axis;
 }
 
-MeshAxis along_axis(const Split& split, const Lattice& lattice, int index) {
+// In mesh points. Beyond it, the smooth part is the far field's Gaussians and nothing else.
+int far_field_start(const Split& split, const PotentialForm& form) {
+  const double decay = gaussian_decay(split.grade);
+  const double own = split.is_mesh_alone ? form.smear * std::sqrt(2 * decay) : split.radius;
+  return whole(std::max(own / split.mesh_spacing, 2 * decay / std::numbers::pi)) + 1;
+}
+
+MeshAxis along_axis(int index, const Extent& sources, const Extent& targets, double spacing,
+                    int far_field) {
   MeshAxis axis;
-  const double scale = axis.gradient[index] = 1 / split.mesh_spacing;
-  axis.source_first = whole((split.charges.low[index] - lattice.origin[index]) * scale);
-  const int source_end = whole((split.charges.high[index] - lattice.origin[index]) * scale) + 1;
+  const double scale = axis.gradient[index] = 1 / spacing;
+  const double origin = targets.low[index];
+  axis.source_first = whole((sources.low[index] - origin) * scale);
+  const int source_end = whole((sources.high[index] - origin) * scale) + 1;
   axis.source_intervals = source_end - axis.source_first;
   // The 1e-6 keeps rounding from carrying the last point into one more interval.
-  axis.target_intervals = whole((lattice.counts[index] - 1) * lattice.spacing * scale + 1e-6) + 1;
+  axis.target_intervals = whole((targets.high[index] - origin) * scale + 1e-6) + 1;
   const int farthest =
       std::max(axis.target_intervals - axis.source_first, source_end) + spline_width - 2;
-  axis.period = MeshAxis::whole_segments(2 * farthest);
+  axis.period = period_of_at_least(farthest + std::max(farthest + 1, far_field));
   return axis;
 }
 
 }  // namespace
 
-MeshLayout::MeshLayout(const Split& split, const Lattice& lattice, const Settings& settings)
-    : periodic(settings.cell.has_value()) {
+MeshLayout::MeshLayout(const Split& split, const PotentialForm& form, const Charges& charges,
+                       const Extent& targets, const std::optional<Cell>& cell)
+    : origin(targets.low), periodic(cell.has_value()) {
   for (int index = 0; index < 3; ++index) {
-    axes[index] = settings.cell ? along_edge(*settings.cell, index, split.mesh_spacing)
-                                : along_axis(split, lattice, index);
+    axes[index] = cell ? along_edge(*cell, index, split.mesh_spacing)
+                       : along_axis(index, charges.box_or(origin), targets, split.mesh_spacing,
+                                    far_field_start(split, form));
   }
+}
+
+bool MeshLayout::is_slanted() const {
+  const auto& [x, y, z] = axes;
+  return dot(x.gradient, y.gradient) != 0 || dot(y.gradient, z.gradient) != 0 ||
+         dot(z.gradient, x.gradient) != 0;
+}
+
+std::array<MeshTransform, 6> MeshLayout::transforms() const {
+  std::array<MeshTransform, 6> all{};
+  std::size_t values = std::size_t{1} * axes[0].source() * axes[1].source() * axes[2].source();
+  for (int n = 0; n < 6; ++n) {
+    const MeshAxis& axis = axes[2 - n % 3];
+    const std::size_t from = n < 3 ? axis.source() : axis.waves();
+    const std::size_t to = n < 3 ? axis.waves() : axis.target();
+    all[n] = {values / from, from, to, n == 0 ? 0 : all[n - 1].end_value()};
+    values = values / from * to;
+  }
+  return all;
+}
+
+MeshSizes MeshLayout::sizes(std::size_t atoms, Precision precision) const {
+  const std::size_t real = value_size(precision);
+  const std::array<MeshTransform, 6> steps = transforms();
+  const std::size_t source = steps.front().lines * steps.front().from;
+  const auto& [x, y, z] = axes;
+  const std::size_t axis_rows = x.wave_pairs() + y.wave_pairs() + z.wave_pairs();
+  MeshSizes sizes{
+      .first_atom = sizeof(std::uint32_t) * (source / 512 + 1),
+      .atoms = 4 * real * atoms,
+      .tables = real * (steps.back().end_value() + axis_rows * (periodic ? 1 : 300) + 8192),
+      .spectrum = real * (is_slanted() ? 4 : 1) * x.wave_pairs() * y.wave_pairs() * z.wave_pairs(),
+      .points = real * source};
+  for (int n = 0; n < 6; ++n) {
+    std::size_t& out = n % 2 == 0 ? sizes.waves : sizes.points;
+    out = std::max(out, real * steps[n].lines * steps[n].to);
+  }
+  return sizes;
 }
 
 bool MeshLayout::is_manageable() const {
@@ -52,27 +100,14 @@ bool MeshLayout::is_manageable() const {
                              [](const MeshAxis& axis) { return axis.period <= longest_period; });
 }
 
-MeshSizes MeshLayout::sizes(std::size_t atoms, Precision precision) const {
-  const std::size_t real = value_size(precision);
-  const auto bytes = [&](int a, int b, int c) { return real * a * b * c; };
-  const auto& [x, y, z] = axes;
-  // OpenCL has no empty buffers.
-  atoms = std::max<std::size_t>(atoms, 1);
-  MeshSizes sizes{
-      .first_atom =
-          sizeof(std::uint32_t) * (std::size_t{1} * x.source() / 8 * y.source() * z.source() + 1),
-      .atoms = 4 * real * atoms,
-      .weights = 4 * real * spline_width * atoms,
-      .spectrum = 4 * bytes(x.waves(), y.waves(), z.waves()),
-      .points = std::max(
-          {bytes(x.source(), y.source(), z.source()), bytes(x.source(), y.period, z.period),
-           bytes(x.period, y.period, z.target()), bytes(x.target(), y.target(), z.target())}),
-      .waves =
-          std::max({bytes(x.source(), y.source(), z.period), bytes(x.period, y.period, z.period),
-                    bytes(x.period, y.target(), z.target())})};
-  for (const MeshAxis& axis : axes)
-    sizes.matrices += bytes(axis.period, axis.source() + axis.target(), 1);
-  return sizes;
+bool MeshLayout::fits(std::size_t atoms, Precision precision, MemoryLimits room) const {
+  const MeshSizes need = sizes(atoms, precision);
+  // Kernels index the source and the target with 32 bits.
+  const std::array<MeshTransform, 6> steps = transforms();
+  const std::size_t window =
+      std::max(steps.front().lines * steps.front().from, steps.back().lines * steps.back().to);
+  return is_manageable() && window <= UINT32_MAX && need.total() <= room.total &&
+         std::max({need.atoms, need.spectrum, need.points, need.waves}) <= room.buffer;
 }
 
 }  // namespace cutcp

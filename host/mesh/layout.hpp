@@ -1,61 +1,116 @@
-// Where the mesh lies, and how large its arrays are. kernels/mesh.cl draws the steps.
+// Where the mesh lies, and how large its arrays are. kernels/spline.cl draws the steps.
 //
 // The mesh is periodic. In a cell it runs along the cell's edges. With open boundaries its period
-// is so long that no atom's image is nearer to a lattice point than the atom itself, and only two
-// windows of it are ever stored as points: the source, around the atoms, and the target, around the
-// lattice. An atom or a point between mesh points n and n + 1 touches points n to n + 7.
+// is so long that no atom's image is nearer to a target than the atom itself, and only two windows
+// of it are ever stored as points: the source, around the atoms, and the target, around the lattice
+// or the points. A position between mesh points n and n + 1 touches points n to n + 7.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
-#include "cutcp/map.hpp"
+#include "compute/compute_device.hpp"
+#include "model/periodicity.hpp"
 #include "model/split.hpp"
 
 namespace cutcp {
 
 struct MeshAxis {
-  Vec3 gradient{};  ///< mesh points for each Å from the lattice's origin, where the target starts
+  Vec3 gradient{};  ///< mesh points for each Å from the origin, where the target starts
+  /// One less than a multiple of 8. Being odd, it pairs each wave but 0 with its opposite.
   int period = 0;
   int source_first = 0;
-  /// The intervals between mesh points in which atoms, and lattice points, can lie.
+  /// The intervals between mesh points in which atoms, and targets, can lie.
   int source_intervals = 0;
   int target_intervals = 0;
 
-  int source() const { return whole_segments(source_intervals + spline_width - 1); }
-  int target() const { return whole_segments(target_intervals + spline_width - 1); }
-  /// Waves k and period - k share an entry of the spectrum.
-  int waves() const { return period / 2 + 1; }
+  int source() const { return whole_blocks(source_intervals + spline_width - 1); }
+  int target() const { return whole_blocks(target_intervals + spline_width - 1); }
+  /// The wave 0 counts twice.
+  int waves() const { return period + 1; }
+  int wave_pairs() const { return waves() / 2; }
 
-  /// Kernels take a segment of 8 mesh points at a time.
-  static int whole_segments(int points) { return (points + 7) / 8 * 8; }
+  /// Kernels take 8 mesh points at a time.
+  static int whole_blocks(int points) { return (points + 7) / 8 * 8; }
+};
+
+/// One of the six transforms: from the source to the waves along z, y and x, then to the target.
+struct MeshTransform {
+  std::size_t lines;
+  std::size_t from;
+  std::size_t to;
+  std::size_t first_value;  ///< of its matrix
+
+  /// A matrix is stored in panels of this many columns.
+  static constexpr std::size_t panel = 32;
+  std::size_t panels() const { return (to + panel - 1) / panel; }
+  std::size_t end_value() const { return first_value + panels() * from * panel; }
+  double multiply_adds() const { return static_cast<double>(lines * from * to); }
 };
 
 /// The device's buffers, in bytes.
 struct MeshSizes {
   std::size_t first_atom = 0;
   std::size_t atoms = 0;
-  std::size_t weights = 0;
-  std::size_t matrices = 0;
+  std::size_t tables = 0;  ///< the matrices, and at most this for what the spectrum is made from
   std::size_t spectrum = 0;
-  std::size_t points = 0;  ///< the mesh before and after, and between every second pass
+  std::size_t points = 0;  ///< the mesh before and after, and between every second transform
   std::size_t waves = 0;   ///< and between the others
 
-  std::size_t total() const {
-    return first_atom + atoms + weights + matrices + spectrum + points + waves;
-  }
-  bool operator==(const MeshSizes&) const = default;
+  std::size_t total() const { return first_atom + atoms + tables + spectrum + points + waves; }
+};
+
+/// An interval along each axis, and how far into that a position lies.
+struct MeshPlace {
+  std::array<int, 3> interval{};
+  Vec3 fraction{};
 };
 
 struct MeshLayout {
   std::array<MeshAxis, 3> axes;
+  Vec3 origin{};
   bool periodic = false;
 
   MeshLayout() = default;
-  MeshLayout(const Split& split, const Lattice& lattice, const Settings& settings);
+  /// The origin is the low corner of `targets`.
+  MeshLayout(const Split& split, const PotentialForm& form, const Charges& charges,
+             const Extent& targets, const std::optional<Cell>& cell);
 
-  /// Whether no period is so long that its matrices would take minutes to make.
-  bool is_manageable() const;
+  /// Whether any two of its axes are not at a right angle.
+  bool is_slanted() const;
+  std::array<MeshTransform, 6> transforms() const;
   MeshSizes sizes(std::size_t atoms, Precision precision) const;
+  /// Whether no period is past longest_period.
+  bool is_manageable() const;
+  bool fits(std::size_t atoms, Precision precision, MemoryLimits room) const;
+
+  MeshPlace in_source(const Vec3& position) const {
+    return place(position, &MeshAxis::source_intervals, true);
+  }
+  MeshPlace in_target(const Vec3& position) const {
+    return place(position, &MeshAxis::target_intervals, false);
+  }
+
+ private:
+  MeshPlace place(const Vec3& position, int MeshAxis::*intervals, bool is_source) const {
+    const Vec3 offset = difference(position, origin);
+    MeshPlace found;
+    for (int index = 0; index < 3; ++index) {
+      const MeshAxis& axis = axes[index];
+      double along = dot(axis.gradient, offset) - (is_source ? axis.source_first : 0);
+      if (periodic) along -= static_cast<double>(axis.period * floor_of(along / axis.period));
+      // Rounding can put a position just outside.
+      found.interval[index] = std::clamp(static_cast<int>(along), 0, axis.*intervals - 1);
+      found.fraction[index] = along - found.interval[index];
+    }
+    return found;
+  }
 };
+
+/// With open boundaries, the far field is a sum of Gaussians (see spectrum.hpp). This is the
+/// natural logarithm of the factor by which they must fall before they are cut off.
+inline double gaussian_decay(const Grade& grade) {
+  return 6 - std::log(grade.accuracy);
+}
 
 }  // namespace cutcp

@@ -1,9 +1,13 @@
 #include "mesh/near_part.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>
+
+#include "mesh/quadrature.hpp"
 
 namespace cutcp {
 namespace {
@@ -11,41 +15,55 @@ namespace {
 using std::numbers::pi;
 using Column = std::vector<double>;
 
-constexpr double table_step = 0.02;
-
 double polynomial(const std::vector<double>& coefficients, double s) {
   return std::accumulate(coefficients.rbegin(), coefficients.rend(), 0.0,
                          [s](double sum, double coefficient) { return sum * s + coefficient; });
 }
 
 // The Fourier transform of a function of r that ends at r = 1, at k = 0, step, 2 step and so on.
-// It takes r times the function, which has no pole, and uses Gauss's rule of 4 points on pieces.
+// It takes r times the function, which has no pole, and uses Gauss's rule on short pieces.
 template <class Function>
-Column radial_waves(const Function& times_r, double step, int count) {
-  constexpr std::array places{0.0694318442029737, 0.3300094782075719, 0.6699905217924281,
-                              0.9305681557970263};
-  constexpr std::array weights{0.1739274225687269, 0.3260725774312731, 0.3260725774312731,
-                               0.1739274225687269};
-  const int pieces = 32 + static_cast<int>(step * count);
+Column radial_waves(const Function& times_r, double step, std::size_t count) {
+  static const std::vector<QuadratureNode> rule = gauss_legendre(8);
+  const int pieces = 8 + static_cast<int>(step * static_cast<double>(count) / 4);
+  // Each turn of (cosine, sine) by step * r gives the next k.
+  struct Node {
+    double cosine, sine, turn_cosine, turn_sine;
+  };
+  std::vector<Node> nodes;
   Column waves(count);
-  for (int node = 0; node < 4 * pieces; ++node) {
-    const int piece = node / 4;
-    const double r = (piece + places[node % 4]) / pieces;
-    const double value = 4 * pi * weights[node % 4] / pieces * times_r(r);
-    waves[0] += value * r;
-    // Each turn of (cosine, sine) by step * r gives the next k.
-    const double turn_cosine = std::cos(step * r);
-    const double turn_sine = std::sin(step * r);
-    double cosine = 1;
-    double sine = 0;
-    for (int n = 1; n < count; ++n) {
-      const double before = cosine;
-      cosine = before * turn_cosine - sine * turn_sine;
-      sine = sine * turn_cosine + before * turn_sine;
-      waves[n] += value * sine / (n * step);
+  for (int piece = 0; piece < pieces; ++piece) {
+    for (const auto& [place, weight] : rule) {
+      const double r = (piece + place) / pieces;
+      const double value = 4 * pi * weight / pieces * times_r(r);
+      waves[0] += value * r;
+      nodes.push_back({value, 0, std::cos(step * r), std::sin(step * r)});
     }
   }
+  for (std::size_t n = 1; n < count; ++n) {
+    double sum = 0;
+    for (auto& [cosine, sine, turn_cosine, turn_sine] : nodes) {
+      const double before = cosine;
+      cosine = before * turn_cosine - sine * turn_sine;
+      sum += sine = sine * turn_cosine + before * turn_sine;
+    }
+    waves[n] = sum / (static_cast<double>(n) * step);
+  }
   return waves;
+}
+
+// cosh(screening r) up to the power r^(2 degree), as a polynomial in s.
+Column cosh_series(double screening, int degree) {
+  Column series(degree + 1);
+  Column term{1};
+  for (int power = 0; power <= degree; ++power) {
+    for (int n = 0; n <= power; ++n) series[n] += term[n];
+    // The next term has one more factor r² = 1 - s.
+    term.push_back(0);
+    for (int n = power + 1; n > 0; --n) term[n] -= term[n - 1];
+    for (double& x : term) x *= screening * screening / ((2 * power + 1) * (2 * power + 2));
+  }
+  return series;
 }
 
 // The x that brings the sum of x[j] columns[j] nearest to the last column, by Gram and Schmidt.
@@ -78,67 +96,45 @@ double share_lost(double angle) {
 
 }  // namespace
 
-NearPart::NearPart(const Split& split, const Settings& settings)
-    : screening_(screening_of(settings) * split.radius),
-      spacings_(split.radius / split.mesh_spacing) {
-  const double second = screening_ * screening_ / 2;
-  const double fourth = second * second / 6;
-  const NearDegrees degrees = near_degrees(settings);
-  if (degrees.factor == 0) factor_ = {1};
-  if (degrees.factor == 1) factor_ = {1 + second, -second};
-  if (degrees.factor == 2) factor_ = {1 + second + fourth, -second - 2 * fourth, fourth};
-  fit_offset(degrees.offset);
-  // The mesh could hold shorter waves than these, but they add less than the tolerance.
-  near_waves_ = radial_waves(
-      [&](double r) { return polynomial(factor_, 1 - r * r) - r * polynomial(offset_, 1 - r * r); },
-      table_step, static_cast<int>(2 * pi * spacings_ / table_step));
+std::string near_defines(NearDegrees degrees) {
+  return fmt::format(" -DFACTOR_DEGREE={} -DOFFSET_DEGREE={}", degrees.factor, degrees.offset);
 }
 
-bool NearPart::suits(const Split& split, const Settings& settings) const {
-  return screening_ == screening_of(settings) * split.radius &&
-         spacings_ == split.radius / split.mesh_spacing &&
-         std::ssize(offset_) == near_degrees(settings).offset + 1;
+NearPart::NearPart(const Split& split, const PotentialForm& form)
+    : screening_(form.screening * split.radius),
+      grade_(split.grade),
+      factor_(cosh_series(screening_, near_degrees(form, grade_).factor)) {
+  fit_offset();
+  waves_ = radial_waves(
+      [&](double r) { return polynomial(factor_, 1 - r * r) - r * polynomial(offset_, 1 - r * r); },
+      wave_table_step, wave_table_size(grade_.spacings));
+}
+
+bool NearPart::suits(const Split& split, const PotentialForm& form) const {
+  return split.has_near_part() && screening_ == form.screening * split.radius &&
+         grade_ == split.grade;
 }
 
 // The first coefficient makes near(1) zero. The transform of `smooth` is linear in the others.
-void NearPart::fit_offset(int degree) {
+void NearPart::fit_offset() {
   constexpr double step = 0.5;
-  const int count = static_cast<int>(4 * pi * spacings_ / step);
+  const auto count = static_cast<std::size_t>(4 * pi * grade_.spacings / step);
   std::vector<Column> columns;
-  for (int power = 1; power <= degree; ++power) {
+  for (int power = 1; power <= grade_.degree; ++power) {
     columns.push_back(
         radial_waves([&](double r) { return r * std::pow(1 - r * r, power); }, step, count));
   }
   columns.push_back(radial_waves(
       [&](double r) { return polynomial(factor_, 1 - r * r) - r * factor_[0]; }, step, count));
-  for (int n = 0; n < count; ++n) {
-    const double k = n * step;
+  for (std::size_t n = 0; n < count; ++n) {
+    const double k = static_cast<double>(n) * step;
     if (n > 0) columns.back()[n] -= 4 * pi / (k * k + screening_ * screening_);
-    for (Column& column : columns) column[n] *= k * share_lost(k / spacings_);
+    // One factor k counts the waves of a length, and the other makes it the error of the field.
+    const double weight = k * k * share_lost(k / grade_.spacings);
+    for (Column& column : columns) column[n] *= weight;
   }
   offset_ = least_squares(columns);
   offset_.insert(offset_.begin(), factor_[0]);
-}
-
-double NearPart::smooth(double r) const {
-  if (r == 0) return polynomial(offset_, 1) - screening_;
-  const double whole = screening_ == 0 ? 1 : std::exp(-screening_ * r);
-  if (r >= 1) return whole / r;
-  return (whole - polynomial(factor_, 1 - r * r)) / r + polynomial(offset_, 1 - r * r);
-}
-
-double NearPart::smooth_wave(double k) const {
-  const double place = k / table_step;
-  if (place + 2 >= static_cast<double>(near_waves_.size())) return 0;
-  const auto n = static_cast<int>(place);
-  const double t = place - n;
-  // Lagrange's cubic through four entries. The transform is even in k.
-  const double near =
-      (t * (t - 1) * ((t + 1) * near_waves_[n + 2] - (t - 2) * near_waves_[std::abs(n - 1)]) +
-       3 * (t + 1) * (t - 2) * ((t - 1) * near_waves_[n] - t * near_waves_[n + 1])) /
-      6;
-  const double k2 = k * k + screening_ * screening_;
-  return (k2 == 0 ? 0 : 4 * pi / k2) - near;
 }
 
 }  // namespace cutcp

@@ -7,38 +7,50 @@
 //
 // The factor is the start of the series of cosh(screening r), and so takes the pole away. The
 // offset is the polynomial that leaves the least of `smooth` in waves too short for the mesh.
+// Smeared charges have the same smooth part, and their own term in place of factor(s) / r.
 #pragma once
 
+#include <numbers>
+#include <string>
 #include <vector>
 
 #include "model/split.hpp"
 
 namespace cutcp {
 
+/// Radial Fourier transforms are tabulated at this step of k, in inverse radii.
+inline constexpr double wave_table_step = 0.04;
+
+/// The entries of such a table for a mesh with this many spacings in the radius. The mesh could
+/// hold shorter waves than these, but they add less than its error.
+inline std::size_t wave_table_size(double spacings) {
+  return static_cast<std::size_t>(2 * std::numbers::pi * spacings / wave_table_step);
+}
+
+/// The compiler options that make a kernel sum a near part.
+std::string near_defines(NearDegrees degrees);
+
 class NearPart {
  public:
-  NearPart(const Split& split, const Settings& settings);
+  NearPart(const Split& split, const PotentialForm& form);
 
   /// Whether it is what the constructor would make of these.
-  bool suits(const Split& split, const Settings& settings) const;
+  bool suits(const Split& split, const PotentialForm& form) const;
 
   /// Coefficients, from that of s⁰ up.
   const std::vector<double>& factor() const { return factor_; }
   const std::vector<double>& offset() const { return offset_; }
-
-  double smooth(double r) const;
-  /// The Fourier transform of `smooth`. Without screening it has none at k = 0, and this is the
-  /// value there that gives the whole potential a mean of zero.
-  double smooth_wave(double k) const;
+  /// The table of the Fourier transform of `near`.
+  const std::vector<double>& waves() const { return waves_; }
 
  private:
-  void fit_offset(int degree);
+  void fit_offset();
 
   double screening_;
-  double spacings_;  // of the mesh, in the radius
+  Grade grade_;
   std::vector<double> factor_;
   std::vector<double> offset_;
-  std::vector<double> near_waves_;  // the Fourier transform of `near`, at even steps of k
+  std::vector<double> waves_;
 };
 
 }  // namespace cutcp

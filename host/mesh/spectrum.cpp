@@ -3,14 +3,17 @@
 #include <cmath>
 #include <numbers>
 
-#include "model/cell.hpp"
-#include "model/vec3.hpp"
+#include "mesh/quadrature.hpp"
 #include "support/parallel.hpp"
 
 namespace cutcp {
 namespace {
 
 using std::numbers::pi;
+
+// The entries of the radial table that the kernel reads below and above a place.
+constexpr int entries_below = 2;
+constexpr int entries_above = 3;
 
 // The factor that makes up for spreading and interpolating a wave that advances by `angle` from one
 // mesh point to the next. Counting its aliases in gives the least squared error.
@@ -23,47 +26,11 @@ double sharpening(double angle) {
   return 1 / blur;
 }
 
-// ---- In a cell: each wave's value is known ----
-
-void fill_periodic(const MeshLayout& layout, const NearPart& near, double radius, double volume,
-                   Reals& spectrum) {
-  const auto& axes = layout.axes;
-  std::array<std::vector<double>, 3> factors;
-  std::array<Vec3, 3> steps{};  // of the wave vector, in radii
-  for (int edge = 0; edge < 3; ++edge) {
-    const double angle = 2 * pi / axes[edge].period;
-    for (int n = 0; n + 1 < axes[edge].waves(); ++n) factors[edge].push_back(sharpening(angle * n));
-    factors[edge].push_back(0);  // The shortest wave cannot tell its direction.
-    for (int axis = 0; axis < 3; ++axis)
-      steps[edge][axis] = angle * radius * axes[edge].gradient[axis];
-  }
-  parallel_for(axes[2].waves(), [&](std::int64_t plane) {
-    const auto z = static_cast<int>(plane);
-    std::size_t index = std::size_t{4} * z * axes[1].waves() * axes[0].waves();
-    for (int y = 0; y < axes[1].waves(); ++y) {
-      for (int x = 0; x < axes[0].waves(); ++x) {
-        const double scale = x + y + z == 0 ? 0
-                                            : factors[0][x] * factors[1][y] * factors[2][z] *
-                                                  radius * radius / volume;
-        for (const auto& [a, b] : {std::pair(x, y), {-x, y}, {x, -y}, {-x, -y}}) {
-          Vec3 k{};
-          for (int axis = 0; axis < 3; ++axis)
-            k[axis] = a * steps[0][axis] + b * steps[1][axis] + z * steps[2][axis];
-          spectrum.set(index++, scale * near.smooth_wave(length(k)));
-        }
-      }
-    }
-  });
-}
-
-// ---- With open boundaries: sample the smooth part, sharpen it, cut it to a period, transform it
-// ----
-
 // Sharpening as a filter: the weights of the samples 0, 1, 2 ... steps to either side. They fall by
 // a quarter a step.
-std::vector<double> sharpening_filter() {
+std::vector<double> make_sharpening_filter() {
   constexpr int reach = 128;
-  constexpr int angles = 4 * reach;
+  constexpr int angles = 2 * reach;
   std::vector<double> weights(reach);
   for (int n = 0; n < angles; ++n) {
     const double angle = pi * (n + 0.5) / angles;
@@ -73,83 +40,148 @@ std::vector<double> sharpening_filter() {
   return weights;
 }
 
-// The matrix [sample][wave] that does the last three steps along one axis, for an even function.
-// Past their end, the samples are mirrored.
-std::vector<double> open_transform(const MeshAxis& axis, int samples,
-                                   const std::vector<double>& filter) {
-  const int waves = axis.waves();
+// (1 - exp(-x)) / x
+double saturation(double x) {
+  return x == 0 ? 1 : -std::expm1(-x) / x;
+}
+
+// The far field is 2 / √π times the integral of exp(-t² r² - screening² / 4 t²), for t from 0 to
+// `rate`. Each octave of t gets the same nodes, down to Gaussians that are wider than the mesh.
+std::vector<QuadratureNode> far_field_nodes(double rate, double screening, double longest,
+                                            double decay) {
+  const std::vector<QuadratureNode> rule = gauss_legendre(static_cast<int>(decay / 3) + 1);
+  std::vector<QuadratureNode> nodes;
+  for (double high = rate; high > screening / (2 * std::sqrt(decay));) {
+    const double low = screening == 0 && high * longest < 1 ? 0 : high / 2;
+    for (const auto& [place, weight] : rule) {
+      const double t = low + place * (high - low);
+      nodes.push_back({t, weight * (high - low) * 2 * std::numbers::inv_sqrtpi *
+                              std::exp(-screening * screening / (4 * t * t))});
+    }
+    high = low;
+  }
+  return nodes;
+}
+
+// The waves 0, 1, 2 ... of exp(-(rate n)²), sharpened and then cut off at half a period. `cosines`
+// has those of one period.
+std::vector<double> gaussian_waves(double rate, const std::vector<double>& cosines) {
+  static const std::vector<double> filter = make_sharpening_filter();
   const auto reach = static_cast<int>(filter.size());
-  std::vector<double> matrix(static_cast<std::size_t>(samples) * waves);
-  std::vector<double> cosines(waves);
-  for (int point = 0; point < waves; ++point) {
-    const double weight = (point == 0 || point == waves - 1 ? 1.0 : 2.0) / axis.period;
-    for (int k = 0; k < waves; ++k)
-      cosines[k] = weight * std::cos(2 * pi * (k * point % axis.period) / axis.period);
-    for (int step = 1 - reach; step < reach; ++step) {
-      const int folded = std::abs(point + step) % (2 * samples - 2);
-      double* const row =
-          &matrix[std::size_t{1} * std::min(folded, 2 * samples - 2 - folded) * waves];
-      for (int k = 0; k < waves; ++k) row[k] += filter[std::abs(step)] * cosines[k];
+  const auto period = static_cast<int>(cosines.size());
+  const int half = period / 2 + 1;
+  std::vector<double> samples(half + reach);
+  for (int n = 0; n < half + reach; ++n) samples[n] = std::exp(-rate * rate * n * n);
+  std::vector<double> waves(half);
+  for (int n = 0; n < half; ++n) {
+    double sharp = filter[0] * samples[n];
+    for (int step = 1; step < reach; ++step) {
+      sharp += filter[step] * (samples[n + step] + samples[std::abs(n - step)]);
+    }
+    sharp *= (n == 0 ? 1.0 : 2.0) / period;
+    for (int k = 0, phase = 0; k < half; ++k, phase += phase + n < period ? n : n - period) {
+      waves[k] += sharp * cosines[phase];
     }
   }
-  return matrix;
-}
-
-// Multiplies along the slowest axis, which is `samples` long, and makes it the fastest.
-std::vector<double> transform_slowest(const std::vector<double>& values,
-                                      const std::vector<double>& matrix, std::size_t samples) {
-  const std::size_t lines = values.size() / samples;
-  const std::size_t waves = matrix.size() / samples;
-  std::vector<double> result(lines * waves);
-  in_chunks(lines, 16, [&](std::size_t first, std::size_t end) {
-    for (std::size_t sample = 0; sample < samples; ++sample) {
-      for (std::size_t line = first; line < end; ++line) {
-        const double value = values[sample * lines + line];
-        for (std::size_t k = 0; k < waves; ++k)
-          result[line * waves + k] += value * matrix[sample * waves + k];
-      }
-    }
-  });
-  return result;
-}
-
-void fill_open(const MeshLayout& layout, const NearPart& near, double radius, double tolerance,
-               Reals& spectrum) {
-  // The filter must not see the mirror from any distance that is used.
-  const int spare = static_cast<int>(-8 * std::log10(tolerance)) - spline_width;
-  std::array<int, 3> samples{};
-  for (int axis = 0; axis < 3; ++axis) samples[axis] = layout.axes[axis].waves() + spare;
-  const double step = 1 / (layout.axes[0].gradient[0] * radius);
-
-  std::vector<double> values(std::size_t{1} * samples[0] * samples[1] * samples[2]);
-  parallel_for(samples[2], [&](std::int64_t z) {
-    std::size_t index = z * samples[1] * samples[0];
-    for (std::int64_t y = 0; y < samples[1]; ++y) {
-      for (std::int64_t x = 0; x < samples[0]; ++x) {
-        values[index++] = near.smooth(step * std::sqrt(x * x + y * y + z * z)) / radius;
-      }
-    }
-  });
-  const std::vector<double> filter = sharpening_filter();
-  for (const int axis : {2, 1, 0}) {
-    values = transform_slowest(values, open_transform(layout.axes[axis], samples[axis], filter),
-                               samples[axis]);
-  }
-  for (std::size_t index = 0; index < 4 * values.size(); ++index)
-    spectrum.set(index, values[index / 4]);
+  return waves;
 }
 
 }  // namespace
 
-Reals make_spectrum(const MeshLayout& layout, const NearPart& near, double radius,
-                    const Settings& settings, Precision precision) {
-  Reals spectrum(precision, layout.sizes(0, precision).spectrum / value_size(precision));
-  if (settings.cell) {
-    fill_periodic(layout, near, radius, volume_of(*settings.cell), spectrum);
-  } else {
-    fill_open(layout, near, radius, settings.tolerance, spectrum);
+// The length in which the radial table measures its wave numbers.
+double Spectrum::unit() const {
+  return key_.split.is_mesh_alone ? 4 * key_.smear : key_.split.radius;
+}
+
+// Ewald's alpha, in 1/Å. The Gaussians' aliases on the mesh then fall as far as their tails do.
+double Spectrum::far_field_rate() const {
+  return pi / (2 * std::sqrt(gaussian_decay(key_.split.grade)) * key_.split.mesh_spacing);
+}
+
+void Spectrum::make_radial_table(const NearPart* near) {
+  const double screening2 = std::pow(key_.screening * unit(), 2);
+  const double smear2 = std::pow(key_.smear / unit(), 2);
+  const double far_width = 1 / std::pow(2 * far_field_rate() * unit(), 2);
+  const std::size_t count =
+      near != nullptr ? near->waves().size() : wave_table_size(unit() / key_.split.mesh_spacing);
+  // What the smooth part lacks of a point charge's 4π / (k² + screening²).
+  const auto lacking = [&](std::size_t n, double k2) {
+    return near != nullptr ? near->waves()[n] : 2 * pi * smear2 * saturation(k2 * smear2 / 2);
+  };
+  std::vector<double> table(entries_below + count);
+  for (std::size_t n = 0; n < count; ++n) {
+    const double k2 = std::pow(static_cast<double>(n) * wave_table_step, 2);
+    const double total = k2 + screening2;
+    const double whole = key_.periodic ? 1 : -std::expm1(-total * far_width);
+    table[entries_below + n] = 4 * pi * whole - total * lacking(n, k2);
   }
-  return spectrum;
+  for (int n = 1; n <= entries_below; ++n) table[entries_below - n] = table[entries_below + n];
+  table_end_ = count - entries_above;
+  radial_table_ = make_table(table, precision_);
+
+  // Without screening, a uniform background cancels a net charge, and the potential's mean is 0.
+  const double in_cell = screening2 > 0 ? 4 * pi / screening2 : 2 * pi * smear2;
+  const double whole =
+      key_.periodic ? in_cell : 4 * pi * far_width * saturation(screening2 * far_width);
+  zero_wave_ = (whole - lacking(0, 0)) * unit() * unit();
+}
+
+void Spectrum::make_axis_table() {
+  const double spacing = key_.split.mesh_spacing;
+  std::vector<QuadratureNode> nodes;
+  if (!key_.periodic) {
+    nodes = far_field_nodes(far_field_rate(), key_.screening, spacing * std::ranges::max(periods_),
+                            gaussian_decay(key_.split.grade));
+  }
+  gaussians_ = (nodes.size() + 7) / 8 * 8;
+  const std::size_t width = gaussians_ + 1;
+  std::vector<double> table;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int period = periods_[axis];
+    const int pairs = period / 2 + 1;
+    table.resize(table.size() + width * pairs);
+    // The waves are stored from the shortest down.
+    const auto row_of = [&](int wave) { return &table[table.size() - width * (wave + 1)]; };
+    for (int wave = 0; wave < pairs; ++wave) *row_of(wave) = sharpening(2 * pi * wave / period);
+    std::vector<double> cosines(period);
+    for (int n = 0; n < period; ++n) cosines[n] = std::cos(2 * pi * n / period);
+    parallel_for(std::ssize(nodes), [&](std::size_t n) {
+      const std::vector<double> waves = gaussian_waves(nodes[n].place * spacing, cosines);
+      for (int wave = 0; wave < pairs; ++wave) {
+        row_of(wave)[1 + n] = waves[wave] * (axis == 0 ? nodes[n].weight : 1);
+      }
+    });
+  }
+  axis_table_ = make_table(table, precision_);
+}
+
+void Spectrum::update(const MeshLayout& layout, const Split& split, const PotentialForm& form,
+                      const NearPart* near) {
+  const auto& [x, y, z] = layout.axes;
+  const Key key{split, form.screening, form.smear, layout.periodic};
+  const std::array periods{x.period, y.period, z.period};
+  if (key != key_) radial_table_.reset();
+  if (key != key_ || periods != periods_) axis_table_.reset();
+  key_ = key;
+  periods_ = periods;
+  if (!radial_table_) make_radial_table(near);
+  if (!axis_table_) make_axis_table();
+
+  const double in_table_steps = unit() / wave_table_step;
+  constants_.clear();
+  for (const MeshAxis& axis : layout.axes) {
+    for (const double part : axis.gradient) {
+      constants_.push_back(2 * pi * part / axis.period * in_table_steps);
+    }
+  }
+  const double inverse_volume =
+      std::abs(dot(x.gradient, cross(y.gradient, z.gradient))) / x.period / y.period / z.period;
+  level_ = layout.periodic ? zero_wave_ * inverse_volume : 0;
+  constants_.insert(constants_.end(),
+                    {std::pow(form.screening * in_table_steps, 2),
+                     in_table_steps * in_table_steps * inverse_volume,
+                     layout.periodic ? 0 : zero_wave_ * inverse_volume,
+                     static_cast<double>(table_end_), static_cast<double>(gaussians_)});
 }
 
 }  // namespace cutcp

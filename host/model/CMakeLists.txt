@@ -1,5 +1,5 @@
 cutcp_module(model
-  SOURCES atoms.cpp bound.cpp cell.cpp ewald.cpp lattice.cpp map.cpp pairs.cpp reference.cpp split.cpp
+  SOURCES atoms.cpp bound.cpp cell.cpp ewald.cpp lattice.cpp map.cpp pairs.cpp potential.cpp reference.cpp split.cpp
     verify.cpp version.cpp workload.cpp
   HEADERS atoms lattice map verify version workload
   USES support)

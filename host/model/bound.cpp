@@ -9,16 +9,24 @@
 
 namespace cutcp {
 
+namespace {
+
+// A direct sum is held to the bound of the mesh that it replaces.
+double radius_of(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings) {
+  const Split split = map_split(charges_of(atoms), lattice, settings, Methods::with_mesh);
+  return split.is_mesh_alone ? 4 * settings.smear : split.radius;
+}
+
+}  // namespace
+
 Bound::Bound(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings)
-    : settings_(settings),
-      radius_(settings.is_full_range() ? choose_split(atoms, lattice, settings).radius
-                                       : settings.cutoff) {
+    : tolerance_(form_of(settings).tolerance), radius_(radius_of(atoms, lattice, settings)) {
   // float32 may move an atom by its rounding across a region of 8 points and a bin. A bin's least
   // length, 4 Å, is the stricter choice.
   if (settings.exclusion < 0.5 || lattice.spacing > 2 || radius_ > 40) {
     position_error_ = 0x1p-22 * (8 * lattice.spacing + 4);
   }
-  if (settings.is_full_range() && settings.cell) {
+  if (tolerance_ > 0 && settings.cell) {
     const auto& [a, b, c] = settings.cell->edges;
     for (const Atom& atom : atoms) cell_magnitude_ += std::abs(atom.charge);
     cell_magnitude_ *=
@@ -33,9 +41,7 @@ double Bound::at(const PointSum& sum, Precision precision) const {
   const double size = std::max(magnitude, std::abs(sum.value));
   const double rounding =
       single ? 5e-6 * size + 1e-6 + position_error_ * sum.steepness : 1e-10 * size + 1e-12;
-  if (settings_.is_full_range()) {
-    return rounding + settings_.tolerance * (2 * sum.charge / radius_ + magnitude / 10);
-  }
+  if (tolerance_ > 0) return rounding + tolerance_ * (2 * sum.charge / radius_ + magnitude / 10);
   // Near the cutoff a term is tiny, but its rounding is not tiny beside it. Only huge charges show
   // it.
   return std::max(rounding, (single ? 2e-7 : 0) * sum.charge / radius_);

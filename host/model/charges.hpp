@@ -11,6 +11,10 @@ struct Charges {
   std::size_t count = 0;
   double net = 0;
 
+  /// If there are none, it is that one position.
+  Extent box_or(const Vec3& position) const {
+    return count > 0 ? bounds.box : Extent{position, position};
+  }
   void add(const Charges& more) {
     bounds.add(more.bounds);
     count += more.count;

@@ -18,26 +18,40 @@ constexpr double widths = 5.2;
 
 }  // namespace
 
-Ewald::Ewald(std::span<const Atom> atoms, const Cell& cell, double screening,
-             std::optional<double> reach)
-    : screening_(screening),
-      volume_(volume_of(cell)),
-      reciprocal_(reciprocal_edges(cell)),
+double cloud_potential(double rate, double r) {
+  return r > 0 ? std::erf(rate * r) / r : 2 * rate / std::sqrt(pi);
+}
+
+double cloud_field(double rate, double r) {
+  const double x = rate * r;
+  const double peak = cloud_potential(rate, 0);
+  // Near the centre, the difference below cancels to nothing.
+  if (x < 0.01) return peak * rate * x * (2.0 / 3 - 0.4 * x * x + x * x * x * x / 7);
+  return (cloud_potential(rate, r) - peak * std::exp(-x * x)) / r;
+}
+
+Ewald::Ewald(std::span<const Atom> atoms, const Settings& settings, std::optional<double> reach)
+    : screening_(screening_of(settings)),
+      smear_(settings.smear),
+      volume_(volume_of(settings.cell.value())),
+      reciprocal_(reciprocal_edges(*settings.cell)),
       // This balances the two sums.
-      reach_(reach.value_or(
-          2 * std::cbrt(volume_ / std::sqrt(static_cast<double>(atoms.size()) + 30)))),
+      reach_(std::max(
+          reach.value_or(2 *
+                         std::cbrt(volume_ / std::sqrt(static_cast<double>(atoms.size()) + 30))),
+          widths * std::sqrt(2.0) * smear_)),
       alpha_(widths / reach_) {
   for (int edge = 0; edge < 3; ++edge) {
-    most_[edge] = static_cast<int>(alpha_ * widths * length(cell.edges[edge]) / pi);
+    most_[edge] = static_cast<int>(alpha_ * widths * length(settings.cell->edges[edge]) / pi);
   }
   list_rows();
   add_atoms(atoms);
   for (Row& row : rows_) {
     for (int n = 0; n < std::ssize(row.amplitudes); ++n) {
-      const double k2 = wave_number2(row.first_a + n, row.b, row.c) + screening * screening;
+      const double k2 = wave_number2(row.first_a + n, row.b, row.c) + screening_ * screening_;
       // Where this has no limit, a uniform background cancels the net charge, and the pairs' mean.
-      const double weight =
-          k2 == 0 ? -pi / (alpha_ * alpha_) : 4 * pi * std::exp(-k2 / (4 * alpha_ * alpha_)) / k2;
+      const double weight = k2 == 0 ? 2 * pi * smear_ * smear_ - pi / (alpha_ * alpha_)
+                                    : 4 * pi * std::exp(-k2 / (4 * alpha_ * alpha_)) / k2;
       row.amplitudes[n] *= weight * (row.c > 0 ? 2 : 1) / volume_;
     }
   }
@@ -105,6 +119,7 @@ void Ewald::add_atoms(std::span<const Atom> atoms) {
 }
 
 double Ewald::pair(double r) const {
+  if (smear_ > 0) return cloud_potential(cloud_rate(smear_), r) - cloud_potential(alpha_, r);
   if (screening_ == 0) return std::erfc(alpha_ * r) / r;
   const double shift = screening_ / (2 * alpha_);
   // The cap only meets an erfc of 0.
@@ -127,6 +142,7 @@ double Ewald::waves(const Vec3& position) const {
 }
 
 double Ewald::pair_field(double r) const {
+  if (smear_ > 0) return cloud_field(cloud_rate(smear_), r) - cloud_field(alpha_, r);
   const double shift = screening_ / (2 * alpha_);
   const double inner = std::exp(-screening_ * r) * std::erfc(alpha_ * r - shift);
   const double gaussian = std::exp(-alpha_ * alpha_ * r * r - shift * shift);

@@ -1,21 +1,35 @@
-// Ewald's sum over a periodic cell in float64, plain or screened, for the reference. It is the sum
-// of pair() over the images within reach(), and of waves() once.
+// Ewald's sum over a periodic cell in float64, plain, screened or smeared, for the reference. It is
+// the sum of pair() over the images within reach(), and of waves() once.
 #pragma once
 
+#include <cmath>
 #include <complex>
 #include <optional>
 #include <vector>
 
-#include "cutcp/atoms.hpp"
+#include "cutcp/lattice.hpp"
 
 namespace cutcp {
 
+/// The inverse of the Debye length, or 0 without screening.
+inline double screening_of(const Settings& settings) {
+  return settings.potential == Potential::screened ? 1 / settings.debye_length : 0;
+}
+
+/// The potential of a Gaussian cloud with a unit charge, erf(rate r) / r, and minus its derivative.
+double cloud_potential(double rate, double r);
+double cloud_field(double rate, double r);
+
+/// The rate of a cloud with this standard deviation.
+inline double cloud_rate(double smear) {
+  return 1 / (std::sqrt(2.0) * smear);
+}
+
 class Ewald {
  public:
-  /// `screening` is the inverse of the Debye length, or 0. The reach changes only the time taken;
-  /// without one, it suits about as many points as there are atoms.
-  Ewald(std::span<const Atom> atoms, const Cell& cell, double screening,
-        std::optional<double> reach = {});
+  /// The settings must have a cell. The reach changes only the time taken; without one, it suits
+  /// about as many points as there are atoms. Smeared charges may need a longer one.
+  Ewald(std::span<const Atom> atoms, const Settings& settings, std::optional<double> reach = {});
 
   double reach() const { return reach_; }
   /// For a unit charge at this distance.
@@ -44,6 +58,7 @@ class Ewald {
   void add_atoms(std::span<const Atom> atoms);
 
   double screening_;
+  double smear_;
   double volume_;
   std::array<Vec3, 3> reciprocal_;
   double reach_;

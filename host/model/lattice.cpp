@@ -93,7 +93,9 @@ std::string Settings::description() const {
   const std::string screening = potential == Potential::screened
                                     ? fmt::format(", Debye length {:.5g} Angstrom", debye_length)
                                     : "";
-  return fmt::format("{}{}, tolerance {:g}", to_string(potential), screening, tolerance);
+  const std::string smearing = smear > 0 ? fmt::format(", smear {:g} Angstrom", smear) : "";
+  return fmt::format("{}{}{}, tolerance {:g}", to_string(potential), screening, smearing,
+                     tolerance);
 }
 
 void Settings::validate() const {
@@ -103,7 +105,14 @@ void Settings::validate() const {
   } else {
     require_range("`cutoff`", cutoff, 1, 100);
   }
-  require_range("`exclusion`", exclusion, 0, is_full_range() ? longest_split(*this) : cutoff);
+  if (smear != 0 && potential != Potential::coulomb) {
+    throw InputError(
+        fmt::format("`smear` needs `potential` coulomb, not {}", to_string(potential)));
+  }
+  if (smear != 0) require_range("`smear`", smear, least_smear, most_smear);
+  const PotentialForm form = form_of(*this);
+  require_range("`exclusion`", exclusion, 0,
+                std::min({form.reach, form.longest_split, longest_cutoff}));
 }
 
 }  // namespace cutcp

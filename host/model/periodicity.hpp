@@ -35,9 +35,9 @@ class Periodicity {
     return position;
   }
 
-  /// The image in the cell whose middle is the origin.
-  Vec3 wrapped(const Vec3& position) const {
-    Vec3 back = fractional(position);
+  /// The image in the cell that has this middle.
+  Vec3 wrapped(const Vec3& position, const Vec3& middle = {}) const {
+    Vec3 back = fractional(difference(position, middle));
     for (double& turns : back) turns = -static_cast<double>(floor_of(turns + 0.5));
     return moved(position, back);
   }

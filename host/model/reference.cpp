@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "model/cell.hpp"
-#include "model/split.hpp"
 #include "model/valid_atom.hpp"
 #include "support/parallel.hpp"
 
@@ -19,7 +18,7 @@ Reference::Reference(std::span<const Atom> atoms, const Lattice& lattice, const 
   settings.validate();
   for (std::size_t index = 0; index < atoms.size(); ++index) require_valid(atoms[index], index);
   if (settings.is_full_range() && settings.cell) {
-    ewald_.emplace(atoms, *settings.cell, screening_of(settings));
+    ewald_.emplace(atoms, settings);
     reach_ = std::max({ewald_->reach(), neighborhood, settings.exclusion_radius() + 1});
   } else if (settings.is_full_range()) {
     reach_ = 1e3 * max_coordinate;
@@ -94,9 +93,11 @@ PointSum Reference::sum_in_reach(const Vec3& p, const Term& term) const {
         if (r2 >= a * a) continue;
         const double r = std::sqrt(r2);
         sum.nearest = std::min(sum.nearest, r);
-        if (r == 0) continue;
-        const double inverse_r = 1 / r;
-        const double value = term(q, r2, inverse_r);
+        // The error that a smeared charge can make does not grow inside its cloud.
+        const double distance = std::max(r, settings_.smear);
+        if (distance == 0) continue;
+        const double inverse_r = 1 / distance;
+        const double value = term(q, r, r2, inverse_r);
         sum.value += value;
         sum.magnitude += std::abs(settings_.is_full_range() ? q * inverse_r : value);
         sum.charge += r < neighborhood_ ? std::abs(q) : 0;
@@ -110,22 +111,28 @@ PointSum Reference::sum_in_reach(const Vec3& p, const Term& term) const {
 PointSum Reference::sum_at(int i, int j, int k) const {
   const Vec3 p{i * lattice_.spacing, j * lattice_.spacing, k * lattice_.spacing};
   if (ewald_) {
-    PointSum sum = sum_in_reach(
-        p, [&](double q, double r2, double inverse_r) { return q * ewald_->pair(r2 * inverse_r); });
+    PointSum sum =
+        sum_in_reach(p, [&](double q, double r, double, double) { return q * ewald_->pair(r); });
     sum.value += ewald_->waves(lattice_.position(i, j, k));
     return sum;
   }
+  if (settings_.smear > 0) {
+    const double rate = cloud_rate(settings_.smear);
+    return sum_in_reach(
+        p, [&](double q, double r, double, double) { return q * cloud_potential(rate, r); });
+  }
   if (settings_.potential == Potential::coulomb) {
-    return sum_in_reach(p, [](double q, double, double inverse_r) { return q * inverse_r; });
+    return sum_in_reach(p,
+                        [](double q, double, double, double inverse_r) { return q * inverse_r; });
   }
   if (settings_.potential == Potential::screened) {
     const double screening = screening_of(settings_);
-    return sum_in_reach(p, [&](double q, double r2, double inverse_r) {
-      return q * std::exp(-screening * r2 * inverse_r) * inverse_r;
+    return sum_in_reach(p, [&](double q, double r, double, double inverse_r) {
+      return q * std::exp(-screening * r) * inverse_r;
     });
   }
   const double inverse_cutoff2 = 1 / (settings_.cutoff * settings_.cutoff);
-  return sum_in_reach(p, [&](double q, double r2, double inverse_r) {
+  return sum_in_reach(p, [&](double q, double, double r2, double inverse_r) {
     const double s = 1 - r2 * inverse_cutoff2;
     return q * s * s * inverse_r;
   });

@@ -45,6 +45,14 @@ inline Extent grown(Extent box, double margin) {
   return box;
 }
 
+inline double gap_between(const Extent& a, const Extent& b) {
+  Vec3 gap{};
+  for (int axis = 0; axis < 3; ++axis) {
+    gap[axis] = std::max({a.low[axis] - b.high[axis], b.low[axis] - a.high[axis], 0.0});
+  }
+  return length(gap);
+}
+
 inline bool holds(const Extent& box, const Vec3& position) {
   const auto inside = [&](int axis) {
     return position[axis] >= box.low[axis] && position[axis] <= box.high[axis];

@@ -150,7 +150,7 @@ class Verifier::Impl {
   template <class Real>
   void check_point(std::array<int, 3> point, Real value, Findings& findings) const {
     const PointSum sum = reference_.sum_at(point[0], point[1], point[2]);
-    const bool tie = std::abs(sum.nearest - exclusion_) <= tie_width;
+    const bool tie = exclusion_ > 0 && std::abs(sum.nearest - exclusion_) <= tie_width;
     const bool excluded = tie ? value == 0 : sum.nearest < exclusion_;
     const double expected = excluded ? 0 : sum.value;
     const double bound =

@@ -1,5 +1,5 @@
 cutcp_module(points
-  SOURCES interaction.cpp pairs.cpp point_reference.cpp point_solver.cpp point_task.cpp summer.cpp
-    verify_points.cpp waves.cpp
-  HEADERS callbacks points
-  USES solver)
+  SOURCES own_groups.cpp point_pipeline.cpp point_reference.cpp point_solver.cpp point_task.cpp
+    point_worker.cpp verify_points.cpp
+  HEADERS points
+  USES direct)

@@ -6,7 +6,7 @@
 
 #include "model/cell.hpp"
 #include "model/ewald.hpp"
-#include "model/split.hpp"
+#include "model/valid_atom.hpp"
 #include "model/vec3.hpp"
 #include "support/callbacks.hpp"
 #include "support/parallel.hpp"
@@ -35,8 +35,7 @@ class PointReference {
     neighborhood_ = std::cbrt(volume) / 2;
     // Fewer points can afford more pairs, which saves waves.
     const double stretch = std::pow(500.0 / static_cast<double>(task.points.size()), 1.0 / 6);
-    ewald_.emplace(task.atoms, *settings_.cell, screening_,
-                   std::max(neighborhood_ * std::max(stretch, 1.0), 4.0));
+    ewald_.emplace(task.atoms, settings_, std::max(neighborhood_ * std::max(stretch, 1.0), 4.0));
 
     const auto& [a, b, c] = settings_.cell->edges;
     const double longest = std::max({length(a), length(b), length(c)});
@@ -72,6 +71,10 @@ class PointReference {
 
  private:
   Radial whole(double r) const {
+    if (settings_.smear > 0) {
+      const double rate = cloud_rate(settings_.smear);
+      return {cloud_potential(rate, r), cloud_field(rate, r)};
+    }
     if (r <= on_atom_distance) return {};
     if (settings_.potential == Potential::coulomb) return {1 / r, 1 / (r * r)};
     if (settings_.potential == Potential::screened) {
@@ -86,7 +89,8 @@ class PointReference {
   // On an atom, that is less its whole potential. The difference is a parabola so near to 0, which
   // is taken from a little further out, where it does not yet cancel to nothing.
   Radial ewald_pair(double r) const {
-    if (r > on_atom_distance) return {ewald_->pair(r), ewald_->pair_field(r)};
+    if (r > on_atom_distance || settings_.smear > 0)
+      return {ewald_->pair(r), ewald_->pair_field(r)};
     constexpr double out = 2 * on_atom_distance;
     const double curvature = (ewald_->pair_field(out) - whole(out).strength) / out;
     return {ewald_->pair(out) - whole(out).potential + curvature * (out * out - r * r) / 2,
@@ -102,11 +106,16 @@ class PointReference {
   }
 
   void add_magnitudes(double charge, double r, ReferenceSum& sum) const {
+    r = std::max(r, settings_.smear);
     sum.is_tie = sum.is_tie || std::abs(r - on_atom_distance) < 2e-6;
-    const double x = ewald_ ? 0 : screening_ * r;
     const double inverse = r > on_atom_distance ? 1 / r : 2;
-    double term = std::abs(charge) * (x > 0 ? std::exp(-x) * (1 + x) * (1 + x) : 1);
-    for (double& magnitude : sum.magnitudes) magnitude += term *= inverse;
+    const double x = screening_ * r;
+    const double damping = x > 0 ? std::exp(-x) * (1 + x) * (1 + x) : 1;
+    double term = std::abs(charge);
+    for (int power = 0; power < 3; ++power) {
+      sum.magnitudes[power] += term *= inverse;
+      sum.damped_magnitudes[power] += term * damping;
+    }
   }
 
   void take_away_group(std::int32_t group, const Vec3& point, ReferenceSum& sum) const {
@@ -139,6 +148,8 @@ class PointReference {
 }  // namespace
 
 std::vector<ReferenceSum> reference_sums(const PointTask& task, const Callbacks& callbacks) {
+  for (std::size_t n = 0; n < task.atoms.size(); ++n) require_valid(task.atoms[n], n);
+  if (task.points.empty()) return {};
   const PointReference reference(task);
   std::vector<ReferenceSum> sums(task.points.size());
   const std::size_t between_checks = 16 + 3'000'000 / (task.atoms.size() + 1000);

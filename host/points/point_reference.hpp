@@ -11,6 +11,8 @@ struct ReferenceSum {
   Vec3 field{};
   /// The sums of |q| / r, |q| / r² and |q| / r³ that docs/points.md states the bound in.
   Vec3 magnitudes{};
+  /// The same with each term screened, as the rounding of a direct sum is.
+  Vec3 damped_magnitudes{};
   /// Whether rounding may decide that the point sits on an atom, or that it does not.
   bool is_tie = false;
 };

@@ -4,37 +4,101 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
-#include "model/cell.hpp"
 #include "model/valid_atom.hpp"
-#include "model/vec3.hpp"
 #include "support/checks.hpp"
+#include "support/parallel.hpp"
 
 namespace cutcp {
+namespace {
+
+// The charges in each of 4 × 4 × 4 parts of their box or their cell.
+struct CoarseCharges {
+  std::array<double, 64> net{};
+  double absolute = 0;
+
+  void add(const CoarseCharges& more) {
+    for (std::size_t part = 0; part < net.size(); ++part) net[part] += more.net[part];
+    absolute += more.absolute;
+  }
+};
+
+double uncancelled_share(std::span<const Atom> atoms, const Extent& box,
+                         const std::optional<Periodicity>& cell) {
+  Vec3 scale = difference(box.high, box.low);
+  for (double& along : scale) along = 1 / (along + 1);
+  const auto all = reduce_in_chunks<CoarseCharges>(
+      atoms.size(), 1 << 12, [&](std::size_t n, CoarseCharges& own) {
+        const auto& [position, charge] = atoms[n];
+        const Vec3 offset = difference(position, box.low);
+        const Vec3 fractions =
+            cell ? cell->fractional(offset)
+                 : Vec3{offset[0] * scale[0], offset[1] * scale[1], offset[2] * scale[2]};
+        std::int64_t part = 0;
+        for (const double fraction : fractions) part = 4 * part + (floor_of(4 * fraction) & 3);
+        own.net[part] += charge;
+        own.absolute += std::abs(charge);
+      });
+  // A cell's background cancels an even charge.
+  const double even = cell ? std::reduce(all.net.begin(), all.net.end()) / 64 : 0;
+  double left = 0;
+  for (const double net : all.net) left += std::abs(net - even);
+  return std::min(left / all.absolute, 1.0);
+}
+
+}  // namespace
 
 void PointTask::validate() const {
   Settings without_exclusion = settings;
   without_exclusion.exclusion = 0;
   without_exclusion.validate();
   if (settings.cell) {
-    for (const Vec3& normal : reciprocal_edges(*settings.cell)) {
-      require_range("each width of the periodic `cell`", 1 / length(normal), 0.5, max_coordinate);
+    const Periodicity cell(*settings.cell);
+    for (int edge = 0; edge < 3; ++edge) {
+      require_range("each width of the periodic `cell`", cell.width(edge), 0.5, max_coordinate);
     }
   }
-  for (std::size_t n = 0; n < atoms.size(); ++n) require_valid(atoms[n], n);
-  for (std::size_t n = 0; n < points.size(); ++n) {
-    if (std::ranges::all_of(points[n], [](double x) { return std::abs(x) <= max_coordinate; })) {
-      continue;
-    }
-    throw InputError(fmt::format("point {} is at ({}, {}, {}); the limit is ±{} Å", n + 1,
-                                 points[n][0], points[n][1], points[n][2], max_coordinate));
+  if (points.size() > max_atoms) {
+    throw InputError(fmt::format("{} points are past the limit of {}", points.size(), max_atoms));
   }
+  in_chunks(points.size(), 1 << 14, [&](std::size_t first, std::size_t end) {
+    for (std::size_t n = first; n < end; ++n) {
+      if (is_valid({points[n]})) continue;
+      throw InputError(fmt::format("point {} is at ({}, {}, {}); the limit is ±{} Å", n + 1,
+                                   points[n][0], points[n][1], points[n][2], max_coordinate));
+    }
+  });
   if (groups.of_atoms.empty() && groups.of_points.empty()) return;
   if (groups.of_atoms.size() != atoms.size() || groups.of_points.size() != points.size()) {
     throw InputError(
         fmt::format("there are groups for {} atoms and {} points, but {} atoms and {} points",
                     groups.of_atoms.size(), groups.of_points.size(), atoms.size(), points.size()));
   }
+}
+
+PointPlaces::PointPlaces(const PointTask& task, const Charges& charges)
+    : first_(task.points.front()) {
+  if (task.settings.cell) cell_.emplace(*task.settings.cell);
+  struct Survey {
+    Bounds bounds;
+    double gap = HUGE_VAL;
+
+    void add(const Survey& more) {
+      bounds.add(more.bounds);
+      gap = std::min(gap, more.gap);
+    }
+  };
+  const Extent sources = charges.box_or(first_);
+  const auto all =
+      reduce_in_chunks<Survey>(task.points.size(), 1 << 12, [&](std::size_t n, Survey& own) {
+        const Vec3 place = of(task.points[n]);
+        own.bounds.add(place);
+        if (own.gap > 0) own.gap = std::min(own.gap, gap_between({place, place}, sources));
+      });
+  targets_ = {all.bounds.box, static_cast<double>(task.points.size()), all.gap};
+  if (form_of(task.settings).has_cutoff() || charges.count == 0) return;
+  targets_.uncancelled = uncancelled_share(task.atoms, sources, cell_);
 }
 
 }  // namespace cutcp

@@ -2,11 +2,10 @@
 #pragma once
 
 #include "cutcp/points.hpp"
+#include "model/periodicity.hpp"
+#include "model/split.hpp"
 
 namespace cutcp {
-
-/// In Å. A point that is this near to an atom sits on it, and leaves it out.
-inline constexpr double on_atom_distance = 0.001;
 
 struct PointTask {
   std::span<const Atom> atoms;
@@ -14,11 +13,28 @@ struct PointTask {
   const Settings& settings;
   Groups groups;
 
-  /// Throws InputError for a value out of range, or for groups that do not match.
+  /// Throws InputError for a setting or a point out of range, or for groups that do not match.
+  /// charges_of checks the atoms.
   void validate() const;
 
   bool has_groups() const { return !groups.of_points.empty(); }
   bool is_ewald() const { return settings.cell && settings.is_full_range(); }
+};
+
+/// Where a task's points are summed. In a cell that is their images nearest to the first point, so
+/// that points which lie together stay together.
+class PointPlaces {
+ public:
+  /// The task must have points.
+  PointPlaces(const PointTask& task, const Charges& charges);
+
+  Vec3 of(const Vec3& point) const { return cell_ ? cell_->wrapped(point, first_) : point; }
+  const PointTargets& targets() const { return targets_; }
+
+ private:
+  std::optional<Periodicity> cell_;
+  Vec3 first_;
+  PointTargets targets_;
 };
 
 }  // namespace cutcp

@@ -52,13 +52,21 @@ struct Errors {
   double field = 0;
 };
 
-Errors bound_at(const ReferenceSum& sum, const PointTask& task, Precision precision) {
+// Far from the atoms, such a sum is held to more than the bound, which would let anything pass.
+bool is_screened_direct_sum(const PointTask& task, Precision precision) {
+  if (task.settings.potential != Potential::screened || task.settings.cell) return false;
+  const Charges charges = charges_of(task.atoms);
+  const PointTargets targets = PointPlaces(task, charges).targets();
+  return !point_splits(charges, targets, task.settings, precision).front().has_mesh();
+}
+
+Errors bound_at(const Vec3& magnitudes, const PointTask& task, Precision precision) {
   const bool single = precision == Precision::float32;
   const double relative =
       (single ? 5e-6 : 1e-10) + (task.is_ewald() ? task.settings.tolerance / 50 : 0);
   const double position = single ? 2e-6 : 1e-9;  // in Å
   constexpr double underflow = 1e-25;
-  const auto [first, second, third] = sum.magnitudes;
+  const auto [first, second, third] = magnitudes;
   return {relative * first + position * second + underflow,
           relative * second + 2 * position * third + underflow};
 }
@@ -96,6 +104,7 @@ PointVerification verify_points(std::span<const Atom> atoms, std::span<const Vec
 
   const std::vector<std::size_t> sample = sample_of(task, coverage);
   const std::vector<ReferenceSum> sums = sums_for(sample, task, callbacks);
+  const bool is_damped = is_screened_direct_sum(task, precision);
   Errors error_squares;
   Errors reference_squares;
   for (std::size_t n = 0; n < sample.size(); ++n) {
@@ -107,7 +116,8 @@ PointVerification verify_points(std::span<const Atom> atoms, std::span<const Vec
         sum.is_tie ? Errors{}
                    : Errors{std::abs(values.potential[point] - sum.potential),
                             length({x - sum.field[0], y - sum.field[1], z - sum.field[2]})};
-    const Errors bound = bound_at(sum, task, precision);
+    const Errors bound =
+        bound_at(is_damped ? sum.damped_magnitudes : sum.magnitudes, task, precision);
     note(point, std::max(error.potential / bound.potential, error.field / bound.field));
     error_squares.potential += error.potential * error.potential;
     error_squares.field += error.field * error.field;

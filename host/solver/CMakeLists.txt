@@ -1,3 +1,3 @@
 cutcp_module(solver
-  SOURCES ordered_sink.cpp pipeline.cpp region_kernel.cpp slab_plan.cpp solver.cpp worker.cpp
-  USES mesh)
+  SOURCES mesh_fit.cpp ordered_sink.cpp pipeline.cpp region_kernel.cpp slab_plan.cpp solver.cpp worker.cpp
+  USES direct)

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <limits>
 
 #include "cutcp/error.hpp"
-#include "model/cell.hpp"
 #include "model/reference.hpp"
+#include "solver/mesh_fit.hpp"
 #include "solver/ordered_sink.hpp"
 #include "support/callbacks.hpp"
 #include "support/checks.hpp"
@@ -32,14 +31,22 @@ std::size_t map_bytes(const Lattice& lattice, Precision precision) {
 Pipeline::Pipeline(const std::vector<Device>& devices, const SolverOptions& options)
     : precision_(options.precision),
       instruments_{.poison = options.poison},
-      bins_(options.precision, [this](std::size_t bytes) { return bin_memory_->resize(bytes); }),
-      mesh_(options.precision) {
+      bins_(options.precision, [this](std::size_t bytes) { return bin_memory_->resize(bytes); }) {
   if (options.kernel == Kernel::reference) return;
   if (devices.empty()) throw InputError("a solver needs a device, or the reference kernel");
   for (const Device& device : devices) devices_.emplace_back(device, options);
-  bin_memory_.emplace(devices_.front().compute.host_pool());
+  ComputeDevice& first = devices_.front().compute;
+  bin_memory_.emplace(first.host_pool());
+  mesh_.emplace(first);
+  direct_.emplace(first);
   for (int round = 0; round < workers_per_device; ++round) {
     for (MapDevice& device : devices_) workers_.emplace_back(device);
+  }
+}
+
+Pipeline::~Pipeline() {
+  for (MapDevice& device : devices_) {
+    if (device.mesh) device.mesh->queue().drain();
   }
 }
 
@@ -60,65 +67,89 @@ Map Pipeline::pooled_map(const Lattice& lattice) {
 }
 
 void Pipeline::build_for(const Settings& settings) {
-  for (auto& [compute, regions, mesh] : devices_) {
-    regions.build_for(settings);
-    if (!settings.is_full_range() || mesh) continue;
-    mesh.emplace(compute.context(), compute.program("mesh", ""), precision_);
+  const PotentialForm form = form_of(settings);
+  for (MapDevice& device : devices_) {
+    if (form.smear == 0) device.regions.build_for(form);
+    if (!form.has_cutoff() && !device.mesh) device.mesh.emplace(device.compute);
   }
 }
 
 MemoryLimits Pipeline::device_room() const {
-  MemoryLimits room{std::numeric_limits<std::uint64_t>::max(),
-                    std::numeric_limits<std::uint64_t>::max()};
-  for (const MapDevice& device : devices_) {
-    room.total = std::min(room.total, device.compute.room().total);
-    room.buffer = std::min(room.buffer, device.compute.room().buffer);
-  }
+  MemoryLimits room{UINT64_MAX, UINT64_MAX};
+  for (const MapDevice& device : devices_) room = tighter(room, device.compute.room());
   return room;
 }
 
-// Each device computes the whole mesh.
-void Pipeline::start_meshes(std::span<const Atom> atoms, const Lattice& lattice) {
-  mesh_.fill(atoms, lattice.origin);
+// Each device computes the whole mesh, while the host goes on to sort the atoms for the pairs.
+void Pipeline::start_meshes(const Task& task, SolveInput& input, const Callbacks& callbacks) {
+  // The rest is for the slabs.
+  const MemoryLimits room{input.room.total / 4 * 3, input.room.buffer};
+  const MeshLayout layout =
+      fitting_layout(split_, task.charges, input.lattice, task.settings, precision_, room);
+  build_for(task.settings);
+  for (MapDevice& device : devices_) device.mesh->queue().wait_for_uploads();
+  mesh_->plan(layout, split_, task.form);
+  mesh_->set_atoms(task.atoms, task.charges, callbacks);
+  std::uint64_t taken = 0;
   for (MapDevice& device : devices_) {
-    device.mesh->upload(mesh_, lattice);
+    DeviceMesh& mesh = *device.mesh;
+    mesh.upload(*mesh_, input.room);
+    taken = std::max<std::uint64_t>(taken, mesh.reserved_bytes());
+    if (instruments_.serial) mesh.queue().finish();
     const Stopwatch stopwatch;
-    device.mesh->start();
+    mesh.spread_and_convolve(callbacks);
     if (!instruments_.serial) continue;
-    device.mesh->finish();
+    mesh.queue().finish();
     host_times_.kernel_by_host += stopwatch.seconds();
   }
+  input.room.total -= taken;
+  input.mesh = &*mesh_;
+}
+
+void Pipeline::bin(const Task& task, SolveInput& input) {
+  for (MapDevice& device : devices_) device.regions.build_for(task.form);
+  input.grid = &grid_.emplace(input.lattice, Settings{split_.radius, task.settings.exclusion});
+  bins_.sort(task.atoms, *grid_, task.settings.cell);
+  input.bins = &bins_;
+}
+
+// The workers share one copy of the atoms, so those of the frame before must be done with.
+void Pipeline::upload_direct_sum(const Task& task, SolveInput& input) {
+  for (Worker& worker : workers_) worker.queue().finish();
+  const NearPart* const near = input.mesh != nullptr ? mesh_->near() : nullptr;
+  direct_->plan({task.form, split_, near}, task.atoms, {}, task.charges, input.lattice.extent(),
+                task.settings.cell);
+  std::uint64_t taken = 0;
+  for (std::size_t n = 0; n < devices_.size(); ++n) {
+    devices_[n].direct.upload(*direct_, &input.lattice, input.room, workers_[n].queue());
+    workers_[n].queue().finish();
+    taken = std::max<std::uint64_t>(taken, devices_[n].direct.reserved_bytes());
+  }
+  input.room.total -= taken;
+  input.has_direct_sum = true;
 }
 
 SolveInput Pipeline::prepare(std::span<const Atom> atoms, const Lattice& lattice,
-                             const Settings& settings, MemoryLimits room) {
+                             const Settings& settings, MemoryLimits room,
+                             const Callbacks& callbacks) {
   lattice.validate();
   settings.validate();
   host_times_ = {};
-  build_for(settings);
   const Stopwatch stopwatch;
-  Settings pairs{settings.cutoff, settings.exclusion};
-  if (settings.is_full_range()) {
-    // The rest is for the slabs.
-    mesh_.plan(atoms, lattice, settings, {room.total / 4 * 3, room.buffer});
-    room.total -= mesh_.sizes().total();
-    pairs.cutoff = mesh_.split().radius;
+  Task task{atoms, settings, form_of(settings)};
+  require_precision(task.form, precision_);
+  if (!task.form.has_cutoff()) task.charges = charges_of(atoms);
+  split_ = map_split(task.charges, lattice, settings, instruments_.methods);
+
+  SolveInput input{lattice, precision_, settings.exclusion_radius(), room};
+  if (split_.has_mesh()) start_meshes(task, input, callbacks);
+  if (split_.by_regions) {
+    bin(task, input);
+  } else if (split_.radius > 0) {
+    upload_direct_sum(task, input);
   }
-  const CellGrid& grid = grid_.emplace(lattice, pairs);
-  SideTask mesh_start =
-      settings.is_full_range()
-          ? mesh_thread_.start([this, atoms, lattice] { start_meshes(atoms, lattice); })
-          : SideTask();
-  bins_.sort(atoms, grid, settings.cell);
-  host_times_.binning = stopwatch.seconds();
-  if (instruments_.serial) mesh_start.finish();
-  return {grid,
-          bins_,
-          precision_,
-          pairs,
-          room,
-          settings.is_full_range() ? &mesh_ : nullptr,
-          std::move(mesh_start)};
+  host_times_.binning = stopwatch.seconds() - host_times_.kernel_by_host;
+  return input;
 }
 
 // Each worker has a thread, the first the caller's, so its code can simply wait for its queue.
@@ -176,7 +207,7 @@ void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings&
     return;
   }
 
-  const SolveInput input = prepare(atoms, lattice, settings, device_room());
+  const SolveInput input = prepare(atoms, lattice, settings, device_room(), callbacks);
   const int thickness = slab_thickness(
       lattice, precision_, slabs_for(lattice, callbacks.cancelled != nullptr), most_slab_bytes);
   const std::vector<PlaneRange> slabs = input.plan({&all, 1}, thickness, workers_per_device);
@@ -194,7 +225,7 @@ void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings&
 
 void Pipeline::stream(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
                       std::span<const PlaneRange> ranges, const SlabSink& sink,
-                      const Callbacks& /*callbacks*/) {
+                      const Callbacks& callbacks) {
   lattice.validate();
   const int thickness = stream_thickness(lattice, precision_);
   const std::size_t plane_bytes = lattice.plane_points() * value_size(precision_);
@@ -212,7 +243,7 @@ void Pipeline::stream(std::span<const Atom> atoms, const Lattice& lattice, const
     return;
   }
 
-  const SolveInput input = prepare(atoms, lattice, settings, device_room());
+  const SolveInput input = prepare(atoms, lattice, settings, device_room(), callbacks);
   const std::vector<PlaneRange> slabs = input.plan(ranges, thickness, workers_per_device);
   OrderedSink ordered(lattice, precision_, sink, 4 * most_slab_bytes * (devices_.size() - 1));
   share_out(
@@ -228,7 +259,7 @@ void Pipeline::stream(std::span<const Atom> atoms, const Lattice& lattice, const
 
 opencl::CommandLog Pipeline::commands_of(MapDevice& device) {
   opencl::CommandLog all;
-  if (!device.regions.near_options().empty()) all = device.mesh->log();
+  if (split_.has_mesh() && device.mesh) all = device.mesh->queue().log();
   for (Worker& worker : workers_) {
     if (&worker.device() == &device) all.append(worker.log());
   }

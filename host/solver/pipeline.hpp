@@ -1,5 +1,6 @@
-// A solve from end to end: bin the atoms, cut the lattice into slabs, and let each worker of each
-// device take the next slab when it is free. Solver is this class without its instruments.
+// A solve from end to end: start the mesh, sort the atoms, cut the lattice into slabs, and let each
+// worker of each device take the next slab when it is free. Solver is this class without its
+// instruments.
 #pragma once
 
 #include <deque>
@@ -16,6 +17,10 @@ class Pipeline {
   static constexpr int workers_per_device = 2;
 
   Pipeline(const std::vector<Device>& devices, const SolverOptions& options);
+  /// Waits for the meshes, whose commands may point into their plan.
+  ~Pipeline();
+  Pipeline(const Pipeline&) = delete;
+  Pipeline& operator=(const Pipeline&) = delete;
 
   Precision precision() const { return precision_; }
   /// None for the reference kernel.
@@ -45,15 +50,26 @@ class Pipeline {
   void build_for(const Settings& settings);
   /// What every device has room for.
   MemoryLimits device_room() const;
-  /// Bins the atoms and starts the mesh, for a caller that drives the workers itself. The result
-  /// must be gone before the atoms are, and before the next call.
+  /// Starts the mesh and sorts the atoms, for a caller that drives the workers itself. The result
+  /// lasts until the next call.
   SolveInput prepare(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
-                     MemoryLimits room);
+                     MemoryLimits room, const Callbacks& callbacks = {});
+  /// That of the last solve.
+  const Split& split() const { return split_; }
 
  private:
   using SlabWork = std::function<void(Worker& worker, std::size_t slab)>;
 
-  void start_meshes(std::span<const Atom> atoms, const Lattice& lattice);
+  struct Task {
+    std::span<const Atom> atoms;
+    const Settings& settings;
+    PotentialForm form;
+    Charges charges;
+  };
+
+  void start_meshes(const Task& task, SolveInput& input, const Callbacks& callbacks);
+  void bin(const Task& task, SolveInput& input);
+  void upload_direct_sum(const Task& task, SolveInput& input);
   int slabs_for(const Lattice& lattice, bool can_cancel) const;
   void share_out(const SolveInput& input, std::span<const PlaneRange> slabs, const SlabWork& work,
                  const std::function<void()>& on_failure);
@@ -65,8 +81,9 @@ class Pipeline {
   std::optional<CellGrid> grid_;
   std::optional<TransferBuffer> bin_memory_;
   Bins bins_;
-  MeshInput mesh_;
-  SideThread mesh_thread_;
+  Split split_;
+  std::optional<MeshPlan> mesh_;
+  std::optional<DirectPlan> direct_;
   std::deque<Worker> workers_;
 };
 

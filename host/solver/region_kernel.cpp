@@ -6,19 +6,15 @@
 #include <algorithm>
 
 #include "cutcp/error.hpp"
-#include "model/split.hpp"
+#include "mesh/near_part.hpp"
 
 namespace cutcp {
 
 RegionKernel::RegionKernel(ComputeDevice& device, const SolverOptions& options)
     : device_(device), shape_(choose_shape(options)) {}
 
-void RegionKernel::build_for(const Settings& settings) {
-  near_options_.clear();
-  if (!settings.is_full_range()) return;
-  const NearDegrees degrees = near_degrees(settings);
-  near_options_ =
-      fmt::format(" -DFACTOR_DEGREE={} -DOFFSET_DEGREE={}", degrees.factor, degrees.offset);
+void RegionKernel::build_for(const PotentialForm& form) {
+  near_options_ = form.has_cutoff() ? "" : near_defines(near_degrees(form, map_grade(form)));
   if (fitting_options_.contains(near_options_)) return;
   if (largest_group(shape_) < shape_.work_group().size) {
     throw InputError(fmt::format("this potential needs a `work_group` under {} on {}",

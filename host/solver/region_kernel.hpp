@@ -6,6 +6,7 @@
 
 #include "compute/compute_device.hpp"
 #include "compute/kernel_shape.hpp"
+#include "model/potential.hpp"
 
 namespace cutcp {
 
@@ -16,8 +17,8 @@ class RegionKernel {
 
   const KernelShape& shape() const { return shape_; }
 
-  /// Builds the kernel for these settings' potential, and makes that the one that is summed.
-  void build_for(const Settings& settings);
+  /// Builds the kernel for this potential, and makes that the one that is summed.
+  void build_for(const PotentialForm& form);
   /// What sets the current potential's program apart; empty for the short range.
   const std::string& near_options() const { return near_options_; }
 

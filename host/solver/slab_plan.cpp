@@ -20,31 +20,30 @@ constexpr std::int64_t least_slab_points = 1 << 18;
 }  // namespace
 
 std::size_t BufferSizes::largest() const {
-  return std::max({neighbors, first_bin, bins, regions, potential, rows});
+  return std::max({neighbors, first_bin, bins, regions, potential, mesh_planes, mesh_rows});
 }
 
-BufferSizes covering(const BufferSizes& a, const BufferSizes& b) {
-  return {std::max(a.neighbors, b.neighbors), std::max(a.first_bin, b.first_bin),
-          std::max(a.bins, b.bins),           std::max(a.regions, b.regions),
-          std::max(a.potential, b.potential), std::max(a.rows, b.rows)};
-}
-
-BufferSizes buffer_sizes(const CellGrid& grid, const Bins& bins, Precision precision,
-                         std::span<const PlaneRange> slabs, std::size_t row_bytes) {
-  // OpenCL has no empty buffers, so there is room for a bin even where no atom is.
-  BufferSizes sizes{.neighbors = grid.neighbors().size() * sizeof(NeighborOffset),
-                    .bins = BIN_VALUES * value_size(precision)};
+BufferSizes SolveInput::sizes(std::span<const PlaneRange> slabs) const {
+  BufferSizes most;
+  std::size_t thickest = 0;
   for (const PlaneRange& planes : slabs) {
-    const BinSlice slice = bins.slice(grid, planes);
-    sizes = covering(
-        sizes, {.first_bin = slice.first_bin.size_bytes(),
-                .bins = slice.bins.size(),
-                .regions = sizeof(std::uint32_t) * grid.regions()[0] * grid.regions()[1] *
-                           region_layers(planes).size(),
-                .potential = value_size(precision) * grid.lattice().plane_points() * planes.count,
-                .rows = row_bytes * planes.count});
+    thickest = std::max<std::size_t>(thickest, planes.count);
+    if (bins == nullptr) continue;
+    const BinSlice slice = bins->slice(*grid, planes);
+    most.neighbors = grid->neighbors().size() * sizeof(NeighborOffset);
+    most.first_bin = std::max(most.first_bin, slice.first_bin.size_bytes());
+    // A kernel may load the first bin even where no atom is.
+    most.bins = std::max({most.bins, slice.bins.size(), BIN_VALUES * value_size(precision)});
+    most.regions = std::max(most.regions, sizeof(std::uint32_t) * grid->regions()[0] *
+                                              grid->regions()[1] * region_layers(planes).size());
   }
-  return sizes;
+  most.potential = value_size(precision) * lattice.plane_points() * thickest;
+  if (mesh != nullptr) {
+    const PlaneScratch scratch(mesh->layout(), lattice, precision);
+    most.mesh_planes = scratch.plane * thickest;
+    most.mesh_rows = scratch.rows * thickest;
+  }
+  return most;
 }
 
 void require_inside(PlaneRange planes, const Lattice& lattice) {
@@ -81,21 +80,21 @@ int stream_thickness(const Lattice& lattice, Precision precision, int solvers) {
   return slab_thickness(lattice, precision, streamed_slabs * solvers, most_slab_bytes);
 }
 
-std::vector<PlaneRange> plan_slabs(const CellGrid& grid, const Bins& bins, Precision precision,
-                                   std::span<const PlaneRange> ranges, int thickness,
-                                   const MemoryLimits& limits, std::size_t row_bytes) {
+std::vector<PlaneRange> SolveInput::plan(std::span<const PlaneRange> ranges, int thickness,
+                                         std::size_t workers) const {
+  const MemoryLimits allowed = limits(workers);
   for (;;) {
     std::vector<PlaneRange> slabs = cut(ranges, thickness);
-    const BufferSizes sizes = buffer_sizes(grid, bins, precision, slabs, row_bytes);
-    if (sizes.fit(limits)) return slabs;
+    const BufferSizes needed = sizes(slabs);
+    if (needed.fit(allowed)) return slabs;
     if (thickness == 1) {
       throw InputError(fmt::format(
           "one z-plane with its atoms needs {} of device memory, and {} in one buffer, but a slab "
           "may use {}, and {} in one buffer; raise `device_memory` or use a larger `spacing`",
-          format_bytes(static_cast<double>(sizes.total())),
-          format_bytes(static_cast<double>(sizes.largest())),
-          format_bytes(static_cast<double>(limits.total)),
-          format_bytes(static_cast<double>(std::min(limits.total, limits.buffer)))));
+          format_bytes(static_cast<double>(needed.total())),
+          format_bytes(static_cast<double>(needed.largest())),
+          format_bytes(static_cast<double>(allowed.total)),
+          format_bytes(static_cast<double>(std::min(allowed.total, allowed.buffer)))));
     }
     thickness /= 2;
     if (thickness > REGION_EDGE) thickness -= thickness % REGION_EDGE;

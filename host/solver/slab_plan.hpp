@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "binning/bins.hpp"
-#include "compute/compute_device.hpp"
+#include "mesh/device_mesh.hpp"
 
 namespace cutcp {
 
@@ -19,21 +19,39 @@ struct BufferSizes {
   std::size_t bins = 0;
   std::size_t regions = 0;
   std::size_t potential = 0;
-  std::size_t rows = 0;  ///< of the mesh
+  std::size_t mesh_planes = 0;
+  std::size_t mesh_rows = 0;
 
-  std::size_t total() const { return neighbors + first_bin + bins + regions + potential + rows; }
+  std::size_t total() const {
+    return neighbors + first_bin + bins + regions + potential + mesh_planes + mesh_rows;
+  }
   std::size_t largest() const;
   bool fit(MemoryLimits limits) const {
     return total() <= limits.total && largest() <= limits.buffer;
   }
 };
 
-/// The larger of each size.
-BufferSizes covering(const BufferSizes& a, const BufferSizes& b);
+/// One solve's input, ready for the devices. It has bins, a direct sum, or neither.
+struct SolveInput {
+  Lattice lattice;
+  Precision precision;
+  double exclusion;
+  MemoryLimits room;  ///< on each device, for its workers
+  const CellGrid* grid = nullptr;
+  const Bins* bins = nullptr;
+  bool has_direct_sum = false;
+  const MeshPlan* mesh = nullptr;
+  double excluded_value = 0;
 
-/// What serves every one of these slabs, if a plane needs `row_bytes` for the mesh.
-BufferSizes buffer_sizes(const CellGrid& grid, const Bins& bins, Precision precision,
-                         std::span<const PlaneRange> slabs, std::size_t row_bytes = 0);
+  /// For each of this many workers of a device.
+  MemoryLimits limits(std::size_t workers) const { return {room.total / workers, room.buffer}; }
+  /// What serves every one of these slabs.
+  BufferSizes sizes(std::span<const PlaneRange> slabs) const;
+  /// Slabs of `thickness` planes, or thinner ones if those do not fit.
+  /// Throws InputError if not even single planes fit.
+  std::vector<PlaneRange> plan(std::span<const PlaneRange> ranges, int thickness,
+                               std::size_t workers) const;
+};
 
 /// Throws InputError unless the lattice has these planes.
 void require_inside(PlaneRange planes, const Lattice& lattice);
@@ -47,12 +65,6 @@ int slab_thickness(const Lattice& lattice, Precision precision, int slabs, std::
 
 /// The planes in a streamed slab, where this many solvers share the lattice.
 int stream_thickness(const Lattice& lattice, Precision precision, int solvers = 1);
-
-/// Slabs of `thickness` planes, or thinner ones if those do not fit.
-/// Throws InputError if not even single planes fit.
-std::vector<PlaneRange> plan_slabs(const CellGrid& grid, const Bins& bins, Precision precision,
-                                   std::span<const PlaneRange> ranges, int thickness,
-                                   const MemoryLimits& limits, std::size_t row_bytes = 0);
 
 /// A ceiling on the work of regions with this many bins in reach, at 16 operations a pair.
 constexpr double operations_for(double bins) {

@@ -15,8 +15,8 @@ namespace {
 constexpr int region_columns = REGION_EDGE * REGION_EDGE;
 
 Geometry geometry_of(const SolveInput& input, PlaneRange planes) {
-  const CellGrid& grid = input.grid;
-  const BinSlice slice = input.bins.slice(grid, planes);
+  const CellGrid& grid = *input.grid;
+  const BinSlice slice = input.bins->slice(grid, planes);
   return {.points_x = grid.lattice().counts[0],
           .points_y = grid.lattice().counts[1],
           .first_plane = planes.first,
@@ -33,26 +33,22 @@ Geometry geometry_of(const SolveInput& input, PlaneRange planes) {
           .skipped_bins = slice.first_bin.front()};
 }
 
-// The near part's coefficients follow the struct, as they do in layout.h.
-template <class Real>
-void set_physics(cl::Kernel& sum, const SolveInput& input) {
-  const double spacing = input.grid.lattice().spacing;
-  const Settings& settings = input.settings;
-  const Physics<Real> physics{
-      .cutoff2 = static_cast<Real>(std::pow(settings.cutoff / spacing, 2)),
-      .exclusion2 = static_cast<Real>(std::pow(settings.exclusion_radius() / spacing, 2)),
-      .to_cutoffs = static_cast<Real>(spacing / settings.cutoff),
-      .inverse_cutoff = static_cast<Real>(1 / settings.cutoff),
-      .excluded_value = static_cast<Real>(input.mesh != nullptr ? INFINITY : input.excluded_value)};
-  std::vector<Real> values(sizeof physics / sizeof(Real));
-  std::memcpy(values.data(), &physics, sizeof physics);
-  if (input.mesh != nullptr) {
-    for (const double value : input.mesh->near().factor())
-      values.push_back(static_cast<Real>(value));
-    for (const double value : input.mesh->near().offset())
-      values.push_back(static_cast<Real>(value));
-  }
-  CHECK_ERROR("clSetKernelArg", sum.setArg(1, values.size() * sizeof(Real), values.data()));
+// The mesh's step finds the excluded points by this mark.
+double excluded_value_of_pairs(const SolveInput& input) {
+  return input.mesh != nullptr ? HUGE_VAL : input.excluded_value;
+}
+
+// Mirrors Physics in layout.h.
+std::vector<double> physics_of(const SolveInput& input) {
+  const double spacing = input.lattice.spacing;
+  const double cutoff = input.grid->cutoff();
+  std::vector values{std::pow(cutoff / spacing, 2), std::pow(input.exclusion / spacing, 2),
+                     spacing / cutoff, 1 / cutoff, excluded_value_of_pairs(input)};
+  if (input.mesh == nullptr) return values;
+  const NearPart& near = *input.mesh->near();
+  values.insert(values.end(), near.factor().begin(), near.factor().end());
+  values.insert(values.end(), near.offset().begin(), near.offset().end());
+  return values;
 }
 
 void copy_on_all_cores(std::span<const std::byte> from, std::span<std::byte> to) {
@@ -74,7 +70,8 @@ void Worker::reserve(const BufferSizes& needed, MemoryLimits limits) {
                         {first_bin_, needed.first_bin},
                         {bins_, needed.bins},
                         {regions_, needed.regions},
-                        {rows_, needed.rows},
+                        {mesh_planes_, needed.mesh_planes},
+                        {mesh_rows_, needed.mesh_rows},
                         {potential_, needed.potential}},
                        limits, queue_);
 }
@@ -86,24 +83,25 @@ void Worker::poison() {
 }
 
 void Worker::upload(const SolveInput& input, PlaneRange planes) {
-  const BinSlice slice = input.bins.slice(input.grid, planes);
+  if (input.bins == nullptr) return;
+  const BinSlice slice = input.bins->slice(*input.grid, planes);
   queue_.upload(bins_.buffer(), slice.bins);
   queue_.upload(first_bin_.buffer(), std::as_bytes(slice.first_bin));
-  if (!neighbors_.exists() || uploaded_neighbors_ != input.grid.neighbors()) {
+  if (!neighbors_.exists() || uploaded_neighbors_ != input.grid->neighbors()) {
     uploaded_neighbors_.clear();
-    queue_.upload(neighbors_.buffer(), std::as_bytes(std::span(input.grid.neighbors())));
-    uploaded_neighbors_ = input.grid.neighbors();
+    queue_.upload(neighbors_.buffer(), std::as_bytes(std::span(input.grid->neighbors())));
+    uploaded_neighbors_ = input.grid->neighbors();
   }
-  region_list_.build(input.grid, input.bins.first_bin(), planes);
+  region_list_.build(*input.grid, input.bins->first_bin(), planes);
   queue_.upload(regions_.buffer(), std::as_bytes(std::span(region_list_.regions())));
 }
 
-void Worker::launch_sums(const SolveInput& input, PlaneRange planes, const cl::Buffer& out) {
+void Worker::launch_regions(const SolveInput& input, PlaneRange planes, const cl::Buffer& out) {
   const Geometry geometry = geometry_of(input, planes);
   if (sum_options_ != device_.regions.near_options()) sum_ = device_.regions.sum_kernel();
   sum_options_ = device_.regions.near_options();
   opencl::set_arguments(sum_.kernel, 0, geometry);
-  with_real(input.precision, [&]<class Real>(Real) { set_physics<Real>(sum_.kernel, input); });
+  set_reals(sum_.kernel, 1, physics_of(input), input.precision);
   const std::vector<std::uint32_t>& active_bins = region_list_.active_bins();
   cl_uint first = 0;
   for (const cl_uint end : launch_ends(active_bins, compute().device(), input.precision)) {
@@ -119,13 +117,20 @@ void Worker::launch_sums(const SolveInput& input, PlaneRange planes, const cl::B
     opencl::set_arguments(clear_.kernel, 0, geometry, regions_.buffer(), out, first, end);
     queue_.launch(clear_, {std::size_t{end - first} * region_columns}, 0);
   }
+}
+
+void Worker::launch_sums(const SolveInput& input, PlaneRange planes, const cl::Buffer& out) {
+  if (input.bins != nullptr) launch_regions(input, planes, out);
+  if (input.has_direct_sum) {
+    device_.direct.sum_on_slab({planes, out, input.exclusion, excluded_value_of_pairs(input)},
+                               queue_);
+  }
   queue_.flush();
   if (input.mesh == nullptr) return;
-  input.mesh_start.finish();
-  for (const cl::Event& launch :
-       device_.mesh->add_to({planes, out, rows_.buffer(), input.excluded_value}, queue_.handle())) {
-    log().kernels.push_back(launch);
-  }
+  const bool has_pairs = input.bins != nullptr || input.has_direct_sum;
+  device_.mesh->add_to_slab(
+      {input.lattice, planes, out, has_pairs, input.excluded_value, mesh_planes_, mesh_rows_},
+      queue_);
 }
 
 void Worker::download(const cl::Buffer& from, std::span<std::byte> out) {

@@ -8,7 +8,7 @@
 
 #include "binning/region_list.hpp"
 #include "compute/device_array.hpp"
-#include "mesh/device_mesh.hpp"
+#include "direct/device_direct_sum.hpp"
 #include "solver/region_kernel.hpp"
 #include "solver/slab_plan.hpp"
 #include "support/side_thread.hpp"
@@ -22,33 +22,8 @@ struct MapDevice {
 
   ComputeDevice compute;
   RegionKernel regions;
+  DeviceDirectSum direct{compute};
   std::optional<DeviceMesh> mesh;  ///< from the first solve that needs it
-};
-
-/// One solve's input, ready for the devices.
-struct SolveInput {
-  const CellGrid& grid;
-  const Bins& bins;
-  Precision precision;
-  Settings settings;  ///< of the sum over pairs: for the full range, the cutoff is the split
-  MemoryLimits room;  ///< on each device, beside the mesh
-  const MeshInput* mesh = nullptr;
-  SideTask mesh_start;  ///< it reads the atoms; once it is over, the devices have the mesh in their
-                        ///< queues
-  double excluded_value = 0;
-
-  /// For each of this many workers of a device.
-  MemoryLimits limits(std::size_t workers) const { return {room.total / workers, room.buffer}; }
-  std::size_t row_bytes() const {
-    return mesh == nullptr ? 0 : cutcp::row_bytes(mesh->layout(), grid.lattice(), precision);
-  }
-  BufferSizes sizes(std::span<const PlaneRange> slabs) const {
-    return buffer_sizes(grid, bins, precision, slabs, row_bytes());
-  }
-  std::vector<PlaneRange> plan(std::span<const PlaneRange> ranges, int thickness,
-                               std::size_t workers) const {
-    return plan_slabs(grid, bins, precision, ranges, thickness, limits(workers), row_bytes());
-  }
 };
 
 /// Aids to checking and measuring, which cost a little time.
@@ -57,6 +32,7 @@ struct Instruments {
   bool poison = false;
   /// Runs one command at a time, and times the kernels by the host's clock as well.
   bool serial = false;
+  Methods methods = Methods::all;
 };
 
 class Worker {
@@ -93,6 +69,7 @@ class Worker {
 
  private:
   void upload(const SolveInput& input, PlaneRange planes);
+  void launch_regions(const SolveInput& input, PlaneRange planes, const cl::Buffer& out);
   void launch_sums(const SolveInput& input, PlaneRange planes, const cl::Buffer& out);
   void download(const cl::Buffer& from, std::span<std::byte> out);
 
@@ -109,7 +86,8 @@ class Worker {
   DeviceArray first_bin_{compute()};
   DeviceArray bins_{compute()};
   DeviceArray regions_{compute()};
-  DeviceArray rows_{compute()};
+  DeviceArray mesh_planes_{compute()};
+  DeviceArray mesh_rows_{compute()};
   DeviceArray potential_{compute()};
   TransferBuffer staging_{compute().host_pool()};
 };

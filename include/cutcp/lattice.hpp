@@ -65,6 +65,9 @@ enum class Potential {
 /// "short", "coulomb" or "screened".
 CUTCP_API std::string_view to_string(Potential potential);
 
+inline constexpr double least_smear = 0.5;
+inline constexpr double most_smear = 10;
+
 inline constexpr double default_ionic_strength = 0.15;
 inline constexpr double default_debye_length = 7.8564758172266185;  ///< at that strength
 
@@ -79,6 +82,10 @@ struct CUTCP_API Settings {
   double tolerance = 1e-4;
   double debye_length = default_debye_length;  ///< 1 to 10,000 Å
   std::optional<Cell> cell{};  ///< if given, the sum runs over the atoms' periodic images too
+  /// 0, or 0.5 to 10 Å: each charge is a Gaussian cloud with this standard deviation σ, and adds
+  /// q erf(r / √2σ) / r. Only for Potential::coulomb. smeared_settings() also sets `exclusion` to
+  /// 0.
+  double smear = 0;
 
   bool is_full_range() const { return potential != Potential::short_range; }
 
@@ -88,11 +95,17 @@ struct CUTCP_API Settings {
   /// The potential and what shapes it, such as "coulomb, tolerance 0.0001", in ASCII.
   std::string description() const;
 
-  /// The radius in effect: a point within 0.001 Å of an atom sits on it, and is always excluded.
-  double exclusion_radius() const { return exclusion > 0.001 ? exclusion : 0.001; }
+  /// The radius in effect: a point within 0.001 Å of an atom sits on it, and is always excluded,
+  /// unless the charges are smeared.
+  double exclusion_radius() const { return exclusion > 0.001 || smear > 0 ? exclusion : 0.001; }
 
   bool operator==(const Settings&) const = default;
 };
+
+/// The Coulomb potential of smeared charges. It is finite everywhere, so no point is excluded.
+inline Settings smeared_settings(double smear) {
+  return {.exclusion = 0, .potential = Potential::coulomb, .smear = smear};
+}
 
 /// The atoms' periodic images that lie within the cutoff of the lattice's box. Solving for these
 /// without a cell gives the periodic short-range map. Atoms may lie outside the cell, and the

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+from scipy.special import erf
 
 from support import ProgramTest, needs_mpi, pqr_text
 
@@ -40,6 +41,21 @@ class FullRange(ProgramTest):
                           "--ionic-strength", 0.25, "--temperature", 350, "--mean", "a.npy")
         self.assert_near("a.npy", direct_sum(3.0428 / 0.5 * np.sqrt(350 / 298.15)))
         self.assertEqual(done.stderr, "")
+
+    def test_smeared_charges_in_maps_frames_and_points(self):
+        points = np.moveaxis(np.indices((30, 20, 18)), 0, -1) * 0.5 + (-3, -2, -1)
+        r = np.linalg.norm(points[..., None, :] - np.array(ATOMS)[:, :3], axis=-1)
+        exact = (np.array(ATOMS)[:, 3] * erf(r / 2.83 / np.sqrt(2)) / r).sum(axis=-1)
+        words = ["in.pqr", "--potential", "coulomb", "--smear", 2.83, "--verify"]
+        self.assertIn("smear 2.83", self.cutcp("map", *words, *LATTICE, "-o", "a.npy").stdout)
+        self.assert_near("a.npy", exact)
+        self.cutcp("frames", *words, *LATTICE, "--mean", "b.npy")
+        self.assert_near("b.npy", exact)
+        self.cutcp("map", *words, *LATTICE, "--exclusion", 1, "-o", "c.npy")
+        self.assert_near("c.npy", np.where(r.min(axis=-1) < 1, 0, exact))
+        self.cutcp("points", *words, "--at", self.write("at.txt", "0 0 0\n"), "-o", "p.csv")
+        table = np.genfromtxt(self.folder / "p.csv", delimiter=",", names=True)
+        self.assertAlmostEqual(table["potential"], exact[6, 4, 2], 5)
 
     def test_a_periodic_map_has_a_mean_of_zero_and_notes_the_background(self):
         words = ["in.pqr", "--potential", "coulomb", "--periodic", "--exclusion", 0, "--verify",
@@ -86,6 +102,9 @@ class FullRange(ProgramTest):
             ("--ionic-strength does not apply", "coulomb --ionic-strength 0.1"),
             ("--ionic-strength must be", "screened --ionic-strength 0"),
             ("--tolerance must be", "coulomb --tolerance 0.5"),
+            ("--smear needs --potential coulomb", "screened --smear 2"),
+            ("--smear needs --potential coulomb", "short --smear 2"),
+            ("--smear must be from 0.5 to 10", "coulomb --smear 0"),
             ("needs --precision double", "coulomb --tolerance 1e-6"),
             ("one of short, coulomb, screened", "yukawa"),
         ]:

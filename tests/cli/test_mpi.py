@@ -1,8 +1,8 @@
-"""`cutcp-mpi map` and `bench`. test_frames.py has the frames."""
+"""`cutcp-mpi map`, `points` and `bench`. test_frames.py has the frames."""
 
 import json
 
-from support import BIN, TWO_DEVICES, ProgramTest, fault, needs_mpi
+from support import BIN, TWO_DEVICES, ProgramTest, fault, needs_mpi, pqr_text
 
 MAP = ["map", "droplets:60", "--cutoff", "6"]
 
@@ -22,6 +22,20 @@ class Cluster(ProgramTest):
         self.cutcp("map", "-", "--periodic", "-o", "many.npy", ranks=3,
                    stdin=self.read("w.pqr").decode())
         self.assertEqual(self.read("many.npy"), self.read("one.npy"))
+
+    def test_points_shares_the_frames_and_writes_the_same_table(self):
+        models = [[(0, 0, 0, 1), (3 + n, 1, 2, -1), (1, 4, n, 0.5)] for n in range(5)]
+        self.write("in.pqr", "".join(f"MODEL\n{pqr_text(m)}ENDMDL\n" for m in models))
+        self.write("at.txt", "1 2 3\n4 5 6\n")
+        for words, rows in [(["--atoms", "all", "--verify"], 15), (["--at", "at.txt"], 10)]:
+            self.cutcp("points", "in.pqr", *words, "-o", "one.csv")
+            summary = self.cutcp("points", "in.pqr", *words, "-o", "many.csv", ranks=3).stdout
+            self.assertEqual(self.read("many.csv"), self.read("one.csv"))
+            self.assertEqual(self.read("many.csv").count(b"\n"), 1 + rows)
+            self.assertEqual(summary.count("wrote"), 1)
+        # The third rank's first sum fails, which shows that it has a frame to sum.
+        words = ["points", "in.pqr", "--atoms", "1", "-o", "f.csv"]
+        self.run_with_faulty_rank(2, "launch 1", words, 3)
 
     def test_bench_gathers_the_ranks_different_devices(self):
         self.cutcp("bench", "--smoke", "--device", "cpu", "--json", "r.json", ranks=2,

@@ -7,6 +7,7 @@
 #include "common/gpus.hpp"
 #include "compute/sources.hpp"
 #include "cutcp/error.hpp"
+#include "mesh/device_mesh.hpp"
 #include "support/output_file.hpp"
 
 namespace cutcp::test {
@@ -38,6 +39,9 @@ void write_programs(const std::filesystem::path& folder, const Device& gpu, Prec
     const KernelShape shape = possible_shapes(kernel, gpu, precision, {}).at(0);
     write(entry.name, instructions, sum_options(gpu, shape, instructions));
   }
+  write("mesh", Instructions::vendor, DeviceMesh::defines(true));
+  write("direct", Instructions::vendor,
+        " -DWIDTH=1 -DROOT_STEPS=1 -DTERM=SCREENED -DIN_CELLS=1 -DGROUPS=1" + near_defines({2, 8}));
   write("peaks", Instructions::vendor, " -DWIDE=0 -DCHAINS=8 -DUNROLL=16");
   write("statistics", Instructions::vendor,
         " -DWITH_MEAN=1 -DWITH_SQUARES=1 -DWITH_MINIMUM=1 -DWITH_MAXIMUM=1 -DWITH_ABOVE=1");

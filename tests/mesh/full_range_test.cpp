@@ -4,12 +4,13 @@
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "compute/sources.hpp"
 #include "cutcp/statistics.hpp"
 #include "cutcp/workload.hpp"
-#include "mesh/layout.hpp"
-#include "solver/fixtures.hpp"
+#include "mesh/molecules.hpp"
+#include "solver/pipeline.hpp"
 
 namespace cutcp::test {
 namespace {
@@ -18,48 +19,41 @@ using std::numbers::pi;
 
 class FullRange : public testing::Test {
  protected:
-  static void SetUpTestSuite() { solver = std::make_unique<Solver>(default_device()); }
-  static void TearDownTestSuite() { solver.reset(); }
+  static void SetUpTestSuite() {
+    solver = std::make_unique<Solver>(default_device());
+    pipeline = std::make_unique<Pipeline>(std::vector{default_device()}, SolverOptions{});
+  }
+  static void TearDownTestSuite() {
+    solver.reset();
+    pipeline.reset();
+  }
 
+  // Small inputs would often be summed directly, so these tests insist on the mesh.
   static testing::AssertionResult is_accurate(const Atoms& atoms, const Lattice& lattice,
-                                              const Settings& settings, Solver& by = *solver) {
+                                              const Settings& settings, Pipeline& by = *pipeline,
+                                              Methods methods = Methods::with_mesh) {
     const Coverage coverage =
         settings.cell && lattice.points() > 20'000 ? Coverage::automatic : Coverage::all;
-    const Verification outcome =
-        verify(atoms, by.solve(atoms, lattice, settings), settings, coverage);
+    Map map(lattice, by.precision());
+    by.set_instruments({.poison = true, .methods = methods});
+    by.solve_into(atoms, map, settings);
+    const Verification outcome = verify(atoms, map, settings, coverage);
     if (!outcome.passed()) return passed(outcome);
     if (outcome.relative_l2_error <= settings.tolerance) return testing::AssertionSuccess();
     return testing::AssertionFailure() << "the L2 error is " << outcome.relative_l2_error;
   }
 
   static inline std::unique_ptr<Solver> solver;
+  static inline std::unique_ptr<Pipeline> pipeline;
   const Settings coulomb{.potential = Potential::coulomb};
 };
 
-Atoms moved(Atoms atoms, const Vec3& by) {
-  for (Atom& atom : atoms) {
-    for (int axis = 0; axis < 3; ++axis) atom.position[axis] += by[axis];
-  }
-  return atoms;
-}
-
-// A dense ball of partial charges in neutral pairs, with a few ions at its surface.
-Atoms protein_like() {
-  Atoms atoms;
-  const Atoms bonds = random_atoms(600, grown({}, 0.8), 2);
-  const Atoms sites = random_atoms(600, grown({}, 11), 3);
-  for (std::size_t n = 0; n < sites.size(); ++n) {
-    const double r2 = distance2(sites[n].position, {});
-    if (r2 > 121) continue;
-    atoms.push_back({sites[n].position, 0.6 * sites[n].charge +
-                                            (r2 > 110 && n % 3 == 0 ? 1 - 2.0 * (n % 2 == 0) : 0)});
-    atoms.push_back(moved({{sites[n].position, -0.6 * sites[n].charge}}, bonds[n].position)[0]);
-  }
-  return atoms;
-}
-
-Cell cube(double side) {
-  return Cell::from_parameters({side, side, side}, {90, 90, 90});
+std::size_t mesh_bytes(const Atoms& atoms, const Lattice& lattice, const Settings& settings) {
+  const Charges charges = charges_of(atoms);
+  return MeshLayout(map_split(charges, lattice, settings), form_of(settings), charges,
+                    lattice.extent(), settings.cell)
+      .sizes(atoms.size(), Precision::float32)
+      .total();
 }
 
 // ---- The tolerance ----
@@ -90,7 +84,7 @@ TEST_F(FullRange, GoesFurtherOnlyInDoublePrecision) {
   Settings settings{.potential = Potential::coulomb, .tolerance = 1e-8};
   EXPECT_THAT([&] { solver->solve(atoms, small, settings); }, fails_with("`precision` double"));
   if (!default_device().has_float64) GTEST_SKIP() << "no float64";
-  Solver precise(default_device(), {.precision = Precision::float64});
+  Pipeline precise({default_device()}, {.precision = Precision::float64});
   EXPECT_TRUE(is_accurate(atoms, Lattice::around(atoms, 1.3), settings, precise));
   settings.cell = cube(25);
   EXPECT_TRUE(is_accurate(atoms, small, settings, precise));
@@ -107,6 +101,36 @@ TEST_F(FullRange, ScreensFromAlmostNoSaltToBrine) {
   EXPECT_DOUBLE_EQ(Settings{}.debye_length, debye_length_of(default_ionic_strength));
   EXPECT_NEAR(Settings{}.debye_length, 7.8565, 1e-4);
   EXPECT_NEAR(debye_length_of(1, 4 * 298.15), 2 * 3.0428, 1e-12);
+}
+
+TEST_F(FullRange, SmearedChargesMeetTheTolerance) {
+  const Frame water = make_workload("water:18");
+  for (const double smear : {0.5, 2.83, 10.0}) {
+    for (const double tolerance : {1e-2, 1e-4, 1e-5}) {
+      Settings settings = smeared_settings(smear);
+      settings.tolerance = tolerance;
+      SCOPED_TRACE(settings.description());
+      const Atoms protein = protein_like();
+      EXPECT_TRUE(is_accurate(protein, Lattice::around(protein, 1.9, 4), settings));
+      EXPECT_TRUE(is_accurate(water.atoms, Lattice::around(water.atoms, 1.3), settings));
+      // A cloud as wide as the cell leaves next to nothing.
+      settings.cell = smear < 10 ? water.cell : Cell::from_parameters({60, 70, 65}, {80, 95, 110});
+      EXPECT_TRUE(is_accurate(water.atoms, {{1, 2, 3}, {9, 6, 5}, 1.1}, settings));
+    }
+  }
+}
+
+TEST_F(FullRange, NarrowCloudsGetANearPartAndWideOnesOnlyTheMesh) {
+  const Atoms atoms = random_atoms(300, grown({}, 40), 3);
+  for (const double exclusion : {0.0, 4.0}) {
+    for (const double smear : {0.5, 6.0}) {
+      Settings settings = smeared_settings(smear);
+      settings.exclusion = exclusion;
+      settings.cell = cube(80);
+      EXPECT_TRUE(is_accurate(atoms, {atoms[0].position, {12, 11, 10}, 1}, settings));
+      EXPECT_EQ(pipeline->split().is_mesh_alone, smear > 1);
+    }
+  }
 }
 
 // ---- Known values, from the device and from the reference ----
@@ -137,6 +161,24 @@ TEST_F(FullRange, GivesMadelungsConstants) {
     EXPECT_NEAR(at_ion(precise, {salt[0]}, cube(10)),
                 -2.837297 / 10 + 2 * pi / 3 * step * step / 1000, 2e-7);
   }
+}
+
+TEST_F(FullRange, ASmearedChargeIsFiniteOnItsAtomAndHasAMeanOfZeroInACell) {
+  const Atoms ion{{{0, 0, 0}, 2}};
+  for (const Kernel kernel : {Kernel::reference, Kernel::automatic}) {
+    Solver by(default_device(), {kernel});
+    Settings settings = smeared_settings(1.5);
+    const Map open = by.solve(ion, {{}, {2, 1, 1}, 2}, settings);
+    EXPECT_NEAR(open.at(0, 0, 0), 2 * std::sqrt(2 / pi) / 1.5, 1e-5);
+    EXPECT_NEAR(open.at(1, 0, 0), 0.8175775, 1e-5);  // erf(2 / (1.5 √2))
+    settings.cell = cube(10);
+    const Map map = by.solve(ion, {{}, {10, 10, 10}, 1}, settings);
+    EXPECT_NEAR(std::reduce(map.values().begin(), map.values().end(), 0.0) / 1000, 0, 1e-6);
+    EXPECT_GT(map.at(0, 0, 0), 0.4);
+  }
+  Settings screened{.potential = Potential::screened, .smear = 2};
+  EXPECT_THAT([&] { screened.validate(); }, fails_with("`smear` needs `potential` coulomb"));
+  EXPECT_THAT([&] { smeared_settings(0.4).validate(); }, fails_with("`smear` must be from 0.5"));
 }
 
 TEST_F(FullRange, ASheetOfDipolesMakesItsStep) {
@@ -228,14 +270,12 @@ TEST_F(FullRange, SplittingTheWorkChangesNoBit) {
 
 TEST_F(FullRange, AMeshThatCannotFitNamesASettingThatDoes) {
   const Atoms atoms = make_workload("water:40").atoms;
-  // A fine lattice gets the finest mesh at any tolerance, and a coarse one does not.
+  // At the loosest tolerance, only the spacing is left to change.
   for (const auto& [spacing, name] : {std::pair(0.5, "`spacing`"), {2.0, "`tolerance`"}}) {
     Lattice lattice = Lattice::around(atoms, spacing);
-    Settings settings{.potential = Potential::coulomb, .tolerance = 1e-5};
-    const MeshLayout layout(choose_split(atoms, lattice, settings), lattice, settings);
+    Settings settings{.potential = Potential::coulomb, .tolerance = spacing < 1 ? 1e-2 : 1e-5};
     // The mesh alone would fill it.
-    Solver cramped(default_device(),
-                   {.device_memory = layout.sizes(atoms.size(), Precision::float32).total()});
+    Solver cramped(default_device(), {.device_memory = mesh_bytes(atoms, lattice, settings)});
     try {
       cramped.solve(atoms, lattice, settings);
       FAIL() << "it was not refused";
@@ -254,24 +294,69 @@ TEST_F(FullRange, TheMeshTakesUnderThreeTimesTheMap) {
   for (const char* name : {"water:40", "water:100", "droplets:100"}) {
     const Atoms atoms = make_workload(name).atoms;
     const Lattice lattice = Lattice::around(atoms);
-    const MeshLayout layout(choose_split(atoms, lattice, coulomb), lattice, coulomb);
-    EXPECT_LT(layout.sizes(atoms.size(), Precision::float32).total(),
-              3 * sizeof(float) * lattice.points())
-        << name;
+    EXPECT_LT(mesh_bytes(atoms, lattice, coulomb), 3 * sizeof(float) * lattice.points()) << name;
   }
 }
 
-TEST_F(FullRange, ReachesAcrossEmptySpaceOrRefuses) {
+TEST_F(FullRange, ReachesAcrossEmptySpace) {
   const Atoms protein = protein_like();
   EXPECT_TRUE(is_accurate(protein, {{300, 200, -250}, {9, 9, 9}}, coulomb));
   Atoms both = moved(protein, {3000, 0, 0});
   both.insert(both.end(), protein.begin(), protein.end());
   EXPECT_TRUE(is_accurate(both, Lattice::around(both, 4), coulomb));
-  EXPECT_THAT(
-      [&] {
-        solver->solve(moved(protein, {9e5, 9e5, 9e5}), small, coulomb);
-      },
-      fails_with("look for stray atoms, check `origin`"));
+  EXPECT_TRUE(is_accurate(moved(protein, {9e5, 9e5, 9e5}), small, coulomb));
+}
+
+TEST_F(FullRange, SparseAtomsAreSummedDirectly) {
+  const Atoms stray{{{0, 0, 0}, 1}, {{3, 0, 0}, -1}, {{9999, 9999, 9999}, 1}};
+  const Atoms far{stray[0], stray[1], {{300, 300, 300}, 1}};
+  const Settings screened{.potential = Potential::screened};
+  const Settings brine{.potential = Potential::screened, .debye_length = debye_length_of(1)};
+  Settings in_a_vast_cell = screened;
+  in_a_vast_cell.cell = cube(20'000);
+  Settings wide_exclusion = coulomb;
+  wide_exclusion.exclusion = 3.2;
+  const Lattice corner{{}, {10, 10, 10}};
+  for (const auto& [atoms, lattice, settings] :
+       {std::tuple(stray, corner, coulomb),
+        {stray, corner, wide_exclusion},
+        {stray, corner, smeared_settings(1)},
+        {stray, corner, in_a_vast_cell},
+        {far, Lattice::around(far, 5), brine},
+        {{stray[0]}, {{150, 0, 0}, {20, 20, 20}}, screened},
+        {protein_like(), {{150, 0, 0}, {40, 40, 40}}, screened}}) {
+    EXPECT_TRUE(is_accurate(atoms, lattice, settings, *pipeline, Methods::all))
+        << settings.description();
+    EXPECT_FALSE(pipeline->split().has_mesh()) << settings.description();
+  }
+}
+
+TEST_F(FullRange, AVastCellGetsASmallMesh) {
+  Settings settings = coulomb;
+  settings.cell = Cell::from_parameters({30'000, 20'000, 40'000}, {90, 80, 90});
+  const Atoms atoms{{{0, 0, 0}, 1}, {{3, 0, 0}, -0.5}, {{9999, 9999, 9999}, 1}};
+  EXPECT_TRUE(is_accurate(atoms, small, settings, *pipeline, Methods::all));
+  EXPECT_LT(mesh_bytes(atoms, small, settings), 1'000'000);
+}
+
+// It is cancelled at its first report, long before the mesh is done.
+TEST_F(FullRange, ALargeMeshIsAnnouncedAndReportsItsProgress) {
+  const Atoms atoms = random_atoms(100, grown({}, 60), 1);
+  const Settings brine{.potential = Potential::screened, .debye_length = 1.2};
+  if (default_device().max_buffer_bytes < 1'500'000'000) GTEST_SKIP() << "too little memory";
+  Pipeline large_mesh({default_device()}, {});
+  large_mesh.set_instruments({.methods = Methods::with_mesh});
+  std::vector<std::string> warnings;
+  std::vector<Progress> reports;
+  const Callbacks callbacks{[&](const std::string& text) { warnings.push_back(text); },
+                            [&](const Progress& progress) { reports.push_back(progress); },
+                            [&] { return !reports.empty(); }};
+  Map map(Lattice::around(atoms, 10));
+  EXPECT_THROW(large_mesh.solve_into(atoms, map, brine, callbacks), Cancelled);
+  EXPECT_THAT(warnings, testing::ElementsAre(testing::ContainsRegex("the mesh has 5.. × .* GB")));
+  ASSERT_EQ(reports.size(), 1);
+  EXPECT_EQ(reports[0].what, "percent of the mesh");
+  EXPECT_TRUE(is_accurate(atoms_in(small), small, coulomb, large_mesh));
 }
 
 TEST_F(FullRange, NoChargeGivesZero) {
@@ -283,9 +368,9 @@ TEST_F(FullRange, NoChargeGivesZero) {
 
 TEST_F(FullRange, VerifyingCatchesAMissingMesh) {
   const TempFolder folder;
-  std::string source = embedded_sources().at("mesh.cl");
-  const std::string line = "mesh[item] = total;";
-  folder.write("mesh.cl", source.replace(source.find(line), line.size(), "mesh[item] = 0;"));
+  std::string source = embedded_sources().at("interpolate.cl");
+  const std::string line = "near + smooth;";
+  folder.write("interpolate.cl", source.replace(source.find(line), line.size(), "near;"));
   Solver faulty(default_device(), {.kernel_folder = folder.path()});
   const Frame water = make_workload("water:30");
   for (Settings settings : {coulomb, {.potential = Potential::screened}}) {

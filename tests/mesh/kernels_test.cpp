@@ -21,11 +21,16 @@ TEST_P(FullRangeKernels, MeetTheBoundAndTheTolerance) {
   for (const bool periodic : {false, true}) {
     if (periodic) settings.cell = Cell::from_parameters({15, 14, 17}, {80, 70, 100});
     const Verification outcome =
-        verify(atoms, solve_poisoned(pipeline, atoms, small, settings), settings, Coverage::all);
+        verify(atoms, solve_poisoned(pipeline, atoms, small, settings, Methods::with_mesh),
+               settings, Coverage::all);
     EXPECT_TRUE(passed(outcome));
     EXPECT_LT(outcome.relative_l2_error, settings.tolerance);
   }
   EXPECT_TRUE(same_bits(solve_poisoned(pipeline, atoms, small, {}).slab(), short_range));
+  settings.cell.reset();
+  const Atoms stray{atoms[0], atoms[1], {{5000, 0, 0}, 1}};
+  EXPECT_TRUE(is_right(solve_poisoned(pipeline, stray, small, settings), stray, settings));
+  EXPECT_FALSE(pipeline.split().has_mesh());
 }
 
 INSTANTIATE_TEST_SUITE_P(Every, FullRangeKernels, testing::ValuesIn(all_variants()),

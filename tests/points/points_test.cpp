@@ -5,18 +5,12 @@
 
 #include <cmath>
 
-#include "solver/fixtures.hpp"
+#include "mesh/molecules.hpp"
 
 namespace cutcp::test {
 namespace {
 
 const Cell triclinic = Cell::from_parameters({15, 14, 17}, {80, 70, 100});
-
-std::vector<Vec3> positions_of(const Atoms& atoms) {
-  std::vector<Vec3> positions;
-  for (const Atom& atom : atoms) positions.push_back(atom.position);
-  return positions;
-}
 
 std::vector<Settings> all_settings() {
   std::vector<Settings> all;
@@ -25,6 +19,8 @@ std::vector<Settings> all_settings() {
     all.push_back({.potential = potential});
     all.push_back({.potential = potential, .cell = triclinic});
   }
+  all.push_back(smeared_settings(2));
+  all.emplace_back(smeared_settings(2)).cell = triclinic;
   return all;
 }
 

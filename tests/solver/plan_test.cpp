@@ -32,18 +32,18 @@ TEST(SlabPlan, ThicknessIsWholeLayersWithin32BitIndices) {
 
 TEST(SlabPlan, CoversTheRangesWithinTheLimits) {
   Pipeline pipeline({default_device()}, {});
-  const CellGrid grid(large, {});
-  const Bins& bins = pipeline.prepare(atoms_in(large), large, {}, pipeline.device_room()).bins;
+  SolveInput input = pipeline.prepare(atoms_in(large), large, {}, pipeline.device_room());
   const PlaneRange wanted{5, 90};
   const auto plan = [&](const MemoryLimits& limits) {
-    return plan_slabs(grid, bins, Precision::float32, {&wanted, 1}, 104, limits);
+    input.room = limits;
+    return input.plan({&wanted, 1}, 104, 1);
   };
   constexpr std::uint64_t plenty = 1 << 30;
   EXPECT_THAT(plan({plenty, plenty}), ElementsAre(wanted));
   for (const std::uint64_t bytes : {4'000'000, 1'000'000, 300'000, 130'000}) {
     for (const MemoryLimits& limits : {MemoryLimits{bytes, plenty}, MemoryLimits{plenty, bytes}}) {
       const std::vector<PlaneRange> slabs = plan(limits);
-      EXPECT_TRUE(buffer_sizes(grid, bins, Precision::float32, slabs).fit(limits));
+      EXPECT_TRUE(input.sizes(slabs).fit(limits));
       int next = wanted.first;
       for (const PlaneRange& slab : slabs) {
         EXPECT_EQ(slab.first, next);

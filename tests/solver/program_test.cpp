@@ -103,7 +103,8 @@ TEST(Calibration, PoorEstimateStillGivesARightMap) {
   for (const auto& [kernel, steps] :
        {std::pair(Kernel::classic, 2), std::pair(Kernel::tiled, 2), std::pair(Kernel::vector, 3)}) {
     Pipeline pipeline({default_device()}, {.kernel = kernel, .kernel_folder = folder.path()});
-    EXPECT_EQ(pipeline.devices()[0].compute.refinement_steps(), steps) << to_string(kernel);
+    EXPECT_EQ(pipeline.devices()[0].compute.refinement_steps(entry_of(kernel).wide), steps)
+        << to_string(kernel);
     Map map(small);
     pipeline.solve_into(atoms, map, {});
     EXPECT_TRUE(is_right(map, atoms)) << to_string(kernel);

@@ -75,8 +75,8 @@ inline void expect_the_tables_local_memory(MapDevice& device) {
 }
 
 inline Map solve_poisoned(Pipeline& pipeline, const Atoms& atoms, const Lattice& lattice,
-                          const Settings& settings) {
-  pipeline.set_instruments({.poison = true});
+                          const Settings& settings, Methods methods = Methods::all) {
+  pipeline.set_instruments({.poison = true, .methods = methods});
   Map map = pipeline.make_map(lattice);
   poison(map, lattice.planes());
   try {

@@ -55,7 +55,7 @@ std::vector<cl::Event> Repeater::repeat(const ScaledAtoms& atoms, int solves) {
     repeat_slab(input, slab, atoms.scale(), differences);
     add(worker_.log());
   }
-  if (input.mesh != nullptr) add(worker_.device().mesh->log());
+  if (input.mesh != nullptr) add(worker_.device().mesh->queue().log());
   for (const std::optional<Difference>& difference : differences) checker_.count(difference);
   return kernels;
 }
@@ -64,7 +64,7 @@ std::vector<cl::Event> Repeater::repeat(const ScaledAtoms& atoms, int solves) {
 void Repeater::repeat_slab(const SolveInput& input, PlaneRange slab, double scale,
                            Differences& differences) {
   const cl::CommandQueue& queue = worker_.queue().handle();
-  const Lattice& lattice = input.grid.lattice();
+  const Lattice& lattice = input.lattice;
   const std::span<const std::byte> standard = checker_.standard().slab(slab).bytes();
   CHECK_ERROR("clEnqueueWriteBuffer",
               queue.enqueueWriteBuffer(standard_, CL_TRUE, 0, standard.size(), standard.data()));
@@ -76,7 +76,8 @@ void Repeater::repeat_slab(const SolveInput& input, PlaneRange slab, double scal
   const auto points = static_cast<cl_uint>(lattice.plane_points() * slab.count);
   const cl::Buffer& potential = worker_.start(input, slab, true);
   for (cl_uint solve = 0; solve < differences.size(); ++solve) {
-    if (solve > 0 && input.mesh != nullptr && slab.first == 0) worker_.device().mesh->start();
+    if (solve > 0 && input.mesh != nullptr && slab.first == 0)
+      worker_.device().mesh->spread_and_convolve();
     if (solve > 0) worker_.start_again(input, slab);
     opencl::set_arguments(check_.kernel, 0, points, potential, standard_, static_cast<float>(scale),
                           on_device, solve);

@@ -1,0 +1,222 @@
+#include "direct/direct_plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numbers>
+
+#include "layout.h"
+#include "model/periodicity.hpp"
+#include "support/checks.hpp"
+
+namespace cutcp {
+namespace {
+
+constexpr std::size_t values_per_atom = 8;
+
+// At most this many atoms or images reach the targets.
+double atoms_in_reach(const Charges& charges, double reach, const Extent& targets,
+                      const std::optional<Cell>& cell) {
+  const auto atoms = static_cast<double>(charges.count);
+  if (!cell) return atoms;
+  const Extent box = grown(targets, reach);
+  const Vec3 edges = difference(box.high, box.low);
+  return atoms * std::max(edges[0] * edges[1] * edges[2] / volume_of(*cell), 1.0);
+}
+
+// What is left of the factor's term for a point on the atom: sinh(screening r) / r.
+PairTerm on_atom(double screening) {
+  return {screening, -screening * screening * screening / 3};
+}
+
+}  // namespace
+
+PairTerm DirectTerm::at(double r) const {
+  if (r >= split.radius || split.is_mesh_alone) return {};
+  if (near == nullptr) return form.term(r);
+  const double radius = split.radius;
+  const auto polynomial = [s = 1 - r * r / (radius * radius),
+                           radius](const std::vector<double>& coefficients) {
+    PairTerm term;
+    for (std::size_t n = coefficients.size(); n-- > 0;) {
+      term = {term.potential * s + coefficients[n], term.slope * s + term.potential};
+    }
+    return PairTerm{term.potential, term.slope * 2 / (radius * radius)};
+  };
+  PairTerm pole;
+  if (form.screening == 0) {
+    pole = form.term(r);
+  } else if (r > on_atom_distance) {
+    const PairTerm factor = polynomial(near->factor());
+    pole = {factor.potential / r, (factor.potential / (r * r) + factor.slope) / r};
+  } else {
+    pole = on_atom(form.screening);
+    pole.potential -= pole.slope * r * r / 2;
+  }
+  const PairTerm offset = polynomial(near->offset());
+  return {pole.potential - offset.potential / radius, pole.slope - offset.slope / radius};
+}
+
+DirectPlan::DirectPlan(ComputeDevice& device)
+    : precision_(device.precision()),
+      width_(device.prefers_vectors() ? VECTOR_WIDTH : 1),
+      packets_(device.host_pool()) {}
+
+double DirectPlan::expected_bytes(const Charges& charges, const Split& split, const Extent& targets,
+                                  const std::optional<Cell>& cell, Precision precision) {
+  if (split.radius == 0) return 0;
+  return atoms_in_reach(charges, split.radius, targets, cell) *
+         static_cast<double>(values_per_atom * value_size(precision));
+}
+
+void DirectPlan::plan(const DirectTerm& term, std::span<const Atom> atoms,
+                      std::span<const std::int32_t> groups, const Charges& charges,
+                      const Extent& targets, const std::optional<Cell>& cell) {
+  const double reach = term.split.radius;
+  origin_ = targets.low;
+  in_cells_ = reach < HUGE_VAL;
+  box_ = in_cells_ ? grown(targets, reach) : targets;
+  const Extent sources = charges.box_or(origin_);
+  for (int axis = 0; in_cells_ && !cell && axis < 3; ++axis) {
+    box_.low[axis] = std::clamp(sources.low[axis], box_.low[axis], box_.high[axis]);
+    box_.high[axis] = std::clamp(sources.high[axis], box_.low[axis], box_.high[axis]);
+  }
+  const double count = atoms_in_reach(charges, reach, targets, cell);
+  if (cell) require_room_for_images(count);
+  if (in_cells_) lay_out_cells(reach, count);
+  collect(atoms, groups, cell);
+  with_real(precision_, [&]<class Real>(Real) { pack<Real>(); });
+  estimate_visits(reach);
+  describe(term, !groups.empty());
+}
+
+// Where atoms are sparse, the cells grow until they are not many more than the atoms.
+void DirectPlan::lay_out_cells(double reach, double atoms) {
+  const Vec3 size = difference(box_.high, box_.low);
+  for (double row = reach / 2;; row *= 1.25) {
+    cell_edges_ = {row / 4, row, row};
+    Vec3 counts{};
+    for (int axis = 0; axis < 3; ++axis)
+      counts[axis] = std::floor(size[axis] / cell_edges_[axis]) + 1;
+    if (counts[0] * counts[1] * counts[2] > 2 * atoms + 4096) continue;
+    for (int axis = 0; axis < 3; ++axis) cells_[axis] = static_cast<int>(counts[axis]);
+    return;
+  }
+}
+
+void DirectPlan::collect(std::span<const Atom> atoms, std::span<const std::int32_t> groups,
+                         const std::optional<Cell>& cell) {
+  // Calls visit(n, keep) for each charged atom, which may call keep(key, position).
+  const auto sort = [&](std::size_t keys, const auto& visit) {
+    sort_.collect(atoms.size(), keys, [&](std::size_t first, std::size_t end, auto add) {
+      for (std::size_t n = first; n < end; ++n) {
+        if (atoms[n].charge == 0) continue;
+        // A point without a group has -1.
+        const std::int32_t group = groups.empty() || groups[n] < 0 ? -2 : groups[n];
+        visit(n, [&](std::uint32_t key, const Vec3& position) {
+          add(key, {{difference(position, origin_), atoms[n].charge}, group});
+        });
+      }
+    });
+  };
+  if (!in_cells_) {
+    // They keep their order. The keys only let all cores share the packing.
+    constexpr std::size_t run = 1024;
+    return sort(atoms.size() / run + 1, [&](std::size_t n, const auto& keep) {
+      keep(static_cast<std::uint32_t>(n / run), atoms[n].position);
+    });
+  }
+
+  const Vec3 inverse{1 / cell_edges_[0], 1 / cell_edges_[1], 1 / cell_edges_[2]};
+  const auto key_of = [inverse, low = box_.low, cells = cells_](const Vec3& position) {
+    const auto along = [&](int axis) {
+      return std::min(static_cast<int>((position[axis] - low[axis]) * inverse[axis]),
+                      cells[axis] - 1);
+    };
+    return static_cast<std::uint32_t>((along(2) * cells[1] + along(1)) * cells[0] + along(0));
+  };
+  const std::size_t keys = std::size_t{1} * cells_[0] * cells_[1] * cells_[2];
+  if (!cell) {
+    return sort(keys, [&](std::size_t n, const auto& keep) {
+      if (holds(box_, atoms[n].position)) keep(key_of(atoms[n].position), atoms[n].position);
+    });
+  }
+  const Periodicity periodicity(*cell);
+  const Periodicity::Window window = periodicity.window(box_);
+  sort(keys, [&](std::size_t n, const auto& keep) {
+    periodicity.for_each_image(atoms[n].position, window,
+                               [&](const Vec3& image) { keep(key_of(image), image); });
+  });
+}
+
+template <class Real>
+void DirectPlan::pack() {
+  const std::size_t width = width_;
+  const std::size_t packet_values = values_per_atom * width;
+  const std::size_t count = (sort_.count() / width + 1) * packet_values;
+  require_host_memory(static_cast<double>(count * sizeof(Real)), "sorting the atoms");
+  const std::span<Real> values = packets_.resize_for<Real>(count);
+  std::ranges::fill(values.last(packet_values), 0);
+  sort_.place([values, width](std::size_t slot, const SortedAtom& sorted) {
+    const std::size_t lane = slot & (width - 1);
+    Real* const own = &values[(slot - lane) * values_per_atom + lane];
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      const auto [rounded, lost] = in_two_parts<Real>(sorted.atom.position[axis]);
+      own[axis * width] = rounded;
+      own[(4 + axis) * width] = lost;
+    }
+    own[3 * width] = static_cast<Real>(sorted.atom.charge);
+    own[7 * width] = std::bit_cast<Real>(WordFor<Real>{sorted.group});
+  });
+}
+
+void DirectPlan::estimate_visits(double reach) {
+  const std::span<const std::uint32_t> first = first_atom();
+  usual_visits_ = most_visits_ = first.back();
+  if (!in_cells_) return;
+  std::size_t in_reach = 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    in_reach *= std::min(static_cast<int>(2 * reach / cell_edges_[axis]) + 2, cells_[axis]);
+  }
+  std::uint32_t fullest = 0;
+  for (std::size_t n = 1; n < first.size(); ++n)
+    fullest = std::max(fullest, first[n] - first[n - 1]);
+  most_visits_ = std::min(most_visits_, fullest * in_reach);
+  // A sphere is about half of its cube.
+  usual_visits_ = usual_visits_ * in_reach / (2 * first.size());
+}
+
+std::array<cl_int, 4> DirectPlan::counts() const {
+  return {cells_[0], cells_[1], cells_[2], static_cast<cl_int>(first_atom().back())};
+}
+
+void DirectPlan::describe(const DirectTerm& term, bool has_groups) {
+  const auto& [form, split, near] = term;
+  defines_ = fmt::format(" -DWIDTH={} -DTERM={} -DIN_CELLS={:d} -DGROUPS={:d}", width_,
+                         split.is_mesh_alone ? "NO_TERM" : form.kernel_term, in_cells_, has_groups);
+  const Vec3 corner = difference(box_.low, origin_);
+  const double reach = split.radius;
+  // The kernel finds its cells by the rounded coordinates alone.
+  const double margin = 1e-6 * (length(corner) + length(difference(box_.high, box_.low)) + reach);
+  const PairTerm at_zero = on_atom(form.screening);
+  constants_ = {corner[0],
+                corner[1],
+                corner[2],
+                cell_edges_[0],
+                cell_edges_[1],
+                reach + margin,
+                reach * reach,
+                1 / (reach * reach),
+                on_atom_distance * on_atom_distance,
+                form.smear > 0 ? 1 / (std::numbers::sqrt2 * form.smear) : form.screening,
+                at_zero.potential,
+                at_zero.slope};
+  if (near == nullptr) return;
+  defines_ += near_defines(near_degrees(form, split.grade));
+  constants_.insert(constants_.end(), near->factor().begin(), near->factor().end());
+  for (const double coefficient : near->offset()) constants_.push_back(coefficient / reach);
+}
+
+}  // namespace cutcp

@@ -1,0 +1,103 @@
+#include "mesh/mesh_plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "support/callbacks.hpp"
+#include "support/figures.hpp"
+
+namespace cutcp {
+
+MeshPlan::MeshPlan(ComputeDevice& device)
+    : precision_(device.precision()), spectrum_(precision_), atoms_(device.host_pool()) {}
+
+void MeshPlan::plan(const MeshLayout& layout, const Split& split, const PotentialForm& form) {
+  const auto windows = [](const MeshAxis& axis) {
+    return std::array{axis.period, axis.source_first, axis.source(), axis.target()};
+  };
+  if (!std::ranges::equal(layout.axes, layout_.axes, {}, windows, windows)) matrices_.reset();
+  layout_ = layout;
+  if (!matrices_) matrices_ = make_matrices();
+  if (near_ && !near_->suits(split, form)) near_.reset();
+  if (!near_ && split.has_near_part()) near_.emplace(split, form);
+  spectrum_.update(layout, split, form, near());
+}
+
+// These are Hartley's waves, cos + sin, in the order that kernels/convolve.cl draws. A window that
+// is longer than the period simply wraps around.
+RealTable MeshPlan::make_matrices() const {
+  const std::array<MeshTransform, 6> transforms = layout_.transforms();
+  std::vector<double> values(transforms.back().end_value());
+  for (int n = 0; n < 6; ++n) {
+    const MeshTransform& transform = transforms[n];
+    const MeshAxis& axis = layout_.axes[2 - n % 3];
+    const bool to_waves = n < 3;
+    std::vector<double> hartley(axis.period);
+    for (int phase = 0; phase < axis.period; ++phase) {
+      hartley[phase] =
+          std::numbers::sqrt2 * std::sin(std::numbers::pi * (2.0 * phase / axis.period + 0.25));
+    }
+    const int first = to_waves ? axis.source_first % axis.period + axis.period : 0;
+    for (int slot = 0; slot < axis.waves(); ++slot) {
+      const int size = axis.wave_pairs() - 1 - slot / 2;
+      const int wave = slot % 2 == 0 || size == 0 ? size : axis.period - size;
+      const double weight = size == 0 && !to_waves ? 0.5 : 1;
+      int phase = wave * first % axis.period;
+      for (int point = 0; point < (to_waves ? axis.source() : axis.target()); ++point) {
+        const std::size_t from = to_waves ? point : slot;
+        const std::size_t to = to_waves ? slot : point;
+        constexpr std::size_t panel = MeshTransform::panel;
+        values[transform.first_value + (to / panel * transform.from + from) * panel + to % panel] =
+            weight * hartley[phase];
+        phase += phase + wave < axis.period ? wave : wave - axis.period;
+      }
+    }
+  }
+  return make_table(values, precision_);
+}
+
+bool MeshPlan::is_large() const {
+  return sizes_.points + sizes_.waves > std::size_t{1'000'000'000};
+}
+
+void MeshPlan::set_atoms(std::span<const Atom> atoms, const Charges& charges,
+                         const Callbacks& callbacks) {
+  net_charge_ = charges.net;
+  sizes_ = layout_.sizes(charges.count, precision_);
+  const auto& [x, y, z] = layout_.axes;
+  if (is_large() && callbacks.warn && sizes_.total() > 2 * warned_bytes_) {
+    warned_bytes_ = sizes_.total();
+    warn(
+        callbacks,
+        fmt::format("the mesh has {} × {} × {} points and takes {} of device memory, so it may be "
+                    "slow; a larger `tolerance` makes it smaller{}",
+                    x.period, y.period, z.period, format_bytes(static_cast<double>(sizes_.total())),
+                    layout_.periodic ? "" : ", and so does removing stray atoms"));
+  }
+
+  const std::array blocks{x.source() / 8, y.source() / 8, z.source() / 8};
+  const auto find_blocks = [&, layout = layout_](std::size_t first, std::size_t end, auto add) {
+    for (const Atom& atom : atoms.subspan(first, end - first)) {
+      if (atom.charge == 0) continue;
+      const auto [interval, fraction] = layout.in_source(atom.position);
+      const auto in_block = [](int whole, double part) { return (whole & 7) + part; };
+      add((interval[2] / 8 * blocks[1] + interval[1] / 8) * blocks[0] + interval[0] / 8,
+          {{in_block(interval[0], fraction[0]), in_block(interval[1], fraction[1]),
+            in_block(interval[2], fraction[2])},
+           atom.charge});
+    }
+  };
+  sort_.collect(atoms.size(), std::size_t{1} * blocks[0] * blocks[1] * blocks[2], find_blocks);
+  with_real(precision_, [&]<class Real>(Real) {
+    const std::span sorted = atoms_.resize_for<std::array<Real, 4>>(sort_.count());
+    sort_.place([sorted](std::size_t slot, const Atom& atom) {
+      sorted[slot] = {static_cast<Real>(atom.position[0]), static_cast<Real>(atom.position[1]),
+                      static_cast<Real>(atom.position[2]), static_cast<Real>(atom.charge)};
+    });
+  });
+}
+
+}  // namespace cutcp

@@ -1,0 +1,56 @@
+// All that the host prepares for a mesh. A plan is made for an extent, is given the atoms, and is
+// then run by a DeviceMesh on each device.
+#pragma once
+
+#include <optional>
+
+#include "cutcp/callbacks.hpp"
+#include "mesh/spectrum.hpp"
+#include "support/counting_sort.hpp"
+
+namespace cutcp {
+
+/// Keeps its memory between solves, and each table for as long as that stays the same.
+class MeshPlan {
+ public:
+  /// The sorted atoms lie in that device's pool of host memory.
+  explicit MeshPlan(ComputeDevice& device);
+
+  /// The layout must be that of the split.
+  void plan(const MeshLayout& layout, const Split& split, const PotentialForm& form);
+  /// The atoms must be those that the layout was made for. A mesh that is large gets a warning, and
+  /// another only if it doubles.
+  void set_atoms(std::span<const Atom> atoms, const Charges& charges, const Callbacks& callbacks);
+
+  const MeshLayout& layout() const { return layout_; }
+  const MeshSizes& sizes() const { return sizes_; }
+  /// Whether it takes a CPU seconds.
+  bool is_large() const;
+  /// Null if the mesh sums all of the potential.
+  const NearPart* near() const { return near_ ? &*near_ : nullptr; }
+  /// What is added to every value: the potential of the wave 0, in a cell.
+  double level() const { return spectrum_.level() * net_charge_; }
+
+  /// As kernels/spread.cl takes them.
+  std::span<const std::uint32_t> first_atom() const { return sort_.first_row(); }
+  std::span<const std::byte> atoms() const { return atoms_.bytes(); }
+  /// Those of MeshLayout::transforms.
+  const RealTable& matrices() const { return matrices_; }
+  const Spectrum& spectrum() const { return spectrum_; }
+
+ private:
+  RealTable make_matrices() const;
+
+  Precision precision_;
+  MeshLayout layout_;
+  MeshSizes sizes_;
+  std::optional<NearPart> near_;
+  RealTable matrices_;
+  Spectrum spectrum_;
+  double net_charge_ = 0;
+  std::size_t warned_bytes_ = 0;
+  CountingSort<Atom> sort_;  // positions are within their block
+  TransferBuffer atoms_;
+};
+
+}  // namespace cutcp

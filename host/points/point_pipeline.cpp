@@ -1,0 +1,155 @@
+#include "points/point_pipeline.hpp"
+
+#include <algorithm>
+#include <future>
+
+#include "cutcp/error.hpp"
+#include "support/callbacks.hpp"
+
+namespace cutcp {
+namespace {
+
+std::deque<PointWorker> open(const std::vector<Device>& devices, SolverOptions options) {
+  if (devices.empty()) throw InputError("a solver needs a device, or the reference kernel");
+  // All devices read the same packets.
+  options.kernel = resolve(options.kernel, devices.front());
+  if (options.kernel != Kernel::tiled && options.kernel != Kernel::vector) {
+    throw InputError("at points, `kernel` can be auto, tiled, vector or reference");
+  }
+  std::deque<PointWorker> workers;
+  for (const Device& device : devices) workers.emplace_back(device, options);
+  return workers;
+}
+
+// The parts decide the order of the sums, so they must not depend on how the points are shared.
+std::size_t parts_for(const DirectPlan& plan, std::size_t points) {
+  const std::size_t to_fill_a_device = (plan.width() > 1 ? 1 << 6 : 1 << 18) / points;
+  // Fewer atoms than this do not repay adding up a part, and more keep one work-item too long.
+  const std::size_t worthwhile = plan.usual_visits() / 256 / plan.width();
+  const std::size_t needed = plan.most_visits() / 30'000 / plan.width() + 1;
+  return std::max(std::min({to_fill_a_device, worthwhile, std::size_t{1024}}), needed);
+}
+
+}  // namespace
+
+PointPipeline::PointPipeline(const std::vector<Device>& devices, const SolverOptions& options)
+    : workers_(open(devices, options)),
+      precision_(options.precision),
+      mesh_(workers_.front().compute()),
+      direct_(workers_.front().compute()) {}
+
+PointPipeline::~PointPipeline() {
+  for (PointWorker& worker : workers_) worker.reset();
+}
+
+// The best split that the devices have room for.
+Split PointPipeline::choose_split(const PointTask& task, const PointPlaces& places,
+                                  const Charges& charges, Methods methods) {
+  PointTargets targets = places.targets();
+  std::vector<Split> splits = point_splits(charges, targets, task.settings, precision_, methods);
+  if (task.has_groups() && (task.settings.cell || splits.front().has_mesh())) {
+    groups_.sort(task);
+    targets.group_pairs = groups_.pairs();
+    splits = point_splits(charges, targets, task.settings, precision_, methods);
+  }
+
+  MemoryLimits room = workers_.front().compute().room();
+  for (PointWorker& worker : workers_) room = tighter(room, worker.compute().room());
+  const PotentialForm form = form_of(task.settings);
+  const auto fits = [&](const Split& split) {
+    if (!split.has_mesh()) return true;  // If it does not, the upload says so.
+    const double atoms =
+        DirectPlan::expected_bytes(charges, split, targets.box, task.settings.cell, precision_);
+    // The rest is for the points.
+    const double left = 0.75 * static_cast<double>(room.total) - atoms;
+    return left > 0 &&
+           MeshLayout(split, form, charges, targets.box, task.settings.cell)
+               .fits(charges.count, precision_, {static_cast<std::uint64_t>(left), room.buffer});
+  };
+  const auto best = std::ranges::find_if(splits, fits);
+  if (best != splits.end()) return *best;
+  throw InputError(
+      "the atoms and their mesh do not fit the device; check the cell, raise `device_memory`, or "
+      "use "
+      "another `device`");
+}
+
+// Points that lie together read the same atoms and the same part of the mesh.
+void PointPipeline::sort_points(const PointTask& task, const PointPlaces& places) {
+  constexpr double points_per_cube = 32;
+  const Extent& box = places.targets().box;
+  const Vec3 size = difference(box.high, box.low);
+  std::array<int, 3> cubes{};
+  double edge = 1;
+  for (;; edge *= 1.1) {
+    for (int axis = 0; axis < 3; ++axis) cubes[axis] = static_cast<int>(size[axis] / edge) + 1;
+    if (1.0 * cubes[0] * cubes[1] * cubes[2] <= places.targets().count / points_per_cube + 1) break;
+  }
+  sort_.collect(task.points.size(), std::size_t{1} * cubes[0] * cubes[1] * cubes[2],
+                [&, inverse = 1 / edge](std::size_t first, std::size_t end, auto add) {
+                  for (std::size_t n = first; n < end; ++n) {
+                    const Vec3 offset = difference(places.of(task.points[n]), box.low);
+                    const auto along = [&](int axis) {
+                      return std::min(static_cast<int>(offset[axis] * inverse), cubes[axis] - 1);
+                    };
+                    add((along(2) * cubes[1] + along(1)) * cubes[0] + along(0),
+                        static_cast<std::uint32_t>(n));
+                  }
+                });
+  order_.resize(sort_.count());
+  sort_.place([&](std::size_t slot, std::uint32_t point) { order_[slot] = point; });
+}
+
+void PointPipeline::share_out(const PointInput& input, PointValues& values,
+                              const Callbacks& callbacks) {
+  const std::size_t each = (order_.size() + workers_.size() - 1) / workers_.size();
+  std::vector<std::future<void>> shares;
+  for (std::size_t first = 0; first < order_.size(); first += each) {
+    shares.push_back(
+        std::async(first == 0 ? std::launch::deferred : std::launch::async, [&, first] {
+          workers_[first / each].solve(
+              input, std::span(order_).subspan(first, std::min(each, order_.size() - first)),
+              values, callbacks);
+        }));
+  }
+  for (std::future<void>& share : shares) share.get();
+  for (PointWorker& worker : workers_) {
+    values.kernel_seconds = std::max(values.kernel_seconds, worker.kernel_seconds());
+  }
+}
+
+PointValues PointPipeline::solve(const PointTask& task, const Callbacks& callbacks,
+                                 Methods methods) {
+  const Callbacks in_turn = one_at_a_time(callbacks);
+  const std::optional<Cell>& cell = task.settings.cell;
+  const PotentialForm form = form_of(task.settings);
+  require_precision(form, precision_);
+  for (PointWorker& worker : workers_) worker.reset();
+  const Charges charges = charges_of(task.atoms);
+  const PointPlaces places(task, charges);
+  const Extent& box = places.targets().box;
+  split_ = choose_split(task, places, charges, methods);
+
+  PointInput input{task, places, {form, split_}};
+  if (split_.has_mesh()) {
+    mesh_.plan(MeshLayout(split_, form, charges, box, cell), split_, form);
+    mesh_.set_atoms(task.atoms, charges, in_turn);
+    for (PointWorker& worker : workers_) worker.start_mesh(mesh_, in_turn);
+    input.mesh = &mesh_;
+    input.term.near = mesh_.near();
+  }
+  if (split_.radius > 0) {
+    direct_.plan(input.term, task.atoms, task.groups.of_atoms, charges, box, cell);
+    for (PointWorker& worker : workers_) worker.upload(direct_);
+    input.direct = &direct_;
+    input.parts = parts_for(direct_, task.points.size());
+  }
+  if (task.has_groups() && (cell || split_.has_mesh())) input.groups = &groups_;
+  sort_points(task, places);
+
+  PointValues values{std::vector<double>(order_.size()), std::vector<Vec3>(order_.size())};
+  share_out(input, values, in_turn);
+  return values;
+}
+
+}  // namespace cutcp

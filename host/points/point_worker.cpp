@@ -1,0 +1,156 @@
+#include "points/point_worker.hpp"
+
+#include <algorithm>
+
+#include "support/callbacks.hpp"
+
+namespace cutcp {
+namespace {
+
+// More would only pin more of the host's memory.
+constexpr std::size_t most_batch_points = std::size_t{1} << 18;
+constexpr std::size_t points_per_chunk = 1 << 11;
+
+template <class Real>
+using FourReals = std::array<Real, 4>;
+
+}  // namespace
+
+PointWorker::PointWorker(const Device& device, const SolverOptions& options)
+    : compute_(device, options), direct_(compute_, options.work_group) {}
+
+void PointWorker::reset() noexcept {
+  room_ = compute_.room();
+  queue_.drain();
+  queue_.log() = {};
+  if (!mesh_) return;
+  mesh_->queue().drain();
+  mesh_->queue().log() = {};
+}
+
+void PointWorker::start_mesh(const MeshPlan& plan, const Callbacks& callbacks) {
+  if (!mesh_) mesh_.emplace(compute_);
+  mesh_->upload(plan, room_);
+  mesh_->spread_and_convolve(callbacks);
+  room_.total -= std::min<std::uint64_t>(mesh_->reserved_bytes(), room_.total);
+}
+
+void PointWorker::upload(const DirectPlan& plan) {
+  direct_.upload(plan, nullptr, room_, queue_);
+  room_.total -= direct_.reserved_bytes();
+}
+
+// Returns the points in a batch.
+template <class Real>
+std::size_t PointWorker::reserve(const PointInput& input, std::size_t points) {
+  const std::size_t direct_point = input.direct != nullptr ? sizeof(DirectPoint<Real>) : 0;
+  const std::size_t direct_value = input.parts * sizeof(FourReals<Real>);
+  const std::size_t mesh_point = input.mesh != nullptr ? sizeof(MeshPoint<Real>) : 0;
+  const std::size_t mesh_value = input.mesh != nullptr ? sizeof(FourReals<Real>) : 0;
+  const std::uint64_t affordable =
+      std::min(room_.total, room_.buffer) / (direct_point + direct_value + mesh_point + mesh_value);
+  const std::size_t batch = std::clamp<std::uint64_t>(
+      affordable, 1, std::min(points, most_batch_points / (input.parts / 4 + 1) + 1));
+  DeviceArray::reserve({{direct_points_.device, batch * direct_point},
+                        {direct_values_.device, batch * direct_value},
+                        {mesh_points_.device, batch * mesh_point},
+                        {mesh_values_.device, batch * mesh_value}},
+                       room_, queue_);
+  return batch;
+}
+
+template <class Real>
+void PointWorker::start_batch(const PointInput& input, std::span<const std::uint32_t> batch,
+                              const Callbacks& callbacks) {
+  const std::size_t count = batch.size();
+  const std::size_t direct_count = input.direct != nullptr ? count : 0;
+  const std::size_t mesh_count = input.mesh != nullptr ? count : 0;
+  const std::span direct_points = direct_points_.host.resize_for<DirectPoint<Real>>(direct_count);
+  const std::span mesh_points = mesh_points_.host.resize_for<MeshPoint<Real>>(mesh_count);
+  const PointTask& task = input.task;
+  in_chunks(count, points_per_chunk, [&](std::size_t first, std::size_t end) {
+    for (std::size_t n = first; n < end; ++n) {
+      const Vec3 position = input.places.of(task.points[batch[n]]);
+      if (input.mesh != nullptr) mesh_points[n] = {input.mesh->layout(), position};
+      if (input.direct == nullptr) continue;
+      direct_points[n] = {difference(position, input.direct->origin()),
+                          task.has_groups() ? task.groups.of_points[batch[n]] : -1};
+    }
+  });
+
+  const auto download = [&](Mirrored& values, std::size_t items) {
+    queue_.download(values.device.buffer(), values.host.resize(items * sizeof(FourReals<Real>)));
+  };
+  if (input.direct != nullptr) {
+    queue_.upload(direct_points_.device.buffer(), direct_points_.host.bytes());
+    direct_.sum_at_points(direct_points_.device.buffer(), count, input.parts,
+                          direct_values_.device.buffer(), queue_, callbacks);
+    download(direct_values_, count * input.parts);
+  }
+  if (input.mesh != nullptr) {
+    queue_.upload(mesh_points_.device.buffer(), mesh_points_.host.bytes());
+    mesh_->interpolate_points(mesh_points_.device.buffer(), count, mesh_values_.device.buffer(),
+                              queue_);
+    download(mesh_values_, count);
+  }
+  queue_.flush();
+}
+
+template <class Real>
+void PointWorker::add_batch(const PointInput& input, std::span<const std::uint32_t> batch,
+                            PointValues& values) {
+  const auto* const parts =
+      reinterpret_cast<const FourReals<Real>*>(direct_values_.host.bytes().data());
+  const auto* const smooth =
+      reinterpret_cast<const FourReals<Real>*>(mesh_values_.host.bytes().data());
+  in_chunks(batch.size(), points_per_chunk, [&](std::size_t first, std::size_t end) {
+    for (std::size_t n = first; n < end; ++n) {
+      Vec3 field = values.field[batch[n]];
+      double potential = values.potential[batch[n]];
+      for (const FourReals<Real>& part : std::span(parts + n * input.parts, input.parts)) {
+        for (int axis = 0; axis < 3; ++axis) field[axis] += part[axis];
+        potential += part[3];
+      }
+      if (input.mesh != nullptr) {
+        for (int along = 0; along < 3; ++along) {
+          const Vec3& gradient = input.mesh->layout().axes[along].gradient;
+          for (int axis = 0; axis < 3; ++axis) field[axis] -= smooth[n][along] * gradient[axis];
+        }
+        potential += smooth[n][3] + input.mesh->level();
+      }
+      values.field[batch[n]] = field;
+      values.potential[batch[n]] = potential;
+    }
+  });
+}
+
+void PointWorker::solve(const PointInput& input, std::span<const std::uint32_t> order,
+                        PointValues& values, const Callbacks& callbacks) {
+  with_real(compute_.precision(), [&]<class Real>(Real) {
+    const std::size_t size = reserve<Real>(input, order.size());
+    for (std::size_t first = 0; first < order.size(); first += size) {
+      stop_if_cancelled(callbacks);
+      const std::span batch = order.subspan(first, std::min(size, order.size() - first));
+      start_batch<Real>(input, batch, callbacks);
+      if (input.groups != nullptr) {
+        in_chunks(batch.size(), points_per_chunk / 4, [&](std::size_t from, std::size_t end) {
+          for (std::size_t n = from; n < end; ++n)
+            input.groups->correct(batch[n], input.term, values);
+        });
+      }
+      queue_.finish();
+      add_batch<Real>(input, batch, values);
+    }
+  });
+}
+
+double PointWorker::kernel_seconds() {
+  opencl::CommandLog log = queue_.log();
+  if (mesh_) {
+    mesh_->queue().finish();
+    log.append(mesh_->queue().log());
+  }
+  return opencl::busy_seconds(log.kernels);
+}
+
+}  // namespace cutcp
