@@ -31,16 +31,12 @@ cxxopts::Options parser_for(std::span<const OptionGroup> groups) {
   return parser;
 }
 
-std::string long_name(const Option& option) {
-  return option.name.substr(option.name.find(',') + 1);
-}
-
 [[noreturn]] void reject_option(const std::string& command, std::span<const OptionGroup> groups,
                                 const std::string& word) {
   std::vector<std::string> known;
   for (const OptionGroup& group : groups) {
     for (const Option& option : group.options)
-      known.push_back(fmt::format("--{}", long_name(option)));
+      known.push_back(fmt::format("--{}", option.long_name()));
   }
   const std::string name = word.substr(0, word.find('='));
   const std::optional<std::string> meant = closest(name, known);
@@ -53,7 +49,7 @@ void reject_single_dashes(const std::string& command, std::span<const OptionGrou
                           const std::string& word) {
   for (const OptionGroup& group : groups) {
     for (const Option& option : group.options) {
-      if (word.substr(0, word.find('=')) == fmt::format("-{}", long_name(option))) {
+      if (word.substr(0, word.find('=')) == fmt::format("-{}", option.long_name())) {
         reject_option(command, groups, word);
       }
     }
@@ -131,7 +127,7 @@ Arguments::Arguments(const std::string& command, std::span<const OptionGroup> gr
       values_[pair.key()].push_back(pair.value());
     for (const OptionGroup& group : groups) {
       for (const Option& option : group.options) {
-        const std::string name = long_name(option);
+        const std::string name = option.long_name();
         if (option.value.empty() && !parsed[name].as<bool>()) values_.erase(name);
       }
     }

@@ -16,6 +16,10 @@ struct Option {
   std::string value;  ///< what the help calls its value; empty for a flag
   std::string help;
   std::string bare_value;  ///< if given, the value may be left out, and needs an = otherwise
+
+  std::string long_name() const { return name.substr(name.find(',') + 1); }
+  /// Whether its value is the path of a file to write.
+  bool names_output() const { return value == "OUT"; }
 };
 
 struct OptionGroup {

@@ -8,6 +8,7 @@
 #include "cutcp/bench/compare.hpp"
 #include "support/output_file.hpp"
 #include "support/process.hpp"
+#include "support/terminal.hpp"
 #include "support/text.hpp"
 
 namespace cutcp::cli {
@@ -64,6 +65,9 @@ bench::BenchmarkJob job_from(const Invocation& invocation, const std::vector<std
 
 // An interrupt is the usual way to end a long load early, so it must not lose what was measured.
 bench::Report measure(const Invocation& invocation, const bench::BenchmarkJob& job) {
+  // A kernel or a driver may print, too.
+  std::optional<OutputDiversion> diversion;
+  if (invocation.console.output_is_taken) diversion.emplace();
   ProgressLine line(invocation.console);
   Callbacks callbacks = line.callbacks();
   callbacks.cancelled = interrupted;
@@ -139,6 +143,7 @@ Exit run_bench(const Invocation& invocation) {
   std::vector<std::string> names = arguments.operands();
   if (names.empty()) names = {arguments.has("smoke") ? "water:6" : "water:100"};
   if (invocation.cluster.leads()) check_outputs(paths_from(arguments, {"json", "csv"}), names);
+  invocation.console.warn(csv_name_warning(arguments.text("csv")));
 
   const bench::Report report = measure(invocation, job_from(invocation, names));
   if (!invocation.cluster.leads()) return Exit::done;

@@ -44,6 +44,7 @@ Exit run_compare(const Invocation& invocation) {
     for (const auto& file : bench::result_files(name)) inputs.push_back(file.string());
   }
   check_outputs(paths_from(arguments, {"html", "json", "csv", "markdown", "junit"}), inputs);
+  invocation.console.warn(csv_name_warning(arguments.text("csv")));
   for (const std::string& name : arguments.operands()) job.sides.push_back(bench::read_side(name));
 
   const bench::Comparison comparison = bench::compare(job);

@@ -61,6 +61,10 @@ void complain(std::string_view kind, const std::string& message) {
 
 void Console::print(std::string_view text) const {
   if (!leads) return;
+  if (output_is_taken) {
+    std::fwrite(text.data(), 1, text.size(), stderr);
+    return;
+  }
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw SystemError("cannot write to standard output");
   }
@@ -71,7 +75,7 @@ void Console::summarize(std::string_view title, const std::string& text) const {
 }
 
 void Console::warn(const std::string& message) const {
-  if (leads) complain("warning", message);
+  if (leads && !message.empty()) complain("warning", message);
 }
 
 WarningHandler Console::warnings() const {

@@ -20,11 +20,14 @@ void complain(std::string_view kind, const std::string& message);
 struct Console {
   bool leads = true;
   bool quiet = false;
+  bool output_is_taken =
+      false;  ///< standard output holds a file, so all text goes to standard error
 
   /// What the command was run for. --quiet leaves it.
   void print(std::string_view text) const;
   /// One line of a summary. --quiet drops it.
   void summarize(std::string_view title, const std::string& text) const;
+  /// An empty message is no warning.
   void warn(const std::string& message) const;
   WarningHandler warnings() const;
 };

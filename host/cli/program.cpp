@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <new>
 
 #include "cutcp/bench/benchmark.hpp"
 #include "cutcp/trajectory.hpp"
 #include "cutcp/version.hpp"
+#include "support/output_file.hpp"
 #include "support/terminal.hpp"
 
 namespace cutcp::cli {
@@ -25,6 +27,8 @@ std::string overview(const std::string& program) {
   return text + fmt::format(
                     "\nExamples:\n  {0} bench\n  {0} map protein.pqr -o protein.dx\n\n"
                     "`{0} COMMAND --help` lists a command's options.\n"
+                    "An output called - is standard output; the summary then goes to standard "
+                    "error.\n"
                     "Exit status: 0 done, 1 a wrong result or a regression, 2 bad usage or input, "
                     "3 a device or\nsystem failure.\n",
                     program);
@@ -58,8 +62,22 @@ Command find_command(const std::string& program, const std::string& name) {
                                program));
 }
 
+bool writes_standard_output(const Command& command, const Arguments& arguments) {
+  std::vector<std::string> paths;
+  for (const OptionGroup& group : command.options) {
+    for (const Option& option : group.options) {
+      if (!option.names_output()) continue;
+      std::ranges::copy(arguments.texts(option.long_name()), std::back_inserter(paths));
+    }
+  }
+  if (arguments.has("every") && std::ranges::count(paths, "-") > 0) {
+    throw InputError("--every writes numbered files, so its outputs cannot be standard output");
+  }
+  return std::ranges::any_of(paths, is_standard_output);
+}
+
 Exit dispatch(const std::string& program, std::vector<std::string> words, const Cluster& cluster) {
-  const Console console{.leads = cluster.leads()};
+  Console console{.leads = cluster.leads()};
   if (words.empty()) throw InputError("a command is needed\n\n" + overview(program));
   if (words[0] == serve_word) {
     bench::serve_benchmark();
@@ -86,7 +104,9 @@ Exit dispatch(const std::string& program, std::vector<std::string> words, const 
     return Exit::done;
   }
   if (command.ranks == Ranks::leader && !cluster.leads()) return Exit::done;
-  return command.run({arguments, {cluster.leads(), arguments.has("quiet")}, cluster});
+  console.quiet = arguments.has("quiet");
+  console.output_is_taken = writes_standard_output(command, arguments);
+  return command.run({arguments, console, cluster});
 }
 
 }  // namespace

@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "cutcp/workload.hpp"
 #include "jobs/messages.hpp"
 #include "opencl/selection.hpp"
 #include "support/callbacks.hpp"
+#include "support/input_file.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
 
@@ -125,12 +127,17 @@ void check_outputs(std::span<const std::string> outputs, std::span<const std::st
   std::set<std::filesystem::path> written;
   for (const std::string& output : outputs) {
     OutputFile::check(output);
-    if (!written.insert(identity(output)).second) {
+    const std::string path = output == "-" ? "/dev/stdout" : output;
+    if (!written.insert(identity(path)).second) {
       throw InputError(fmt::format("'{}' is given as an output twice", output));
+    }
+    if (std::ranges::count(inputs, "-") > 0 && feeds_standard_input(path)) {
+      throw InputError(
+          fmt::format("the output '{}' would replace the input, which is read from it", output));
     }
   }
   for (const std::string& input : inputs) {
-    if (!input.empty() && written.contains(identity(input))) {
+    if (!input.empty() && input != "-" && written.contains(identity(input))) {
       throw InputError(fmt::format("an output would replace the input '{}'", input));
     }
   }

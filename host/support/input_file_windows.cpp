@@ -1,7 +1,9 @@
 #include <fcntl.h>
 #include <io.h>
+#include <windows.h>
 
 #include <cerrno>
+#include <string>
 
 #include "support/input_file.hpp"
 
@@ -10,6 +12,16 @@ namespace cutcp {
 bool can_read(const std::filesystem::path& path) {
   constexpr int read_permission = 4;
   return _waccess(path.c_str(), read_permission) == 0;
+}
+
+bool feeds_standard_input(const std::filesystem::path& path) {
+  constexpr DWORD longest_path = 32768;
+  std::wstring name(longest_path, L'\0');
+  HANDLE input = GetStdHandle(STD_INPUT_HANDLE);
+  if (GetFileType(input) != FILE_TYPE_DISK) return false;
+  name.resize(GetFinalPathNameByHandleW(input, name.data(), longest_path, FILE_NAME_NORMALIZED));
+  std::error_code absent;
+  return std::filesystem::equivalent(name, path, absent);
 }
 
 InputFile open_input(const std::filesystem::path& path) {

@@ -14,7 +14,8 @@ namespace cutcp {
 /// without unnamed files get a hidden one, which only a signal leaves behind. Windows gets one that
 /// is marked for deletion.
 ///
-/// Symbolic links are followed. Devices, pipes and /dev/stdout are written in place.
+/// Symbolic links are followed. Devices, pipes and "-", which is standard output, are written in
+/// place.
 /// Nothing is buffered, so write large pieces. A failed write throws SystemError.
 class OutputFile {
  public:
@@ -52,6 +53,9 @@ class OutputFile {
   std::filesystem::path hidden_;  ///< the file's name until then, if it has one
   int descriptor_ = -1;
 };
+
+/// Whether this is "-", or the system's own name for standard output.
+bool is_standard_output(const std::filesystem::path& path);
 
 /// Writes a whole file.
 void write_file(const std::filesystem::path& path, std::string_view content);

@@ -31,7 +31,7 @@ fs::path folder_of(const fs::path& path) {
 
 bool names_descriptor(const fs::path& path) {
   std::error_code ignored;
-  return fs::equivalent(folder_of(path), "/dev/fd", ignored);
+  return folder_of(path) == "/dev/fd" || fs::equivalent(folder_of(path), "/dev/fd", ignored);
 }
 
 // The last link may dangle. One in /dev/fd is not followed: the file behind it is open already.
@@ -46,6 +46,7 @@ fs::path follow_links(fs::path path) {
 // The regular file that the output creates or replaces, or nothing if it is written in place.
 std::optional<fs::path> find_target(const fs::path& path) {
   if (path.empty()) throw InputError("the name of an output file is empty");
+  if (path == "-") return std::nullopt;
   struct stat status {};
   const bool exists = stat(path.c_str(), &status) == 0;
   if (!exists && errno != ENOENT) fail<InputError>(path);  // also a loop of links
@@ -76,7 +77,7 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
 }
 
 void OutputFile::open_in_place() {
-  const fs::path file = follow_links(path_);
+  const fs::path file = path_ == "-" ? "/dev/fd/1" : follow_links(path_);
   // A duplicate shares its position with the shell's redirection, so neither overwrites the other.
   descriptor_ = names_descriptor(file)
                     ? fcntl(std::atoi(file.filename().c_str()), F_DUPFD_CLOEXEC, 0)

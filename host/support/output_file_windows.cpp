@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <random>
 #include <system_error>
 #include <utility>
@@ -27,9 +28,9 @@ std::error_code last_error() {
   return {static_cast<int>(GetLastError()), std::system_category()};
 }
 
-// Such as NUL, CON or a named pipe.
+// Such as standard output, NUL, CON or a named pipe.
 bool is_device(const fs::path& path) {
-  return fs::absolute(path).native().starts_with(LR"(\\.\)");
+  return path == "-" || fs::absolute(path).native().starts_with(LR"(\\.\)");
 }
 
 // While the mark is set, the file goes when it is closed, however the process ends.
@@ -51,8 +52,10 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
 }
 
 void OutputFile::open_in_place() {
-  descriptor_ = _wopen(path_.c_str(), _O_WRONLY | _O_BINARY | _O_NOINHERIT);
+  descriptor_ =
+      path_ == "-" ? _dup(_fileno(stdout)) : _wopen(path_.c_str(), _O_WRONLY | _O_NOINHERIT);
   if (descriptor_ < 0) fail<InputError>(path_);
+  _setmode(descriptor_, _O_BINARY);
 }
 
 void OutputFile::open_beside_target() {

@@ -12,4 +12,16 @@ std::optional<int> error_terminal_width();
 /// failed write like any other, and Windows's console takes UTF-8 and redraws lines.
 void prepare_output();
 
+/// While it lives, all that this process and its new children print goes to standard error.
+class OutputDiversion {
+ public:
+  OutputDiversion();
+  ~OutputDiversion();
+  OutputDiversion(const OutputDiversion&) = delete;
+  OutputDiversion& operator=(const OutputDiversion&) = delete;
+
+ private:
+  int saved_;  // a duplicate of the true standard output
+};
+
 }  // namespace cutcp

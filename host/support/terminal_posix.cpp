@@ -1,9 +1,11 @@
 #include "support/terminal.hpp"
 
+#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdio>
 
 namespace cutcp {
 
@@ -16,6 +18,17 @@ std::optional<int> error_terminal_width() {
 
 void prepare_output() {
   std::signal(SIGXFSZ, SIG_IGN);
+}
+
+OutputDiversion::OutputDiversion() : saved_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)) {
+  if (saved_ >= 0) dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+OutputDiversion::~OutputDiversion() {
+  if (saved_ < 0) return;
+  std::fflush(stdout);
+  dup2(saved_, STDOUT_FILENO);
+  close(saved_);
 }
 
 }  // namespace cutcp

@@ -1,4 +1,7 @@
+#include <io.h>
 #include <windows.h>
+
+#include <cstdio>
 
 #include "support/terminal.hpp"
 
@@ -16,6 +19,17 @@ void prepare_output() {
   if (DWORD mode = 0; GetConsoleMode(errors, &mode)) {
     SetConsoleMode(errors, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
   }
+}
+
+OutputDiversion::OutputDiversion() : saved_(_dup(_fileno(stdout))) {
+  if (saved_ >= 0) _dup2(_fileno(stderr), _fileno(stdout));
+}
+
+OutputDiversion::~OutputDiversion() {
+  if (saved_ < 0) return;
+  std::fflush(stdout);
+  _dup2(saved_, _fileno(stdout));
+  _close(saved_);
 }
 
 }  // namespace cutcp

@@ -71,6 +71,7 @@ struct DeviceChoice {
 CUTCP_API DeviceChoice choose_devices(const DeviceOptions& options, const Cluster& cluster = {});
 
 /// Throws InputError if an output cannot be written, is given twice, or would replace an input.
+/// "-" stands for standard output among the outputs, and for standard input among the inputs.
 CUTCP_API void check_outputs(std::span<const std::string> outputs,
                              std::span<const std::string> inputs);
 

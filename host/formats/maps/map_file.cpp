@@ -27,6 +27,8 @@ constexpr std::array formats{
 
 // `name` is a path, or just an extension.
 const Format& format_of(std::string_view name) {
+  // OpenDX is text, and is written only once the whole map is there and has passed its check.
+  if (name == "-") name = ".dx";
   for (const Format& format : formats) {
     if (ends_with_word(name, format.extension)) return format;
   }
@@ -129,6 +131,15 @@ class MapWriter::Impl {
 void check_map_path(const std::filesystem::path& path) {
   format_of(path.string());
   OutputFile::check(path);
+}
+
+std::string csv_name_warning(const std::string& path) {
+  for (const Format& format : formats) {
+    if (!ends_with_word(path, format.extension)) continue;
+    return fmt::format("'{}' gets a CSV table, although {} is the extension of a map; name it .csv",
+                       path, format.extension);
+  }
+  return "";
 }
 
 MapWriter::MapWriter(const std::filesystem::path& path, const Lattice& lattice, Precision precision,
