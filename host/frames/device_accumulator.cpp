@@ -27,6 +27,7 @@ DeviceAccumulator::DeviceAccumulator(const StatisticsTask& task, const std::vect
   plan(pipeline_.prepare({}, task.lattice,
                          task.settings.is_full_range() ? Settings{} : task.settings, room_));
   pipeline_.build_for(task.settings);
+  pipeline_.set_instruments({.poison = options.poison, .self_test = true});
   for (std::size_t block = 0; block < block_planes_.size(); ++block) {
     blocks_.emplace_back(pipeline_.workers()[worker_of(block)], task, block_planes_[block]);
   }

@@ -21,6 +21,14 @@ std::deque<PointWorker> open(const std::vector<Device>& devices, SolverOptions o
   return workers;
 }
 
+PointValues zeros(std::size_t points) {
+  return {std::vector<double>(points), std::vector<Vec3>(points)};
+}
+
+bool needs_own_groups(const PointTask& task, const Split& split) {
+  return task.has_groups() && (task.settings.cell || split.has_mesh());
+}
+
 // The parts decide the order of the sums, so they must not depend on how the points are shared.
 std::size_t parts_for(const DirectPlan& plan, std::size_t points) {
   const std::size_t to_fill_a_device = (plan.width() > 1 ? 1 << 6 : 1 << 18) / points;
@@ -35,11 +43,13 @@ std::size_t parts_for(const DirectPlan& plan, std::size_t points) {
 PointPipeline::PointPipeline(const std::vector<Device>& devices, const SolverOptions& options)
     : workers_(open(devices, options)),
       precision_(options.precision),
+      kernel_(resolve(options.kernel, devices.front())),
+      self_tests_(options),
       mesh_(workers_.front().compute()),
       direct_(workers_.front().compute()) {}
 
 PointPipeline::~PointPipeline() {
-  for (PointWorker& worker : workers_) worker.reset();
+  for (PointWorker& worker : workers_) worker.reset({});
 }
 
 // The best split that the devices have room for.
@@ -47,7 +57,7 @@ Split PointPipeline::choose_split(const PointTask& task, const PointPlaces& plac
                                   const Charges& charges, Methods methods) {
   PointTargets targets = places.targets();
   std::vector<Split> splits = point_splits(charges, targets, task.settings, precision_, methods);
-  if (task.has_groups() && (task.settings.cell || splits.front().has_mesh())) {
+  if (needs_own_groups(task, splits.front())) {
     groups_.sort(task);
     targets.group_pairs = groups_.pairs();
     splits = point_splits(charges, targets, task.settings, precision_, methods);
@@ -118,23 +128,15 @@ void PointPipeline::share_out(const PointInput& input, PointValues& values,
   }
 }
 
-PointValues PointPipeline::solve(const PointTask& task, const Callbacks& callbacks,
-                                 Methods methods) {
-  const Callbacks in_turn = one_at_a_time(callbacks);
+PointInput PointPipeline::start(const PointTask& task, const PointPlaces& places,
+                                const Charges& charges, const Callbacks& callbacks) {
   const std::optional<Cell>& cell = task.settings.cell;
-  const PotentialForm form = form_of(task.settings);
-  require_precision(form, precision_);
-  for (PointWorker& worker : workers_) worker.reset();
-  const Charges charges = charges_of(task.atoms);
-  const PointPlaces places(task, charges);
   const Extent& box = places.targets().box;
-  split_ = choose_split(task, places, charges, methods);
-
-  PointInput input{task, places, {form, split_}};
+  PointInput input{task, places, {form_of(task.settings), split_}};
   if (split_.has_mesh()) {
-    mesh_.plan(MeshLayout(split_, form, charges, box, cell), split_, form);
-    mesh_.set_atoms(task.atoms, charges, in_turn);
-    for (PointWorker& worker : workers_) worker.start_mesh(mesh_, in_turn);
+    mesh_.plan(MeshLayout(split_, input.term.form, charges, box, cell), split_, input.term.form);
+    mesh_.set_atoms(task.atoms, charges, callbacks);
+    for (PointWorker& worker : workers_) worker.start_mesh(mesh_, callbacks);
     input.mesh = &mesh_;
     input.term.near = mesh_.near();
   }
@@ -144,10 +146,58 @@ PointValues PointPipeline::solve(const PointTask& task, const Callbacks& callbac
     input.direct = &direct_;
     input.parts = parts_for(direct_, task.points.size());
   }
-  if (task.has_groups() && (cell || split_.has_mesh())) input.groups = &groups_;
   sort_points(task, places);
+  return input;
+}
 
-  PointValues values{std::vector<double>(order_.size()), std::vector<Vec3>(order_.size())};
+// The points are some of the case's atoms, so each sits on one.
+void PointPipeline::self_test(const PointTask& task) {
+  const SelfTestCase test(split_, task.settings);
+  std::vector<Vec3> points(50);
+  for (std::size_t n = 0; n < points.size(); ++n) points[n] = test.atoms[n].position;
+  std::vector<std::int32_t> groups(task.has_groups() ? test.atoms.size() : 0);
+  for (std::size_t n = 0; n < groups.size(); ++n) groups[n] = static_cast<std::int32_t>(n / 3) - 1;
+  const PointTask small{test.atoms,
+                        points,
+                        test.settings,
+                        {groups, std::span(groups).first(std::min(groups.size(), points.size()))}};
+  const Charges charges = charges_of(test.atoms);
+  const PointPlaces places(small, charges);
+  for (PointWorker& worker : workers_) worker.reset(SelfTestCase::room);
+  PointInput input = start(small, places, charges, {});
+  OwnGroups own_groups;
+  if (needs_own_groups(small, split_)) {
+    own_groups.sort(small);
+    input.groups = &own_groups;
+  }
+  for (PointWorker& worker : workers_) {
+    PointValues values = zeros(points.size());
+    worker.solve(input, order_, values, {});
+    // The split may be one for a cell, which is not made for the bound of open boundaries.
+    const PointVerification outcome =
+        verify_points(test.atoms, points, values, test.settings, small.groups, precision_);
+    const double allowed = std::max(input.term.form.tolerance, 1e-5);
+    if (outcome.worst_share_of_bound == HUGE_VAL || outcome.potential_l2_error > allowed ||
+        outcome.field_l2_error > allowed) {
+      fail_self_test(worker.compute().device(), kernel_);
+    }
+  }
+}
+
+PointValues PointPipeline::solve(const PointTask& task, const Callbacks& callbacks,
+                                 Methods methods) {
+  const Callbacks in_turn = one_at_a_time(callbacks);
+  const PotentialForm form = form_of(task.settings);
+  require_precision(form, precision_);
+  const Charges charges = charges_of(task.atoms);
+  const PointPlaces places(task, charges);
+  split_ = choose_split(task, places, charges, methods);
+  self_tests_.run_once(split_, form, task.has_groups(), [&] { self_test(task); });
+
+  for (PointWorker& worker : workers_) worker.reset(worker.compute().room());
+  PointInput input = start(task, places, charges, in_turn);
+  if (needs_own_groups(task, split_)) input.groups = &groups_;
+  PointValues values = zeros(task.points.size());
   share_out(input, values, in_turn);
   return values;
 }

@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "compute/self_test.hpp"
 #include "points/point_worker.hpp"
 
 namespace cutcp {
@@ -25,11 +26,16 @@ class PointPipeline {
  private:
   Split choose_split(const PointTask& task, const PointPlaces& places, const Charges& charges,
                      Methods methods);
+  PointInput start(const PointTask& task, const PointPlaces& places, const Charges& charges,
+                   const Callbacks& callbacks);
+  void self_test(const PointTask& task);
   void sort_points(const PointTask& task, const PointPlaces& places);
   void share_out(const PointInput& input, PointValues& values, const Callbacks& callbacks);
 
   std::deque<PointWorker> workers_;
   Precision precision_;
+  Kernel kernel_;
+  SelfTests self_tests_;
   Split split_;
   MeshPlan mesh_;
   DirectPlan direct_;

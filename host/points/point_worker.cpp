@@ -19,8 +19,8 @@ using FourReals = std::array<Real, 4>;
 PointWorker::PointWorker(const Device& device, const SolverOptions& options)
     : compute_(device, options), direct_(compute_, options.work_group) {}
 
-void PointWorker::reset() noexcept {
-  room_ = compute_.room();
+void PointWorker::reset(MemoryLimits room) noexcept {
+  room_ = room;
   queue_.drain();
   queue_.log() = {};
   if (!mesh_) return;

@@ -27,8 +27,9 @@ class PointWorker {
 
   ComputeDevice& compute() { return compute_; }
 
-  /// Waits for all that an earlier solve has left in the queues, and clears their logs.
-  void reset() noexcept;
+  /// Waits for all that an earlier solve has left in the queues, and clears their logs. The next
+  /// solve may use this room.
+  void reset(MemoryLimits room) noexcept;
   /// These two return while the device works.
   void start_mesh(const MeshPlan& plan, const Callbacks& callbacks);
   void upload(const DirectPlan& plan);

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "cutcp/error.hpp"
+#include "cutcp/verify.hpp"
 #include "model/reference.hpp"
 #include "solver/mesh_fit.hpp"
 #include "solver/ordered_sink.hpp"
@@ -30,7 +31,8 @@ std::size_t map_bytes(const Lattice& lattice, Precision precision) {
 
 Pipeline::Pipeline(const std::vector<Device>& devices, const SolverOptions& options)
     : precision_(options.precision),
-      instruments_{.poison = options.poison},
+      kernel_(options.kernel),
+      self_tests_(options),
       bins_(options.precision, [this](std::size_t bytes) { return bin_memory_->resize(bytes); }) {
   if (options.kernel == Kernel::reference) return;
   if (devices.empty()) throw InputError("a solver needs a device, or the reference kernel");
@@ -129,25 +131,53 @@ void Pipeline::upload_direct_sum(const Task& task, SolveInput& input) {
   input.has_direct_sum = true;
 }
 
-SolveInput Pipeline::prepare(std::span<const Atom> atoms, const Lattice& lattice,
-                             const Settings& settings, MemoryLimits room,
-                             const Callbacks& callbacks) {
-  lattice.validate();
-  settings.validate();
-  host_times_ = {};
-  const Stopwatch stopwatch;
-  Task task{atoms, settings, form_of(settings)};
-  require_precision(task.form, precision_);
-  if (!task.form.has_cutoff()) task.charges = charges_of(atoms);
-  split_ = map_split(task.charges, lattice, settings, instruments_.methods);
-
-  SolveInput input{lattice, precision_, settings.exclusion_radius(), room};
+SolveInput Pipeline::start(const Task& task, const Lattice& lattice, MemoryLimits room,
+                           const Callbacks& callbacks) {
+  SolveInput input{lattice, precision_, task.settings.exclusion_radius(), room};
   if (split_.has_mesh()) start_meshes(task, input, callbacks);
   if (split_.by_regions) {
     bin(task, input);
   } else if (split_.radius > 0) {
     upload_direct_sum(task, input);
   }
+  return input;
+}
+
+void Pipeline::self_test(const Task& task) {
+  const SelfTestCase test(split_, task.settings);
+  const SolveInput input = start({test.atoms, test.settings, task.form, charges_of(test.atoms)},
+                                 test.lattice, SelfTestCase::room, {});
+  const PlaneRange all = test.lattice.planes();
+  for (std::size_t n = 0; n < devices_.size(); ++n) {
+    Worker& worker = workers_[n];
+    worker.reserve(input.sizes({&all, 1}), input.room);
+    const std::span<std::byte> values = worker.staging(map_bytes(test.lattice, precision_));
+    std::ranges::fill(values, poison_byte);
+    worker.solve(input, all, values, {.poison = true});
+    Verifier verifier(test.atoms, test.lattice, test.settings, Coverage::all);
+    verifier.check(Slab::view(test.lattice, all, precision_, values.data()));
+    if (!verifier.result().passed()) fail_self_test(worker.compute().device(), kernel_);
+  }
+}
+
+SolveInput Pipeline::prepare(std::span<const Atom> atoms, const Lattice& lattice,
+                             const Settings& settings, MemoryLimits room,
+                             const Callbacks& callbacks) {
+  lattice.validate();
+  settings.validate();
+  Stopwatch stopwatch;
+  Task task{atoms, settings, form_of(settings)};
+  require_precision(task.form, precision_);
+  if (!task.form.has_cutoff()) task.charges = charges_of(atoms);
+  split_ = map_split(task.charges, lattice, settings, instruments_.methods);
+  if (instruments_.self_test) {
+    self_tests_.run_once(split_, task.form, false, [&] {
+      self_test(task);
+      stopwatch = {};
+    });
+  }
+  host_times_ = {};
+  const SolveInput input = start(task, lattice, room, callbacks);
   host_times_.binning = stopwatch.seconds() - host_times_.kernel_by_host;
   return input;
 }

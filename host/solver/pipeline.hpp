@@ -7,6 +7,7 @@
 #include <functional>
 #include <span>
 
+#include "compute/self_test.hpp"
 #include "cutcp/solver.hpp"
 #include "solver/worker.hpp"
 
@@ -67,6 +68,9 @@ class Pipeline {
     Charges charges;
   };
 
+  void self_test(const Task& task);
+  SolveInput start(const Task& task, const Lattice& lattice, MemoryLimits room,
+                   const Callbacks& callbacks);
   void start_meshes(const Task& task, SolveInput& input, const Callbacks& callbacks);
   void bin(const Task& task, SolveInput& input);
   void upload_direct_sum(const Task& task, SolveInput& input);
@@ -75,7 +79,9 @@ class Pipeline {
                  const std::function<void()>& on_failure);
 
   Precision precision_;
+  Kernel kernel_;
   Instruments instruments_;
+  SelfTests self_tests_;
   SolveTimes host_times_;
   std::deque<MapDevice> devices_;
   std::optional<CellGrid> grid_;

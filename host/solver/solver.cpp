@@ -12,7 +12,9 @@ class Solver::Impl : public Pipeline {
 Solver::Solver(const Device& device, const SolverOptions& options)
     : Solver(std::vector{device}, options) {}
 Solver::Solver(const std::vector<Device>& devices, const SolverOptions& options)
-    : impl_(std::make_unique<Impl>(devices, options)) {}
+    : impl_(std::make_unique<Impl>(devices, options)) {
+  impl_->set_instruments({.poison = options.poison, .self_test = true});
+}
 Solver::~Solver() = default;
 Solver::Solver(Solver&&) noexcept = default;
 Solver& Solver::operator=(Solver&&) noexcept = default;

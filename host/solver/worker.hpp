@@ -33,6 +33,8 @@ struct Instruments {
   /// Runs one command at a time, and times the kernels by the host's clock as well.
   bool serial = false;
   Methods methods = Methods::all;
+  /// Tests each built-in program before its first use. A benchmark checks every solve instead.
+  bool self_test = false;
 };
 
 class Worker {

@@ -36,6 +36,14 @@ class Failures(ProgramTest):
         self.refuses("the map is wrong", "map", "water:20", "--device-memory", "200K", "--verify",
                      "-o", "a.npy", status=1, env=fault("idle 4"))
 
+    def test_a_kernel_that_fails_its_self_test(self):
+        for words in (["map", "water:8", "-o"], ["frames", "water:8", "--mean"],
+                      ["map", "water:14", "--potential", "coulomb", "-o"],
+                      ["points", "water:8", "--atoms", "all", "-o"]):
+            self.refuses("another --kernel, --portable, another --device", *words,
+                         "a.csv" if words[0] == "points" else "a.npy",
+                         status=3, env=fault("skip 1"))
+
     def test_a_file_that_cannot_grow(self):
         # The limit also holds for the driver's own files, which are far smaller.
         program = shlex.quote(str(BIN / "cutcp"))

@@ -1,4 +1,4 @@
-// How a map is cut into slabs and launches.
+// How a map is cut into slabs, regions and launches.
 #include <gmock/gmock.h>
 
 #include <cstdint>
@@ -55,6 +55,36 @@ TEST(SlabPlan, CoversTheRangesWithinTheLimits) {
   }
   EXPECT_THAT([&] { plan({60'000, plenty}); }, fails_with("one z-plane"));
   EXPECT_THAT([&] { plan({plenty, 60'000}); }, fails_with("one z-plane"));
+}
+
+TEST(SelfTest, ItsCaseTakesEveryPathOfTheKernels) {
+  for (const Settings& settings : {Settings{}, {.cutoff = 90}, {.potential = Potential::coulomb}}) {
+    SCOPED_TRACE(settings.description());
+    const Split split = map_split(charges_of(atoms_in(small)), small, settings, Methods::with_mesh);
+    const SelfTestCase test(split, settings);
+    const Extent first_region{{}, test.lattice.position(7, 7, 7)};
+    const auto reaches = [&](const Atom& atom) {
+      return gap_between({atom.position, atom.position}, first_region) < split.radius;
+    };
+    EXPECT_GT(std::ranges::count_if(test.atoms, reaches),
+              entry_of(Kernel::tiled).defaults.at("capacity"));
+
+    const CellGrid grid(test.lattice, {split.radius, 0});
+    std::vector<std::byte> memory;
+    Bins bins(Precision::float32, [&](std::size_t bytes) {
+      memory.resize(bytes);
+      return std::span(memory);
+    });
+    bins.sort(test.atoms, grid);
+    RegionList regions;
+    regions.build(grid, bins.first_bin(), test.lattice.planes());
+    EXPECT_LT(regions.active_bins().size(), regions.regions().size()) << "none is idle";
+
+    const Map map = Solver(std::vector<Device>{}, {Kernel::reference})
+                        .solve(test.atoms, {{}, {9, 3, 6}, test.lattice.spacing}, test.settings);
+    EXPECT_THAT(std::ranges::count(map.values(), 0),
+                testing::AllOf(testing::Gt(0), testing::Lt(100)));
+  }
 }
 
 TEST(LaunchEnds, BoundTheWorkOfAGpuAndTheIndicesOfAll) {

@@ -1,0 +1,40 @@
+#include "compute/self_test.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cutcp/error.hpp"
+#include "opencl/quirks.hpp"
+#include "support/random.hpp"
+
+namespace cutcp {
+
+// All lengths follow the split, so the case takes the same paths and the same time for any input.
+SelfTestCase::SelfTestCase(const Split& split, const Settings& of_the_solve)
+    : atoms(split.by_regions ? 1800 : 200), settings(of_the_solve) {
+  double unit = split.is_mesh_alone ? split.mesh_spacing : split.radius / 8;
+  if (split.has_mesh()) unit = std::min(unit, split.mesh_spacing);
+  if (unit == HUGE_VAL) unit = 1;
+  unit = std::clamp(unit, 0.05, 10.0);
+  lattice = {{}, {9, 3, split.by_regions ? 33 : 9}, unit};
+  settings.cell.reset();
+  if (!split.is_mesh_alone)
+    settings.exclusion = std::min(unit / 2, form_of(settings).longest_split);
+  Random random(1);
+  for (Atom& atom : atoms) {
+    atom = {
+        {unit * random.between(-4, 11), unit * random.between(-4, 9), unit * random.between(-5, 7)},
+        random.between(-1, 1)};
+  }
+}
+
+void fail_self_test(const Device& device, Kernel kernel) {
+  throw SystemError(fmt::format(
+      "{} gave wrong results in a self-test of kernel {}, so its driver is probably faulty; "
+      "try {}another `kernel`, `portable`, another `device`, or another version of the driver",
+      full_name(device), to_string(resolve(kernel, device)),
+      opencl::is_pocl(device.platform) ? "unsetting any POCL_ environment variables, " : ""));
+}
+
+}  // namespace cutcp
