@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: scripts/test-runtimes.sh [pocl|small-groups|pocl7|intel|rusticl|nvidia]...
 #
-# Installs those OpenCL runtimes, by default all, and runs the kernel tests on each one alone.
+# Installs those OpenCL runtimes, by default all, and runs the tests of the kernels on each one alone.
 # NVIDIA's comes with its driver and is never installed. The closing table shows what did not run.
 set -euo pipefail
 # shellcheck source=scripts/lib/build.sh
@@ -14,11 +14,11 @@ system_drivers=/etc/OpenCL/vendors
 # test_driver ICD_FILE [VARIABLE=VALUE]...
 test_driver() {
   [[ -e $1 ]] || skip "There is no $1"
-  build_release test_kernels
+  build_release test_kernels test_full_range test_points
   require_packages clinfo
 
   # Both the ocl-icd loader and Khronos's take a folder of drivers.
-  local only=$builds/one-driver devices
+  local only=$builds/one-driver devices program
   rm -rf "$only"
   mkdir "$only"
   cp "$1" "$only"
@@ -27,7 +27,9 @@ test_driver() {
   devices=$("${on_driver[@]}" clinfo --list)
   echo "$devices"
   [[ $devices == *"Device #"* ]] || skip "$1 offers no device here"
-  "${on_driver[@]}" "$builds/tests/test_kernels" --gtest_brief=1
+  for program in kernels full_range points; do
+    "${on_driver[@]}" "$builds/tests/test_$program" --gtest_brief=1
+  done
 }
 
 # test_conda_driver NAME SPECIFICATION

@@ -5,6 +5,13 @@ foreach(name jobs potential)
   target_link_libraries(example_${name} PRIVATE cutcp::bench)
 endforeach()
 
+# The benchmark of calls verifies its results, so a few of its rows make a test.
+add_executable(calls ${PROJECT_SOURCE_DIR}/benchmarks/calls.cpp)
+cutcp_compile_settings(calls)
+target_link_libraries(calls PRIVATE cutcp::bench)
+add_test(NAME calls COMMAND calls ${CMAKE_CURRENT_BINARY_DIR} water:12 3 "kept" "water:30" "two atoms")
+set_tests_properties(calls PROPERTIES LABELS device)
+
 if(CUTCP_INSTALL)
   add_test(NAME find_package
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/find-package.sh ${PROJECT_BINARY_DIR})

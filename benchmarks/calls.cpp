@@ -1,0 +1,249 @@
+// Times the library's calls as a user makes them, by the host's clock, and verifies each result.
+// scripts/time-calls.sh runs it. It builds against release 1.1 too, so that two can be compared.
+//
+//   calls SCRATCH_FOLDER MAP_INPUT FRAMES [PART_OF_A_NAME]...
+//
+// It prints a row for each call: its name, a tab, and its figure.
+#include <chrono>
+#include <cutcp/bench.hpp>
+#include <cutcp/cutcp.hpp>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+#include <random>
+
+#include "xtc_writer.hpp"
+
+namespace benchmark {
+namespace {
+
+using namespace cutcp;
+
+double now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+// The median in ms, after a warm-up. A slow call gets fewer repeats.
+double milliseconds(const std::function<void()>& call, std::size_t most = 100) {
+  call();
+  const double start = now();
+  for (int n = 0; n < 10 && now() < start + 0.2; ++n) call();
+  std::vector<double> samples;
+  while (samples.size() < 3 || (samples.size() < most && now() < start + 0.7)) {
+    const double before = now();
+    call();
+    samples.push_back(1e3 * (now() - before));
+  }
+  return bench::median(samples);
+}
+
+void require(bool verified) {
+  if (!verified) throw std::runtime_error("the result is wrong");
+}
+
+std::vector<Vec3> random_points(std::size_t count, double side) {
+  std::mt19937_64 random(1);
+  std::vector<Vec3> points(count);
+  for (Vec3& point : points) {
+    for (double& x : point) x = side * std::ldexp(static_cast<double>(random()), -64);
+  }
+  return points;
+}
+
+class Calls {
+ public:
+  explicit Calls(const std::vector<std::string>& words)
+      : folder_(words.at(0)),
+        map_input_(words.at(1)),
+        frames_(std::stoi(words.at(2))),
+        wanted_(words.begin() + 3, words.end()) {}
+
+  void time_kernels() const {
+    const auto kernel = [&](const std::string& name, const Settings& settings) {
+      row("kernel, " + name, "ms", [&] {
+        const bench::Result result = bench::run_benchmark({.inputs = {{map_input_}},
+                                                           .settings = settings,
+                                                           .kernels = {Kernel::automatic},
+                                                           .schedule = {.time = 1},
+                                                           .with_limit = false})
+                                         .results.at(0);
+        require(result.verified);
+        return 1e3 * bench::median(result.kernel_samples);
+      });
+    };
+    kernel("short", {});
+    kernel("coulomb", coulomb_settings());
+    kernel("screened", {.potential = Potential::screened});
+    kernel("coulomb at tolerance 1e-2", {.potential = Potential::coulomb, .tolerance = 1e-2});
+  }
+
+  void time_maps() const {
+    const Frame input = load_input({map_input_});
+    const Atoms& atoms = input.atoms;
+    const Lattice lattice = Lattice::around(atoms);
+    Solver solver(default_device());
+    const auto check = [&](const Map& map, const Settings& settings) {
+      const Verification outcome = verify(atoms, map, settings);
+      require(outcome.passed() && outcome.relative_l2_error <= settings.tolerance);
+    };
+    const auto reused = [&](const std::string& name, const Settings& settings) {
+      row("solve_into, " + name, "ms", [&] {
+        Map map = solver.make_map(lattice);
+        const double time = milliseconds([&] { solver.solve_into(atoms, map, settings); });
+        check(map, settings);
+        return time;
+      });
+    };
+    reused("short", {});
+    reused("coulomb", coulomb_settings());
+    // Parboil's files state no cell.
+    const Cell cell = input.cell.value_or(Cell::from_parameters({100, 100, 100}, {90, 90, 90}));
+    reused("coulomb, periodic", {.potential = Potential::coulomb, .cell = cell});
+    for (const bool keeps_all : {false, true}) {
+      row(keeps_all ? "solve, all maps kept" : "solve, earlier maps dropped", "ms", [&] {
+        std::vector<Map> maps;
+        const auto call = [&] {
+          maps.push_back(solver.solve(atoms, Lattice::around(atoms)));
+          if (!keeps_all && maps.size() > 1) maps.erase(maps.begin());
+        };
+        const double time = milliseconds(call, keeps_all ? 30 : 100);
+        check(maps.back(), {});
+        return time;
+      });
+    }
+  }
+
+  void time_points() const {
+    PointSolver solver(default_device());
+    // With a count of 0, the points are the atoms.
+    const auto at = [&](const std::string& name, int side, std::size_t count, bool periodic) {
+      const std::string workload = "water:" + std::to_string(side);
+      row("points, " + name + ", " + workload + (periodic ? ", periodic" : ", open"), "ms", [&] {
+        const Frame water = make_workload(workload);
+        std::vector<Vec3> points = random_points(count, side);
+        for (const Atom& atom : count == 0 ? water.atoms : Atoms()) points.push_back(atom.position);
+        Settings settings = coulomb_settings();
+        if (periodic) settings.cell = water.cell;
+        PointValues values;
+        const double time =
+            milliseconds([&] { values = solver.solve(water.atoms, points, settings); });
+        const PointVerification outcome = verify_points(water.atoms, points, values, settings, {},
+                                                        Precision::float32, Coverage::sample);
+        require(outcome.passed() && outcome.field_l2_error <= settings.tolerance);
+        return time;
+      });
+    };
+    for (const int side : {30, 47, 100, 200, 215}) at("all atoms", side, 0, true);
+    for (const int side : {47, 100, 215}) at("all atoms", side, 0, false);
+    for (const bool periodic : {false, true}) {
+      at("a million", 100, 1'000'000, periodic);
+      at("five", 100, 5, periodic);
+    }
+  }
+
+  void time_frames() const {
+    const auto mean = [&](const std::string& name, const Settings& settings, double spacing) {
+      frame_rate("frames, " + name, [&](const auto& inputs, const Callbacks& callbacks) {
+        return run_frames({.inputs = inputs,
+                           .settings = settings,
+                           .lattice = {spacing},
+                           .periodic = true,
+                           .verify = Coverage::automatic,
+                           .outputs = {{Statistic::mean, (folder_ / "mean.mrc").string()}}},
+                          callbacks);
+      });
+    };
+    mean("short", {}, default_spacing);
+    mean("coulomb", coulomb_settings(), default_spacing);
+    [&](auto settings) {
+      if constexpr (requires { settings.smear; }) {
+        settings.exclusion = 0;
+        settings.smear = 2.83;
+        mean("smear 2.83 at spacing 1", settings, 1);
+      }
+    }(coulomb_settings());
+    frame_rate("frames, points at two atoms", [&](const auto& inputs, const Callbacks& callbacks) {
+      return run_points({.inputs = inputs,
+                         .atoms = {{1, 2}},
+                         .periodic = true,
+                         .verify = Coverage::automatic,
+                         .output = (folder_ / "points.csv").string()},
+                        callbacks);
+    });
+  }
+
+ private:
+  void row(const std::string& name, const char* unit,
+           const std::function<double()>& measure) const {
+    const auto is_in_name = [&](const std::string& part) {
+      return name.find(part) != std::string::npos;
+    };
+    if (!wanted_.empty() && std::ranges::none_of(wanted_, is_in_name)) return;
+    std::cout << name << '\t' << std::flush;
+    const double figure = measure();
+    std::cout << std::fixed
+              << std::setprecision(figure < 10    ? 2
+                                   : figure < 100 ? 1
+                                                  : 0)
+              << figure << ' ' << unit << '\n'
+              << std::flush;
+  }
+
+  // From the end of the first frame, which may compile, until the output is written.
+  template <class Run>
+  void frame_rate(const std::string& name, const Run& run) const {
+    row(name, "frames/s", [&] {
+      double start = 0;
+      const auto note_start = [&](const Progress& progress) {
+        if (progress.what == "frames" && start == 0) start = now();
+      };
+      const auto result = run(trajectory(), Callbacks{.progress = note_start});
+      const double seconds = now() - start;
+      require(result.verification && result.verification->passed());
+      return static_cast<double>(result.frames - 1) / seconds;
+    });
+  }
+
+  // water:100, whose cell breathes by up to 0.3% as under a barostat.
+  std::vector<std::string> trajectory() const {
+    const std::filesystem::path pqr = folder_ / "water.pqr";
+    const std::filesystem::path xtc = folder_ / ("water-" + std::to_string(frames_) + ".xtc");
+    if (std::filesystem::exists(xtc)) return {pqr.string(), xtc.string()};
+    const Frame water = write_workload("water:100", pqr);
+    std::vector<std::string> distinct;
+    for (int n = 0; n < 16; ++n) {
+      const double scale = 1 + 0.003 * std::sin(n);
+      Atoms atoms = water.atoms;
+      for (Atom& atom : atoms) {
+        for (double& x : atom.position) x *= scale;
+      }
+      const double side = 100 * scale;
+      distinct.push_back(
+          XtcFrame(atoms, Cell::from_parameters({side, side, side}, {90, 90, 90})).bytes());
+    }
+    std::ofstream file(xtc, std::ios::binary);
+    file.exceptions(std::ios::failbit | std::ios::badbit);
+    for (int n = 0; n < frames_; ++n) file << distinct[n % distinct.size()];
+    return {pqr.string(), xtc.string()};
+  }
+
+  std::filesystem::path folder_;
+  std::string map_input_;
+  int frames_;
+  std::vector<std::string> wanted_;
+};
+
+}  // namespace
+}  // namespace benchmark
+
+int main(int argc, char** argv) try {
+  if (argc < 4) throw std::runtime_error("usage: calls FOLDER MAP_INPUT FRAMES [NAME]...");
+  const benchmark::Calls calls({argv + 1, argv + argc});
+  calls.time_kernels();
+  calls.time_maps();
+  calls.time_points();
+  calls.time_frames();
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
