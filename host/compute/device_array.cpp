@@ -11,6 +11,11 @@ const cl::Buffer& DeviceArray::buffer() {
   return buffer_;
 }
 
+void DeviceArray::poison(CommandQueue& queue) {
+  // All bits set is a NaN in either precision.
+  if (capacity_ > 0) queue.fill(buffer(), capacity_, ~cl_uint{0});
+}
+
 void DeviceArray::reserve(std::initializer_list<Need> needs, MemoryLimits limits,
                           CommandQueue& queue) {
   std::uint64_t total = 0;

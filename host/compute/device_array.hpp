@@ -17,6 +17,9 @@ class DeviceArray {
   const cl::Buffer& buffer();
   bool exists() const { return buffer_() != nullptr; }
 
+  /// Queues filling it with NaN, so that a value which is never written shows.
+  void poison(CommandQueue& queue);
+
   /// An array, and the bytes that it must hold.
   struct Need {
     DeviceArray& array;

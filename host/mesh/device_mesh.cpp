@@ -111,6 +111,12 @@ void DeviceMesh::upload(const MeshPlan& plan, MemoryLimits room) {
   if (axis_table_.hold(spectrum.axis_table(), queue_)) spectrum_is_made_ = false;
 }
 
+void DeviceMesh::poison() {
+  queue_.wait_on_device(std::exchange(readers_, {}));
+  points_.poison(queue_);
+  waves_.poison(queue_);
+}
+
 void DeviceMesh::spread_and_convolve(const Callbacks& callbacks) {
   queue_.wait_on_device(std::exchange(readers_, {}));
   spread();

@@ -45,6 +45,8 @@ class DeviceMesh {
 
   /// The plan must stay as it is until queue().wait_for_uploads(), and fit the room.
   void upload(const MeshPlan& plan, MemoryLimits room);
+  /// Queues filling the mesh with NaN, so that nothing is left of the last solve.
+  void poison();
   /// Queues the first two steps. A large mesh reports its progress.
   void spread_and_convolve(const Callbacks& callbacks = {});
 

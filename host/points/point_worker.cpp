@@ -17,7 +17,7 @@ using FourReals = std::array<Real, 4>;
 }  // namespace
 
 PointWorker::PointWorker(const Device& device, const SolverOptions& options)
-    : compute_(device, options), direct_(compute_, options.work_group) {}
+    : compute_(device, options), poisons_(options.poison), direct_(compute_, options.work_group) {}
 
 void PointWorker::reset(MemoryLimits room) noexcept {
   room_ = room;
@@ -31,6 +31,7 @@ void PointWorker::reset(MemoryLimits room) noexcept {
 void PointWorker::start_mesh(const MeshPlan& plan, const Callbacks& callbacks) {
   if (!mesh_) mesh_.emplace(compute_);
   mesh_->upload(plan, room_);
+  if (poisons_) mesh_->poison();
   mesh_->spread_and_convolve(callbacks);
   room_.total -= std::min<std::uint64_t>(mesh_->reserved_bytes(), room_.total);
 }
@@ -78,6 +79,10 @@ void PointWorker::start_batch(const PointInput& input, std::span<const std::uint
     }
   });
 
+  if (poisons_) {
+    direct_values_.device.poison(queue_);
+    mesh_values_.device.poison(queue_);
+  }
   const auto download = [&](Mirrored& values, std::size_t items) {
     queue_.download(values.device.buffer(), values.host.resize(items * sizeof(FourReals<Real>)));
   };

@@ -58,6 +58,7 @@ class PointWorker {
   };
 
   ComputeDevice compute_;
+  bool poisons_;
   MemoryLimits room_;  // beside what this solve has taken
   std::optional<DeviceMesh> mesh_;
   DeviceDirectSum direct_;

@@ -97,6 +97,7 @@ void Pipeline::start_meshes(const Task& task, SolveInput& input, const Callbacks
     DeviceMesh& mesh = *device.mesh;
     mesh.upload(*mesh_, input.room);
     taken = std::max<std::uint64_t>(taken, mesh.reserved_bytes());
+    if (instruments_.poison) mesh.poison();
     if (instruments_.serial) mesh.queue().finish();
     const Stopwatch stopwatch;
     mesh.spread_and_convolve(callbacks);

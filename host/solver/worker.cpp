@@ -77,8 +77,9 @@ void Worker::reserve(const BufferSizes& needed, MemoryLimits limits) {
 }
 
 void Worker::poison() {
-  if (potential_.capacity() == 0 || (compute().zero_copy() && !potential_.exists())) return;
-  queue_.fill(potential_.buffer(), potential_.capacity(), ~cl_uint{0});
+  if (potential_.exists() || !compute().zero_copy()) potential_.poison(queue_);
+  mesh_planes_.poison(queue_);
+  mesh_rows_.poison(queue_);
   queue_.finish();
 }
 

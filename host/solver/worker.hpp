@@ -66,7 +66,7 @@ class Worker {
 
   /// Host memory to solve into, which lasts until the next call.
   std::span<std::byte> staging(std::size_t bytes) { return staging_.resize(bytes); }
-  /// Fills the device's buffer for a slab with NaN, unless it needs none, and waits.
+  /// Fills the device's buffers for a slab with NaN, and waits.
   void poison();
 
  private:

@@ -46,8 +46,8 @@ struct SolverOptions {
   KernelParameters parameters;          ///< in place of the kernel's defaults
   std::string build_options;            ///< added to the OpenCL compiler's
   std::filesystem::path kernel_folder;  ///< its files replace the built-in ones of the same name
-  /// Fills a map's memory with NaN before it is computed, so that verifying finds a point that was
-  /// never written. That takes a little time.
+  /// Fills memory with NaN before values are computed into it, so that verifying finds a point that
+  /// was never written. That takes a little time.
   bool poison = false;
 };
 

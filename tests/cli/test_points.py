@@ -109,7 +109,7 @@ class Points(ProgramTest):
 
     def test_a_wrong_result_is_not_written(self):
         self.refuses("points checked are wrong", "points", "in.pqr", "--at", "at.csv", "--verify",
-                     "-o", "out.csv", status=1, env=fault("idle 1"))
+                     "-o", "out.csv", status=1, env=fault("idle 2"))
         self.assertNotIn("out.csv", self.files())
 
     def test_mistakes(self):

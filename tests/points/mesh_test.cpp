@@ -32,7 +32,9 @@ class PointMesh : public testing::TestWithParam<SolverOptions> {
     if (precision() == Precision::float64 && !default_device().has_float64) {
       GTEST_SKIP() << "no float64";
     }
-    pipeline.emplace(std::vector{default_device()}, GetParam());
+    SolverOptions options = GetParam();
+    options.poison = true;
+    pipeline.emplace(std::vector{default_device()}, options);
   }
 
   static Precision precision() { return GetParam().precision; }

@@ -1,7 +1,10 @@
-# Like any user's program, this one has only the shared library and its headers.
-add_executable(release_1_0 release_1_0.cpp)
-cutcp_compile_settings(release_1_0)
-target_compile_options(release_1_0 PRIVATE -O0)
+# Like any user's program, these have only the shared library and its headers.
+foreach(program release_1_0 release_1_1)
+  add_executable(${program} ${program}.cpp)
+  cutcp_compile_settings(${program})
+  target_compile_options(${program} PRIVATE -O0)
+  add_test(NAME ${program} COMMAND ${program})
+  set_tests_properties(${program} PROPERTIES LABELS device TIMEOUT 600)
+endforeach()
 target_link_libraries(release_1_0 PRIVATE cutcp::cutcp)
-add_test(NAME release_1_0 COMMAND release_1_0)
-set_tests_properties(release_1_0 PROPERTIES LABELS device TIMEOUT 600)
+target_link_libraries(release_1_1 PRIVATE cutcp::bench)

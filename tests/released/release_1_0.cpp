@@ -7,22 +7,11 @@
 #include <fstream>
 #include <iostream>
 
+#include "check.hpp"
+
 using namespace cutcp;
 
 namespace {
-
-void check(bool holds, int line) {
-  if (!holds) throw std::logic_error("line " + std::to_string(line) + " does not hold");
-}
-#define CHECK(...) check((__VA_ARGS__), __LINE__)
-
-template <class Kind, class Work>
-bool throws(const Work& work) try {
-  work();
-  return false;
-} catch (const Kind&) {
-  return true;
-}
 
 const Atoms ion{{{0, 0, 0}, 2}};
 const Lattice line{{0, 0, 0}, {9, 1, 2}, 0.5};
