@@ -92,10 +92,10 @@ void Bins::sort(std::span<const Atom> atoms, const CellGrid& grid,
   require_atom_count(atoms.size());
   const auto fill = [&](auto& sort) {
     collect(sort, atoms, grid, periodic);
-    const std::size_t bytes = sort.count(BIN_DEPTH) * bin_bytes_;
+    const std::size_t bytes = sort.template count<BIN_DEPTH>() * bin_bytes_;
     require_host_memory(static_cast<double>(bytes), "binning the atoms");
     bins_ = allocate_(bytes);
-    sort.place(
+    sort.template place<BIN_DEPTH>(
         [bins = bins_.data()](std::size_t slot, const auto& atom) {
           std::memcpy(bins + slot * sizeof atom, &atom, sizeof atom);
         },

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <string>
+#include <tuple>
 
 #include "compute/calibration.hpp"
 #include "compute/host_pool.hpp"
@@ -76,6 +77,10 @@ class ComputeDevice {
   bool prefers_vectors_ = false;
   bool uses_vendor_instructions_ = false;
 };
+
+/// A Thing for each precision, of which std::get<Thing<Real>> picks one.
+template <template <class> class Thing>
+using ForEachReal = std::tuple<Thing<float>, Thing<double>>;
 
 /// Calls `work` with a zero of the precision's type, and returns its result.
 template <class Work>

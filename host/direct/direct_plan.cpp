@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <numbers>
 
 #include "layout.h"
@@ -86,8 +87,10 @@ void DirectPlan::plan(const DirectTerm& term, std::span<const Atom> atoms,
   const double count = atoms_in_reach(charges, reach, targets, cell);
   if (cell) require_room_for_images(count);
   if (in_cells_) lay_out_cells(reach, count);
-  collect(atoms, groups, cell);
-  with_real(precision_, [&]<class Real>(Real) { pack<Real>(); });
+  with_real(precision_, [&]<class Real>(Real) {
+    collect<Real>(atoms, groups, cell);
+    pack<Real>();
+  });
   estimate_visits(reach);
   describe(term, !groups.empty());
 }
@@ -106,20 +109,27 @@ void DirectPlan::lay_out_cells(double reach, double atoms) {
   }
 }
 
+template <class Real>
 void DirectPlan::collect(std::span<const Atom> atoms, std::span<const std::int32_t> groups,
                          const std::optional<Cell>& cell) {
   // Calls visit(n, keep) for each charged atom, which may call keep(key, position).
   const auto sort = [&](std::size_t keys, const auto& visit) {
-    sort_.collect(atoms.size(), keys, [&](std::size_t first, std::size_t end, auto add) {
-      for (std::size_t n = first; n < end; ++n) {
-        if (atoms[n].charge == 0) continue;
-        // A point without a group has -1.
-        const std::int32_t group = groups.empty() || groups[n] < 0 ? -2 : groups[n];
-        visit(n, [&](std::uint32_t key, const Vec3& position) {
-          add(key, {{difference(position, origin_), atoms[n].charge}, group});
+    std::get<Sort<Real>>(sorts_).collect(
+        atoms.size(), keys, [&](std::size_t first, std::size_t end, auto add) {
+          const Vec3 origin = origin_;
+          for (std::size_t n = first; n < end; ++n) {
+            if (atoms[n].charge == 0) continue;
+            // A point without a group has -1.
+            const WordFor<Real> group = groups.empty() || groups[n] < 0 ? -2 : groups[n];
+            const auto charge = static_cast<Real>(atoms[n].charge);
+            visit(n, [&](std::uint32_t key, const Vec3& position) {
+              const auto [x, lost_x] = in_two_parts<Real>(position[0] - origin[0]);
+              const auto [y, lost_y] = in_two_parts<Real>(position[1] - origin[1]);
+              const auto [z, lost_z] = in_two_parts<Real>(position[2] - origin[2]);
+              add(key, {x, y, z, charge, lost_x, lost_y, lost_z, std::bit_cast<Real>(group)});
+            });
+          }
         });
-      }
-    });
   };
   if (!in_cells_) {
     // They keep their order. The keys only let all cores share the packing.
@@ -153,23 +163,21 @@ void DirectPlan::collect(std::span<const Atom> atoms, std::span<const std::int32
 
 template <class Real>
 void DirectPlan::pack() {
+  auto& sort = std::get<Sort<Real>>(sorts_);
   const std::size_t width = width_;
   const std::size_t packet_values = values_per_atom * width;
-  const std::size_t count = (sort_.count() / width + 1) * packet_values;
+  const std::size_t count = (sort.count() / width + 1) * packet_values;
   require_host_memory(static_cast<double>(count * sizeof(Real)), "sorting the atoms");
   const std::span<Real> values = packets_.resize_for<Real>(count);
   std::ranges::fill(values.last(packet_values), 0);
-  sort_.place([values, width](std::size_t slot, const SortedAtom& sorted) {
-    const std::size_t lane = slot & (width - 1);
+  sort.place([values, width](std::size_t slot, const auto& atom) {
+    if (width == 1) return void(std::memcpy(&values[slot * values_per_atom], &atom, sizeof atom));
+    const std::size_t lane = slot % VECTOR_WIDTH;
     Real* const own = &values[(slot - lane) * values_per_atom + lane];
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      const auto [rounded, lost] = in_two_parts<Real>(sorted.atom.position[axis]);
-      own[axis * width] = rounded;
-      own[(4 + axis) * width] = lost;
-    }
-    own[3 * width] = static_cast<Real>(sorted.atom.charge);
-    own[7 * width] = std::bit_cast<Real>(WordFor<Real>{sorted.group});
+    for (std::size_t n = 0; n < values_per_atom; ++n)
+      std::memcpy(own + n * VECTOR_WIDTH, &atom[n], sizeof(Real));
   });
+  first_atom_ = sort.first_row();
 }
 
 void DirectPlan::estimate_visits(double reach) {

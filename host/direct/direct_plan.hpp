@@ -59,7 +59,7 @@ class DirectPlan {
   /// These are the kernel's ATOM_PARAMETERS.
   const std::vector<double>& constants() const { return constants_; }
   std::array<cl_int, 4> counts() const;
-  std::span<const std::uint32_t> first_atom() const { return sort_.first_row(); }
+  std::span<const std::uint32_t> first_atom() const { return first_atom_; }
   std::span<const std::byte> packets() const { return packets_.bytes(); }
 
   /// The atoms that one position visits.
@@ -67,12 +67,12 @@ class DirectPlan {
   std::size_t most_visits() const { return most_visits_; }
 
  private:
-  struct SortedAtom {
-    Atom atom;
-    std::int32_t group;
-  };
+  // The values of a Packet of the kernel, for one atom.
+  template <class Real>
+  using Sort = CountingSort<std::array<Real, 8>>;
 
   void lay_out_cells(double reach, double atoms);
+  template <class Real>
   void collect(std::span<const Atom> atoms, std::span<const std::int32_t> groups,
                const std::optional<Cell>& cell);
   template <class Real>
@@ -91,7 +91,8 @@ class DirectPlan {
   std::size_t most_visits_ = 0;
   std::string defines_;
   std::vector<double> constants_;
-  CountingSort<SortedAtom> sort_;
+  ForEachReal<Sort> sorts_;
+  std::span<const std::uint32_t> first_atom_;
   TransferBuffer packets_;
 };
 

@@ -24,7 +24,8 @@ struct MeshAxis {
   int source_intervals = 0;
   int target_intervals = 0;
 
-  int source() const { return whole_blocks(source_intervals + spline_width - 1); }
+  /// Rounding to float32 can carry an atom to the very end of the last interval.
+  int source() const { return whole_blocks(source_intervals + spline_width); }
   int target() const { return whole_blocks(target_intervals + spline_width - 1); }
   /// The wave 0 counts twice.
   int waves() const { return period + 1; }
@@ -92,13 +93,15 @@ struct MeshLayout {
   }
 
  private:
-  MeshPlace place(const Vec3& position, int MeshAxis::*intervals, bool is_source) const {
+  [[gnu::always_inline]] MeshPlace place(const Vec3& position, int MeshAxis::*intervals,
+                                         bool is_source) const {
     const Vec3 offset = difference(position, origin);
     MeshPlace found;
+#pragma GCC unroll 3
     for (int index = 0; index < 3; ++index) {
       const MeshAxis& axis = axes[index];
       double along = dot(axis.gradient, offset) - (is_source ? axis.source_first : 0);
-      if (periodic) along -= static_cast<double>(axis.period * floor_of(along / axis.period));
+      if (periodic) along -= axis.period * nearest_whole(along / axis.period - 0.5);
       // Rounding can put a position just outside.
       found.interval[index] = std::clamp(static_cast<int>(along), 0, axis.*intervals - 1);
       found.fraction[index] = along - found.interval[index];

@@ -77,27 +77,31 @@ void MeshPlan::set_atoms(std::span<const Atom> atoms, const Charges& charges,
                     x.period, y.period, z.period, format_bytes(static_cast<double>(sizes_.total())),
                     layout_.periodic ? "" : ", and so does removing stray atoms"));
   }
+  with_real(precision_, [&]<class Real>(Real) { sort<Real>(atoms); });
+}
 
+template <class Real>
+void MeshPlan::sort(std::span<const Atom> atoms) {
+  auto& by_block = std::get<Sort<Real>>(sorts_);
+  const auto& [x, y, z] = layout_.axes;
   const std::array blocks{x.source() / 8, y.source() / 8, z.source() / 8};
-  const auto find_blocks = [&, layout = layout_](std::size_t first, std::size_t end, auto add) {
+  const auto find_blocks = [&](std::size_t first, std::size_t end, auto add) {
+    const MeshLayout layout = layout_;  // A copy stays in registers while the buckets are written.
     for (const Atom& atom : atoms.subspan(first, end - first)) {
       if (atom.charge == 0) continue;
-      const auto [interval, fraction] = layout.in_source(atom.position);
-      const auto in_block = [](int whole, double part) { return (whole & 7) + part; };
-      add((interval[2] / 8 * blocks[1] + interval[1] / 8) * blocks[0] + interval[0] / 8,
-          {{in_block(interval[0], fraction[0]), in_block(interval[1], fraction[1]),
-            in_block(interval[2], fraction[2])},
-           atom.charge});
+      const MeshPlace place = layout.in_source(atom.position);
+      const auto block = [&](int axis) { return place.interval[axis] >> 3; };
+      const auto in_block = [&](int axis) {
+        return static_cast<Real>((place.interval[axis] & 7) + place.fraction[axis]);
+      };
+      add((block(2) * blocks[1] + block(1)) * blocks[0] + block(0),
+          {in_block(0), in_block(1), in_block(2), static_cast<Real>(atom.charge)});
     }
   };
-  sort_.collect(atoms.size(), std::size_t{1} * blocks[0] * blocks[1] * blocks[2], find_blocks);
-  with_real(precision_, [&]<class Real>(Real) {
-    const std::span sorted = atoms_.resize_for<std::array<Real, 4>>(sort_.count());
-    sort_.place([sorted](std::size_t slot, const Atom& atom) {
-      sorted[slot] = {static_cast<Real>(atom.position[0]), static_cast<Real>(atom.position[1]),
-                      static_cast<Real>(atom.position[2]), static_cast<Real>(atom.charge)};
-    });
-  });
+  by_block.collect(atoms.size(), std::size_t{1} * blocks[0] * blocks[1] * blocks[2], find_blocks);
+  const std::span sorted = atoms_.resize_for<std::array<Real, 4>>(by_block.count());
+  by_block.place([sorted](std::size_t slot, const auto& atom) { sorted[slot] = atom; });
+  first_atom_ = by_block.first_row();
 }
 
 }  // namespace cutcp

@@ -32,14 +32,19 @@ class MeshPlan {
   double level() const { return spectrum_.level() * net_charge_; }
 
   /// As kernels/spread.cl takes them.
-  std::span<const std::uint32_t> first_atom() const { return sort_.first_row(); }
+  std::span<const std::uint32_t> first_atom() const { return first_atom_; }
   std::span<const std::byte> atoms() const { return atoms_.bytes(); }
   /// Those of MeshLayout::transforms.
   const RealTable& matrices() const { return matrices_; }
   const Spectrum& spectrum() const { return spectrum_; }
 
  private:
+  template <class Real>
+  using Sort = CountingSort<std::array<Real, 4>>;
+
   RealTable make_matrices() const;
+  template <class Real>
+  void sort(std::span<const Atom> atoms);
 
   Precision precision_;
   MeshLayout layout_;
@@ -49,7 +54,8 @@ class MeshPlan {
   Spectrum spectrum_;
   double net_charge_ = 0;
   std::size_t warned_bytes_ = 0;
-  CountingSort<Atom> sort_;  // positions are within their block
+  ForEachReal<Sort> sorts_;
+  std::span<const std::uint32_t> first_atom_;
   TransferBuffer atoms_;
 };
 

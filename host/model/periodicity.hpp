@@ -14,6 +14,13 @@ inline std::int64_t floor_of(double x) {
   return truncated - (x < static_cast<double>(truncated) ? 1 : 0);
 }
 
+/// The nearest whole number, for a size under 2^51. It takes two additions, where std::rint may be
+/// a call.
+inline double nearest_whole(double x) {
+  constexpr double no_fraction = 0x1.8p52;
+  return (x + no_fraction) - no_fraction;
+}
+
 class Periodicity {
  public:
   /// Throws InputError if the cell has no volume.
@@ -38,7 +45,7 @@ class Periodicity {
   /// The image in the cell that has this middle.
   Vec3 wrapped(const Vec3& position, const Vec3& middle = {}) const {
     Vec3 back = fractional(difference(position, middle));
-    for (double& turns : back) turns = -static_cast<double>(floor_of(turns + 0.5));
+    for (double& turns : back) turns = -nearest_whole(turns);
     return moved(position, back);
   }
 
@@ -70,25 +77,30 @@ class Periodicity {
     return {box, fractions};
   }
 
-  /// Calls visit(image) for each image of a position in the window's box.
+  /// Calls visit(image) for each image of a position in the window's box. One that lies exactly on
+  /// a face may be left out.
   template <class Visit>
-  void for_each_image(const Vec3& position, const Window& window, const Visit& visit) const {
+  [[gnu::always_inline]] void for_each_image(const Vec3& position, const Window& window,
+                                             const Visit& visit) const {
     const Vec3 along = fractional(position);
-    std::array<std::int64_t, 3> first{};
-    std::array<std::int64_t, 3> last{};
-    for (int edge = 0; edge < 3; ++edge) {
-      first[edge] = -floor_of(along[edge] - window.fractions.low[edge]);
-      last[edge] = floor_of(window.fractions.high[edge] - along[edge]);
-    }
-    for (std::int64_t c = first[2]; c <= last[2]; ++c) {
-      for (std::int64_t b = first[1]; b <= last[1]; ++b) {
-        for (std::int64_t a = first[0]; a <= last[0]; ++a) {
-          const Vec3 image = moved(
-              position, {static_cast<double>(a), static_cast<double>(b), static_cast<double>(c)});
+    const Vec3 last = difference(window.fractions.high, along);
+    Vec3 first = difference(window.fractions.low, along);
+    for (double& turns : first) turns = nearest_whole(turns + 0.5);
+    const auto step = [](const Vec3& from, double turns, const Vec3& edge) {
+      return Vec3{from[0] + turns * edge[0], from[1] + turns * edge[1], from[2] + turns * edge[2]};
+    };
+    // NOLINTBEGIN(bugprone-float-loop-counter): they are whole numbers.
+    for (double c = first[2]; c <= last[2]; ++c) {
+      const Vec3 layer = step(position, c, edges_[2]);
+      for (double b = first[1]; b <= last[1]; ++b) {
+        const Vec3 row = step(layer, b, edges_[1]);
+        for (double a = first[0]; a <= last[0]; ++a) {
+          const Vec3 image = step(row, a, edges_[0]);
           if (holds(window.box, image)) visit(image);
         }
       }
     }
+    // NOLINTEND(bugprone-float-loop-counter)
   }
 
   /// The shortest image of the step from one position to another.

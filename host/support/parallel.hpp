@@ -8,6 +8,22 @@
 
 namespace cutcp {
 
+/// The threads that a loop runs on at present.
+int loop_threads();
+
+/// Keeps loops off some cores for as long as it lasts, up to half of them. A loop would wait for a
+/// helper whose core another thread had taken.
+class CoreReservation {
+ public:
+  explicit CoreReservation(int cores);
+  ~CoreReservation();
+  CoreReservation(const CoreReservation&) = delete;
+  CoreReservation& operator=(const CoreReservation&) = delete;
+
+ private:
+  int cores_;
+};
+
 /// Calls body(i) for each i below `count`, in no fixed order. Of the exceptions, that of the lowest
 /// i reaches the caller. The caller works too, so the loop ends even while all helpers are busy
 /// with other loops.
@@ -16,8 +32,7 @@ void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& b
 /// Calls body(first, end) for the chunks of `count` things, on all cores.
 template <class Body>
 void in_chunks(std::size_t count, std::size_t chunk, const Body& body) {
-  // Waking the other cores takes about as long as a few chunks.
-  if (count <= 3 * chunk) return body(0, count);
+  if (count <= chunk) return body(0, count);
   parallel_for(static_cast<std::int64_t>((count + chunk - 1) / chunk),
                [&](std::size_t i) { body(i * chunk, std::min((i + 1) * chunk, count)); });
 }

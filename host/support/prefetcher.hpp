@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "support/parallel.hpp"
+
 namespace cutcp {
 
 /// The items form a ring, so their storage is bounded, and is used again and again.
@@ -21,7 +23,7 @@ class Prefetcher {
 
   /// `start` begins to overwrite an item, one call at a time. At the end it returns no Rest.
   Prefetcher(std::function<Rest(Item&)> start, int threads)
-      : start_(std::move(start)), ring_(threads + 2) {
+      : start_(std::move(start)), ring_(threads + 2), cores_(threads) {
     try {
       for (int n = 0; n < threads; ++n) threads_.emplace_back([this] { produce(); });
     } catch (...) {
@@ -102,6 +104,7 @@ class Prefetcher {
 
   std::function<Rest(Item&)> start_;
   std::vector<Slot> ring_;  // one for each thread, one ready and one in use
+  CoreReservation cores_;
   std::mutex start_mutex_;
   std::mutex mutex_;
   std::condition_variable changed_;

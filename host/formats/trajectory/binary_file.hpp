@@ -12,18 +12,21 @@
 
 namespace cutcp {
 
+/// Compilers make one instruction of this.
+template <class Bits>
+Bits reversed_bytes(Bits bits) {
+  return [&]<std::size_t... n>(std::index_sequence<n...>) {
+    return Bits{(((bits >> 8 * n & 0xff) << 8 * (sizeof bits - 1 - n)) | ...)};
+  }
+  (std::make_index_sequence<sizeof bits>());
+}
+
 /// The number of 4 or 8 bytes that starts at `bytes`.
 template <class Number>
 Number load_number(const char* bytes, std::endian order) {
-  using Bits = std::conditional_t<sizeof(Number) == 4, std::uint32_t, std::uint64_t>;
-  Bits bits = 0;
+  std::conditional_t<sizeof(Number) == 4, std::uint32_t, std::uint64_t> bits = 0;
   std::memcpy(&bits, bytes, sizeof bits);
-  if (order == std::endian::native) return std::bit_cast<Number>(bits);
-  // Compilers make one instruction of this.
-  const auto reversed = [&]<std::size_t... n>(std::index_sequence<n...>) {
-    return (((bits >> 8 * n & 0xff) << 8 * (sizeof bits - 1 - n)) | ...);
-  };
-  return std::bit_cast<Number>(Bits{reversed(std::make_index_sequence<sizeof bits>())});
+  return std::bit_cast<Number>(order == std::endian::native ? bits : reversed_bytes(bits));
 }
 
 /// A view of floats or doubles as they lie in a file.

@@ -37,48 +37,58 @@ void require_intact(bool condition) {
   if (!condition) throw InputError("the frame is damaged: its compressed positions do not decode");
 }
 
-// Most significant bit first.
+// Most significant bit first. It loads 8 bytes at a time, and checks for the end once a group.
 class BitReader {
  public:
-  explicit BitReader(std::string_view bytes) : unread_(bytes) {}
+  /// More than a group's bytes, and the 8 that are loaded.
+  static constexpr std::size_t padding = 128;
 
-  bool at_end() const { return unread_.empty(); }
+  /// The data is followed by that many more bytes.
+  explicit BitReader(std::string_view padded)
+      : bytes_(padded.data()), size_(padded.size() - padding) {}
 
-  /// Up to 56 bits.
+  bool is_past_end() const { return position_ > 8 * size_; }
+  bool at_end() const { return (position_ + 7) / 8 == size_; }
+
+  /// From 1 to 56 bits.
   std::uint64_t take(int count) {
-    for (; held_ < count; held_ += 8) {
-      require_intact(!unread_.empty());
-      bits_ = bits_ << 8 | static_cast<unsigned char>(unread_.front());
-      unread_.remove_prefix(1);
-    }
-    held_ -= count;
-    return bits_ >> held_ & ((std::uint64_t{1} << count) - 1);
+    const auto word = load_number<std::uint64_t>(bytes_ + position_ / 8, std::endian::big);
+    const std::uint64_t bits = word << position_ % 8 >> (64 - count);
+    position_ += count;
+    return bits;
   }
 
   /// A point in a box of these sides, packed as (x * sides[1] + y) * sides[2] + z.
   GridPoint take_point(int count, const GridPoint& sides) {
-    // Its lowest byte comes first. It has up to 72 bits, so it is divided in two parts.
+    // Its lowest byte comes first. It may have up to 72 bits, and is then divided in two parts.
+    const auto [y_side, z_side] = std::pair<std::uint64_t, std::uint64_t>(sides[1], sides[2]);
+    const auto point = [&](std::uint64_t row, std::uint64_t rest) {
+      row += rest / z_side;
+      return GridPoint{static_cast<std::int64_t>(row / y_side),
+                       static_cast<std::int64_t>(row % y_side),
+                       static_cast<std::int64_t>(rest % z_side)};
+    };
+    if (count >= 8 && count <= 56) return point(0, take_reversed(count));
     std::uint64_t low = 0, high = 0;
     for (int done = 0; done < count; done += 8) {
       const std::uint64_t byte = take(std::min(8, count - done));
       (done < 32 ? low : high) |= byte << (done < 32 ? done : done - 32);
     }
-    const auto [y_side, z_side] = std::pair<std::uint64_t, std::uint64_t>(sides[1], sides[2]);
-    std::uint64_t row = 0;
-    if (count > 64) {
-      row = high / z_side << 32;
-      high %= z_side;
-    }
-    const std::uint64_t rest = high << 32 | low;
-    row += rest / z_side;
-    return {static_cast<std::int64_t>(row / y_side), static_cast<std::int64_t>(row % y_side),
-            static_cast<std::int64_t>(rest % z_side)};
+    return point(high / z_side << 32, high % z_side << 32 | low);
   }
 
  private:
-  std::string_view unread_;
-  std::uint64_t bits_ = 0;
-  int held_ = 0;  ///< how many of the low bits are not yet taken
+  // Whole bytes from the lowest up, and then the bits that are left.
+  std::uint64_t take_reversed(int count) {
+    const int rest = count % 8;
+    const std::uint64_t bits = take(count);
+    const std::uint64_t bytes = reversed_bytes(bits >> rest << (64 - count + rest));
+    return bytes | (bits & ((1U << rest) - 1)) << (count - rest);
+  }
+
+  const char* bytes_;
+  std::size_t size_;
+  std::size_t position_ = 0;  // in bits
 };
 
 // The box of grid points that holds a frame's atoms. Points are counted from its lowest corner.
@@ -138,6 +148,7 @@ GridPoint step_from(GridPoint point, BitReader& bits, std::int64_t step_bits) {
 void decode_groups(BitReader bits, const Grid& grid, std::int64_t step_bits,
                    std::span<Atom> atoms) {
   for (std::size_t steps = 0; !atoms.empty(); atoms = atoms.subspan(1 + steps)) {
+    require_intact(!bits.is_past_end());
     GridPoint point = grid.take_point(bits);
     std::int64_t next_step_bits = step_bits;
     if (bits.take(1) == 1) {
@@ -195,8 +206,12 @@ class XtcFile : public TrajectoryFile {
       copy_positions(file_.reals(3 * std::ssize(atoms), 4), angstroms_per_nanometre, atoms);
       return [] {};
     }
-    return [bytes = std::string(file_.bytes(data_size_)), grid = *grid_, step_bits = step_bits_,
-            atoms] { decode_groups(BitReader(bytes), grid, step_bits, atoms); };
+    std::string padded;
+    padded.reserve(data_size_ + BitReader::padding);
+    padded.append(file_.bytes(data_size_)).append(BitReader::padding, '\0');
+    return [bytes = std::move(padded), grid = *grid_, step_bits = step_bits_, atoms] {
+      decode_groups(BitReader(bytes), grid, step_bits, atoms);
+    };
   }
 
   double progress() const override {
