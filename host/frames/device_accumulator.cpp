@@ -34,13 +34,17 @@ DeviceAccumulator::DeviceAccumulator(const StatisticsTask& task, const std::vect
   DeviceAccumulator::reset();
 }
 
-// One block for each worker, unless its arrays would be too large.
+// One block for each worker, or for each device if the lattice is small, unless its arrays would be
+// too large.
 int DeviceAccumulator::block_thickness() {
   const std::uint64_t most_bytes = std::min(most_array_bytes, pipeline_.device_room().buffer);
   const std::uint64_t plane_bytes =
       task_.lattice.plane_points() * value_size(pipeline_.precision());
-  int thickness = slab_thickness(task_.lattice, pipeline_.precision(),
-                                 static_cast<int>(pipeline_.workers().size()), most_bytes);
+  const std::size_t blocks =
+      std::clamp<std::size_t>(task_.lattice.points() / points_to_fill_a_gpu,
+                              pipeline_.devices().size(), pipeline_.workers().size());
+  int thickness =
+      slab_thickness(task_.lattice, pipeline_.precision(), static_cast<int>(blocks), most_bytes);
   while (thickness > 1 && thickness * plane_bytes > most_bytes) thickness /= 2;
   return thickness;
 }

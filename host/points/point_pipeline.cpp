@@ -5,6 +5,7 @@
 
 #include "cutcp/error.hpp"
 #include "support/callbacks.hpp"
+#include "support/parallel.hpp"
 
 namespace cutcp {
 namespace {
@@ -19,10 +20,6 @@ std::deque<PointWorker> open(const std::vector<Device>& devices, SolverOptions o
   std::deque<PointWorker> workers;
   for (const Device& device : devices) workers.emplace_back(device, options);
   return workers;
-}
-
-PointValues zeros(std::size_t points) {
-  return {std::vector<double>(points), std::vector<Vec3>(points)};
 }
 
 bool needs_own_groups(const PointTask& task, const Split& split) {
@@ -80,8 +77,7 @@ Split PointPipeline::choose_split(const PointTask& task, const PointPlaces& plac
   if (best != splits.end()) return *best;
   throw InputError(
       "the atoms and their mesh do not fit the device; check the cell, raise `device_memory`, or "
-      "use "
-      "another `device`");
+      "use another `device`");
 }
 
 // Points that lie together read the same atoms and the same part of the mesh.
@@ -128,25 +124,38 @@ void PointPipeline::share_out(const PointInput& input, PointValues& values,
   }
 }
 
+// The values start at 0.
 PointInput PointPipeline::start(const PointTask& task, const PointPlaces& places,
-                                const Charges& charges, const Callbacks& callbacks) {
+                                const Charges& charges, PointValues& values,
+                                const Callbacks& callbacks) {
   const std::optional<Cell>& cell = task.settings.cell;
   const Extent& box = places.targets().box;
   PointInput input{task, places, {form_of(task.settings), split_}};
   if (split_.has_mesh()) {
     mesh_.plan(MeshLayout(split_, input.term.form, charges, box, cell), split_, input.term.form);
-    mesh_.set_atoms(task.atoms, charges, callbacks);
-    for (PointWorker& worker : workers_) worker.start_mesh(mesh_, callbacks);
     input.mesh = &mesh_;
     input.term.near = mesh_.near();
   }
-  if (split_.radius > 0) {
+  if (split_.radius > 0) input.direct = &direct_;
+
+  const auto start_meshes = [&] {
+    if (input.mesh == nullptr) return;
+    mesh_.set_atoms(task.atoms, charges, callbacks);
+    for (PointWorker& worker : workers_) worker.start_mesh(mesh_, callbacks);
+  };
+  const auto sort_atoms = [&] {
+    if (input.direct == nullptr) return;
     direct_.plan(input.term, task.atoms, task.groups.of_atoms, charges, box, cell);
-    for (PointWorker& worker : workers_) worker.upload(direct_);
-    input.direct = &direct_;
     input.parts = parts_for(direct_, task.points.size());
+  };
+  side_by_side(
+      {start_meshes, sort_atoms, [&] { sort_points(task, places); },
+       [&] {
+         values = {std::vector<double>(task.points.size()), std::vector<Vec3>(task.points.size())};
+       }});
+  if (input.direct != nullptr) {
+    for (PointWorker& worker : workers_) worker.upload(direct_);
   }
-  sort_points(task, places);
   return input;
 }
 
@@ -164,14 +173,15 @@ void PointPipeline::self_test(const PointTask& task) {
   const Charges charges = charges_of(test.atoms);
   const PointPlaces places(small, charges);
   for (PointWorker& worker : workers_) worker.reset(SelfTestCase::room);
-  PointInput input = start(small, places, charges, {});
+  PointValues start_values;
+  PointInput input = start(small, places, charges, start_values, {});
   OwnGroups own_groups;
   if (needs_own_groups(small, split_)) {
     own_groups.sort(small);
     input.groups = &own_groups;
   }
   for (PointWorker& worker : workers_) {
-    PointValues values = zeros(points.size());
+    PointValues values = start_values;
     worker.solve(input, order_, values, {});
     // The split may be one for a cell, which is not made for the bound of open boundaries.
     const PointVerification outcome =
@@ -195,9 +205,9 @@ PointValues PointPipeline::solve(const PointTask& task, const Callbacks& callbac
   self_tests_.run_once(split_, form, task.has_groups(), [&] { self_test(task); });
 
   for (PointWorker& worker : workers_) worker.reset(worker.compute().room());
-  PointInput input = start(task, places, charges, in_turn);
+  PointValues values;
+  PointInput input = start(task, places, charges, values, in_turn);
   if (needs_own_groups(task, split_)) input.groups = &groups_;
-  PointValues values = zeros(task.points.size());
   share_out(input, values, in_turn);
   return values;
 }

@@ -27,7 +27,7 @@ class PointPipeline {
   Split choose_split(const PointTask& task, const PointPlaces& places, const Charges& charges,
                      Methods methods);
   PointInput start(const PointTask& task, const PointPlaces& places, const Charges& charges,
-                   const Callbacks& callbacks);
+                   PointValues& values, const Callbacks& callbacks);
   void self_test(const PointTask& task);
   void sort_points(const PointTask& task, const PointPlaces& places);
   void share_out(const PointInput& input, PointValues& values, const Callbacks& callbacks);

@@ -29,7 +29,7 @@ double uncancelled_share(std::span<const Atom> atoms, const Extent& box,
   Vec3 scale = difference(box.high, box.low);
   for (double& along : scale) along = 1 / (along + 1);
   const auto all = reduce_in_chunks<CoarseCharges>(
-      atoms.size(), 1 << 12, [&](std::size_t n, CoarseCharges& own) {
+      atoms.size(), 1 << 10, [&](std::size_t n, CoarseCharges& own) {
         const auto& [position, charge] = atoms[n];
         const Vec3 offset = difference(position, box.low);
         const Vec3 fractions =
@@ -91,7 +91,7 @@ PointPlaces::PointPlaces(const PointTask& task, const Charges& charges)
   };
   const Extent sources = charges.box_or(first_);
   const auto all =
-      reduce_in_chunks<Survey>(task.points.size(), 1 << 12, [&](std::size_t n, Survey& own) {
+      reduce_in_chunks<Survey>(task.points.size(), 1 << 9, [&](std::size_t n, Survey& own) {
         const Vec3 place = of(task.points[n]);
         own.bounds.add(place);
         if (own.gap > 0) own.gap = std::min(own.gap, gap_between({place, place}, sources));

@@ -9,7 +9,7 @@ namespace {
 
 // More would only pin more of the host's memory.
 constexpr std::size_t most_batch_points = std::size_t{1} << 18;
-constexpr std::size_t points_per_chunk = 1 << 11;
+constexpr std::size_t points_per_chunk = 1 << 9;
 
 template <class Real>
 using FourReals = std::array<Real, 4>;
@@ -138,7 +138,7 @@ void PointWorker::solve(const PointInput& input, std::span<const std::uint32_t> 
       const std::span batch = order.subspan(first, std::min(size, order.size() - first));
       start_batch<Real>(input, batch, callbacks);
       if (input.groups != nullptr) {
-        in_chunks(batch.size(), points_per_chunk / 4, [&](std::size_t from, std::size_t end) {
+        in_chunks(batch.size(), points_per_chunk, [&](std::size_t from, std::size_t end) {
           for (std::size_t n = from; n < end; ++n)
             input.groups->correct(batch[n], input.term, values);
         });

@@ -10,6 +10,7 @@
 #include "solver/ordered_sink.hpp"
 #include "support/callbacks.hpp"
 #include "support/checks.hpp"
+#include "support/parallel.hpp"
 #include "support/stopwatch.hpp"
 
 namespace cutcp {
@@ -17,8 +18,6 @@ namespace {
 
 // Only the first slab's upload and the last one's download are not hidden behind sums.
 constexpr int slabs_per_device = 6;
-// A GPU needs about this many points in a launch, or much of it idles while the last regions end.
-constexpr std::int64_t points_to_fill_a_gpu = 900'000;
 
 std::size_t map_bytes(const Lattice& lattice, Precision precision) {
   lattice.validate();
@@ -82,13 +81,12 @@ MemoryLimits Pipeline::device_room() const {
   return room;
 }
 
-// Each device computes the whole mesh, while the host goes on to sort the atoms for the pairs.
+// Each device computes the whole mesh. This returns while they work.
 void Pipeline::start_meshes(const Task& task, SolveInput& input, const Callbacks& callbacks) {
   // The rest is for the slabs.
   const MemoryLimits room{input.room.total / 4 * 3, input.room.buffer};
   const MeshLayout layout =
       fitting_layout(split_, task.charges, input.lattice, task.settings, precision_, room);
-  build_for(task.settings);
   for (MapDevice& device : devices_) device.mesh->queue().wait_for_uploads();
   mesh_->plan(layout, split_, task.form);
   mesh_->set_atoms(task.atoms, task.charges, callbacks);
@@ -110,7 +108,6 @@ void Pipeline::start_meshes(const Task& task, SolveInput& input, const Callbacks
 }
 
 void Pipeline::bin(const Task& task, SolveInput& input) {
-  for (MapDevice& device : devices_) device.regions.build_for(task.form);
   input.grid = &grid_.emplace(input.lattice, Settings{split_.radius, task.settings.exclusion});
   bins_.sort(task.atoms, *grid_, task.settings.cell);
   input.bins = &bins_;
@@ -135,6 +132,11 @@ void Pipeline::upload_direct_sum(const Task& task, SolveInput& input) {
 SolveInput Pipeline::start(const Task& task, const Lattice& lattice, MemoryLimits room,
                            const Callbacks& callbacks) {
   SolveInput input{lattice, precision_, task.settings.exclusion_radius(), room};
+  if (split_.has_mesh() || split_.by_regions) build_for(task.settings);
+  if (split_.has_mesh() && split_.by_regions && !instruments_.serial) {
+    side_by_side({[&] { start_meshes(task, input, callbacks); }, [&] { bin(task, input); }});
+    return input;
+  }
   if (split_.has_mesh()) start_meshes(task, input, callbacks);
   if (split_.by_regions) {
     bin(task, input);

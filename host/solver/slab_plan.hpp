@@ -11,6 +11,8 @@
 namespace cutcp {
 
 inline constexpr std::size_t most_slab_bytes = std::size_t{64} << 20;
+/// A GPU needs about this many points in a launch, or much of it idles while the last regions end.
+inline constexpr std::int64_t points_to_fill_a_gpu = 900'000;
 
 /// The sizes in bytes of the buffers that a worker needs.
 struct BufferSizes {

@@ -38,9 +38,14 @@ class Loop {
   Loop(std::int64_t count, const std::function<void(std::int64_t)>& body, int threads)
       : body_(body), shares_(threads), failed_index_(count) {
     for (int n = 0; n < threads; ++n) {
-      shares_[n].next = count * n / threads;
+      shares_[n].next = n == 0 ? 1 : count * n / threads;
       shares_[n].end = count * (n + 1) / threads;
     }
+  }
+
+  void lead() {
+    run(0);
+    work(0);
   }
 
   void work(std::size_t thread) {
@@ -86,10 +91,10 @@ class Pool {
     // With more loops than posts at once, the cores are busy anyway.
     const auto post =
         std::ranges::find_if(posts_, [](Post& each) { return !each.taken.exchange(true); });
-    if (post == posts_.end()) return loop.work(0);
+    if (post == posts_.end()) return loop.lead();
     post->loop = &loop;
     announce(threads);
-    loop.work(0);
+    loop.lead();
     post->loop = nullptr;
     wait_for(finished_, [&] { return post->visitors == 0; });
     post->taken = false;
@@ -177,10 +182,11 @@ CoreReservation::~CoreReservation() {
 }
 
 void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& body) {
-  if (count == 1) return body(0);
+  if (count == 1) body(0);
+  if (count <= 1) return;
   // Never destroyed, since its threads wait on it until the process ends.
   static Pool* const pool = new Pool;
-  const auto threads = static_cast<int>(std::clamp<std::int64_t>(count, 1, loop_threads()));
+  const auto threads = static_cast<int>(std::min<std::int64_t>(count, loop_threads()));
   Loop loop(count, body, threads);
   pool->run(loop, threads);
   loop.rethrow();
