@@ -28,8 +28,11 @@ dependencies:
   - ase
   - gmock
   - griddataformats
+  - groff
   - gtest
+  - jsonschema
   - mrcfile
   - numpy
   - python
   - scipy
+  - zsh

@@ -8,7 +8,7 @@ endif()
 
 cutcp_module(cli
   SOURCES
-    arguments.cpp console.cpp options.cpp program.cpp summary.cpp
+    arguments.cpp console.cpp manual.cpp options.cpp program.cpp summary.cpp
     bench.cpp compare.cpp devices.cpp frames.cpp generate.cpp map.cpp points.cpp tune.cpp
   HEADERS "[a-z_/]+"
   USES display
@@ -24,6 +24,17 @@ function(cutcp_program target name source)
 endfunction()
 
 cutcp_program(cutcp_program cutcp main.cpp)
+# The program writes its own manual page and completions, for cmake/Install.cmake.
+if(CUTCP_INSTALL AND NOT WIN32 AND NOT CMAKE_CROSSCOMPILING)
+  set(CUTCP_GENERATED ${PROJECT_BINARY_DIR}/share)
+  set(CUTCP_GENERATED ${CUTCP_GENERATED} PARENT_SCOPE)
+  add_custom_command(TARGET cutcp_program POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${CUTCP_GENERATED}
+    COMMAND cutcp_program --manual > ${CUTCP_GENERATED}/cutcp.1
+    COMMAND cutcp_program --completions bash > ${CUTCP_GENERATED}/cutcp
+    COMMAND cutcp_program --completions zsh > ${CUTCP_GENERATED}/_cutcp
+    VERBATIM)
+endif()
 if(MPI_CXX_FOUND)
   cutcp_program(cutcp_mpi_program cutcp-mpi mpi_main.cpp MPI::MPI_CXX)
 endif()

@@ -18,6 +18,8 @@ struct Option {
   std::string bare_value;  ///< if given, the value may be left out, and needs an = otherwise
 
   std::string long_name() const { return name.substr(name.find(',') + 1); }
+  /// Empty if it has none.
+  std::string letter() const { return name == long_name() ? "" : name.substr(0, 1); }
   /// Whether its value is the path of a file to write.
   bool names_output() const { return value == "OUT"; }
 };

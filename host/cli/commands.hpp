@@ -30,7 +30,13 @@ struct Command {
   std::vector<OptionGroup> options;  ///< --help and --quiet are added to the first group
   Ranks ranks;                       ///< which of them run it under cutcp-mpi
   Exit (*run)(const Invocation&);
+
+  /// Those of all groups.
+  std::vector<Option> all_options() const;
 };
+
+/// Adds --quiet and --help.
+void add_common_options(Command& command);
 
 Command map_command();
 Command frames_command();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <new>
 
+#include "cli/manual.hpp"
 #include "cutcp/bench/benchmark.hpp"
 #include "cutcp/trajectory.hpp"
 #include "cutcp/version.hpp"
@@ -19,7 +20,7 @@ std::string overview(const std::string& program) {
       "Coulomb potential maps, and a benchmark of OpenCL devices by that work.\n\n"
       "Usage: {0} COMMAND [OPTION]...\n"
       "       {0} -i IN.pqr [-o lattice.dat] [--]    as Parboil's cutcp\n"
-      "       {0} --version\n\nCommands:\n",
+      "       {0} --version | --manual | --completions bash|zsh\n\nCommands:\n",
       program);
   for (const Command& command : named_commands()) {
     text += fmt::format("  {:<10}{}\n", command.name, command.summary);
@@ -64,11 +65,9 @@ Command find_command(const std::string& program, const std::string& name) {
 
 bool writes_standard_output(const Command& command, const Arguments& arguments) {
   std::vector<std::string> paths;
-  for (const OptionGroup& group : command.options) {
-    for (const Option& option : group.options) {
-      if (!option.names_output()) continue;
-      std::ranges::copy(arguments.texts(option.long_name()), std::back_inserter(paths));
-    }
+  for (const Option& option : command.all_options()) {
+    if (!option.names_output()) continue;
+    std::ranges::copy(arguments.texts(option.long_name()), std::back_inserter(paths));
   }
   if (arguments.has("every") && std::ranges::count(paths, "-") > 0) {
     throw InputError("--every writes numbered files, so its outputs cannot be standard output");
@@ -92,11 +91,15 @@ Exit dispatch(const std::string& program, std::vector<std::string> words, const 
     console.print(version_text(program));
     return Exit::done;
   }
+  if (words[0] == "--manual" || words[0] == "--completions") {
+    console.print(words[0] == "--manual" ? manual_page()
+                                         : completions(words.size() > 1 ? words[1] : ""));
+    return Exit::done;
+  }
 
   const bool named = !words[0].starts_with('-');
   Command command = named ? find_command(program, words[0]) : parboil_command();
-  command.options.front().options.push_back({"q,quiet", "", "no progress and no summary"});
-  command.options.front().options.push_back({"h,help", "", "show this help"});
+  add_common_options(command);
   const std::string call = named ? program + " " + command.name : program;
   const Arguments arguments(call, command.options, std::span(words).subspan(named ? 1 : 0));
   if (arguments.has("help")) {
@@ -110,6 +113,18 @@ Exit dispatch(const std::string& program, std::vector<std::string> words, const 
 }
 
 }  // namespace
+
+std::vector<Option> Command::all_options() const {
+  std::vector<Option> all;
+  for (const OptionGroup& group : options)
+    all.insert(all.end(), group.options.begin(), group.options.end());
+  return all;
+}
+
+void add_common_options(Command& command) {
+  command.options.front().options.push_back({"q,quiet", "", "no progress and no summary"});
+  command.options.front().options.push_back({"h,help", "", "show this help"});
+}
 
 std::vector<Command> named_commands() {
   return {map_command(),     frames_command(), points_command(),  bench_command(),

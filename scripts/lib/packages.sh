@@ -11,6 +11,7 @@ build_packages=(
 test_packages=(
   "${build_packages[@]}" libgtest-dev libgmock-dev libopenmpi-dev openmpi-bin oclgrind
   python3-numpy python3-scipy python3-griddataformats python3-mrcfile python3-ase
+  python3-jsonschema groff-base zsh
 )
 
 homebrew_packages=(
