@@ -16,7 +16,8 @@ bench::CompareOptions options_from(const Arguments& arguments) {
                                       .same_device = arguments.has("same-device"),
                                       .nodes = arguments.has("nodes"),
                                       .fail_slow_device = arguments.has("fail-slow-device"),
-                                      .history = arguments.has("history")};
+                                      .history = arguments.has("history"),
+                                      .workload = arguments.text("workload")};
   if (arguments.has("junit") && !options.has_gate() && !options.fail_slow_device) {
     throw InputError("--junit needs a test to report: give --fail-slower or --fail-slow-device");
   }
@@ -35,6 +36,27 @@ void write_views(const Arguments& arguments, const bench::Comparison& comparison
   }
 }
 
+// One node's damaged file must not cost the others their screening. A gate or a history needs all
+// of its runs.
+std::vector<bench::Side> read_sides(const Invocation& invocation,
+                                    const bench::CompareOptions& options, std::size_t files) {
+  std::size_t unreadable = 0;
+  const auto warn = [&](const std::string& message) {
+    invocation.console.warn(message);
+    ++unreadable;
+  };
+  std::vector<bench::Side> sides;
+  for (const std::string& name : invocation.arguments.operands()) {
+    std::error_code ignored;
+    const bool may_be_rack =
+        std::filesystem::is_directory(name, ignored) && !options.has_gate() && !options.history;
+    const bool has_nodes = options.nodes || options.fail_slow_device || may_be_rack;
+    sides.push_back(has_nodes ? bench::read_nodes(name, warn) : bench::read_side(name));
+  }
+  if (unreadable == files) throw InputError("none of the result files can be read");
+  return sides;
+}
+
 Exit run_compare(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   arguments.require_operands(1, SIZE_MAX, "result files");
@@ -45,7 +67,7 @@ Exit run_compare(const Invocation& invocation) {
   }
   check_outputs(paths_from(arguments, {"html", "json", "csv", "markdown", "junit"}), inputs);
   invocation.console.warn(csv_name_warning(arguments.text("csv")));
-  for (const std::string& name : arguments.operands()) job.sides.push_back(bench::read_side(name));
+  job.sides = read_sides(invocation, job.options, inputs.size());
 
   const bench::Comparison comparison = bench::compare(job);
   write_views(arguments, comparison);
@@ -61,29 +83,33 @@ Command compare_command() {
   return {
       .name = "compare",
       .operands = "A.json [B.json]...",
-      .summary = "Set the results of `bench --json` side by side",
+      .summary = "Rank, gate or screen the result files of `bench --json`",
       .details =
-          "The first is the baseline. Repeated runs of one thing count as one side if they are\n"
-          "joined by commas, or given as their folder.",
+          "Each argument is one side of the comparison, and the first side is the baseline. To "
+          "give\n"
+          "a side several repeated runs, join their files with commas, or name their folder.",
       .examples = {"gpu.json cpu.json --html page.html",
                    "old1.json,old2.json new1.json,new2.json --fail-slower 5",
                    "--history nightly/ --html history.html", "rack/ --fail-slow-device"},
       .options = {{"General",
-                   {{"history", "", "order all runs by date, and find lasting steps"},
-                    {"same-device", "", "pair the sides' devices whatever their names"},
-                    {"nodes", "", "each file that names no host is a node, not a repeat"}}},
+                   {{"workload", "NAME",
+                     "rank by this workload (default water:100, if a file has it)"},
+                    {"history", "", "order all runs by date, and find when a time changed"},
+                    {"same-device", "", "pair the sides' devices even if their names differ"},
+                    {"nodes", "", "take each file for a node of a cluster, not a repeated run"}}},
                   {"Exit with 1",
-                   {{"fail-slower", "PERCENT", "on a real slowdown of more than this"},
-                    {"fail-slower-compile", "PERCENT", "likewise, for compile time"},
-                    {"strict", "", "also on a result that is inconclusive or not tested"},
-                    {"fail-slow-device", "",
-                     "on a device that is slow for its model (and --nodes)"}}},
+                   {{"fail-slower", "PERCENT",
+                     "if a kernel, solve or sustained time grew by more than this"},
+                    {"fail-slower-compile", "PERCENT",
+                     "if a compile time did; needs bench --cold-compile"},
+                    {"strict", "", "also if a result is inconclusive or not tested"},
+                    {"fail-slow-device", "", "if a device is slower than others of its model"}}},
                   {"Output",
-                   {{"html", "OUT", "write a page with charts"},
+                   {{"html", "OUT", "write a page with the leaderboard and charts"},
                     {"json", "OUT", "write the whole comparison"},
                     {"csv", "OUT", "write a row for each result, with slow devices marked"},
-                    {"markdown", "OUT", "write the findings and the ranking"},
-                    {"junit", "OUT", "write the verdicts as test results"}}}},
+                    {"markdown", "OUT", "write the findings and the leaderboard"},
+                    {"junit", "OUT", "write the verdicts as JUnit test results"}}}},
       .ranks = Ranks::leader,
       .run = run_compare};
 }

@@ -39,12 +39,10 @@ std::string with_flags(std::string message) {
   replace("assume_pqr", "--input-format pqr");
   replace("kernel_folder", "--kernel-dir");
   for (const Command& command : named_commands()) {
-    for (const OptionGroup& group : command.options) {
-      for (const Option& option : group.options) {
-        std::string setting = option.name;
-        std::ranges::replace(setting, '-', '_');
-        replace(setting, "--" + option.name);
-      }
+    for (const Option& option : command.all_options()) {
+      std::string setting = option.name;
+      std::ranges::replace(setting, '-', '_');
+      replace(setting, "--" + option.name);
     }
   }
   return message;
@@ -95,9 +93,14 @@ Callbacks ProgressLine::callbacks() {
 
 // A bar with the rate and the time left, or a plain count where the total is unknown.
 void ProgressLine::show(const Progress& progress) {
-  if (!visible_) return;
-  if (!progress.done) return redraw(progress.what);
   const double now = stopwatch_.seconds();
+  if (!visible_) {
+    if (!console_.leads || console_.quiet || !log_seconds_ || now - last_drawn_ < *log_seconds_)
+      return;
+    last_drawn_ = now;
+    return complain("progress", progress.what);
+  }
+  if (!progress.done) return redraw(progress.what);
   const double done = *progress.done;
   if (now - last_drawn_ < redraw_seconds || done <= 0) return;
   last_drawn_ = now;

@@ -42,12 +42,15 @@ class ProgressLine {
 
   /// Shows a job's progress here, and its warnings on the console.
   Callbacks callbacks();
+  /// Where there is no terminal, writes the current step as a line of its own at most this often.
+  void log_every(double seconds) { log_seconds_ = seconds; }
 
  private:
   void show(const Progress& progress);
 
   Console console_;
   bool visible_;
+  std::optional<double> log_seconds_;
   Stopwatch stopwatch_;
   double last_drawn_ = 0;
 };

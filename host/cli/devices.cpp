@@ -22,7 +22,7 @@ std::string as_table(int default_index) {
                    {"float64"},
                    {"PCI address"},
                    {"runtime"}});
-  std::string notes = "* the default\n";
+  std::string notes = "* the default device\n";
   for (const Device& device : devices()) {
     const std::string runtime = device.too_old ? "too old: OpenCL " + device.version + ", " : "";
     table.add_row({fmt::format("{}{}", device.index == default_index ? "* " : "", device.index),
@@ -60,7 +60,9 @@ std::string as_json(int default_index, bool with_uuid) {
                     {"board_name", device.board_name},
                     {"pci_address", device.pci_address},
                     {"opencl_version", device.version},
-                    {"too_old", device.too_old}});
+                    {"too_old", device.too_old},
+                    {"full_name", full_name(device)},
+                    {"environment", device.environment}});
     if (with_uuid) list.back()["uuid"] = device.uuid;
   }
   return Json{{"schema", 1}, {"devices", list}}.dump(2, ' ', false,
@@ -87,11 +89,12 @@ Exit run_devices(const Invocation& invocation) {
 Command devices_command() {
   return {.name = "devices",
           .summary = "List the OpenCL devices",
-          .details = "The other commands take an index, or part of a name, as --device.",
+          .details =
+              "To choose a device in another command, give --device its index or part of its name.",
           .examples = {"--json devices.json"},
           .options = {{"General",
-                       {{"json", "OUT", "write the list, with the devices' limits"},
-                        {"host-name", "", "write UUIDs too, which identify this machine"}}}},
+                       {{"json", "OUT", "write the list as JSON, with the devices' limits"},
+                        {"host-name", "", "also write the UUIDs, which identify this machine"}}}},
           .ranks = Ranks::leader,
           .run = run_devices};
 }

@@ -22,20 +22,22 @@ Exit tune_device(const Console& console, bench::TuningJob job) {
   bool first = true;
   job.tried = [&](const bench::Result& result) {
     if (std::exchange(first, false)) {
-      console.summarize("tuning",
-                        fmt::format("{} on {}, with {}, for up to {} s", result.kernel.name,
-                                    result.device.name, result.workload.name, job.time));
+      console.summarize(
+          "tuning", fmt::format("{} on {}, with {}, for up to {} s", result.kernel.name,
+                                bench::device_name(result.device), result.workload.name, job.time));
     }
     console.summarize("tried", describe(result));
   };
   const auto [best, complete, file] = bench::run_tuning(job, {.warn = console.warnings()});
   if (!best.has_score()) {
-    complain("error", fmt::format("no candidate ran and verified on {}; the default {}",
-                                  best.device.name, bench::fault(best)));
+    complain("error",
+             fmt::format("no parameters gave a verified result on {}; with the defaults: {}",
+                         bench::device_name(best.device), bench::fault(best)));
     return best.error.empty() ? Exit::wrong_result : Exit::system_failure;
   }
   console.print(fmt::format("{:<10}{}\n", "best", describe(best)));
-  if (!complete) console.summarize("", "the time ran out; a longer --time may find better");
+  if (!complete)
+    console.summarize("", "the time ran out; a longer --time may find faster parameters");
   if (!file.empty()) console.summarize("stored", file.string());
   return Exit::done;
 }
@@ -69,20 +71,21 @@ Exit run_tune(const Invocation& invocation) {
 Command tune_command() {
   OptionGroup device = device_options("auto, tiled or vector");
   std::erase_if(device.options, [](const Option& option) { return option.name == "work-group"; });
-  return {.name = "tune",
-          .operands = "[IN]",
-          .summary = "Find and store a kernel's fastest parameters for a device",
-          .details = fmt::format("{} The default is a box of water.\nLater runs on the same device "
-                                 "and driver use the winner, unless they have --untuned.",
-                                 input_help),
-          .examples = {"--device gpu --time 120"},
-          .options = {{"General", {{"time", "SECONDS", "the budget for each device (default 60)"}}},
-                      input_options(Models::one),
-                      potential_options(),
-                      lattice_options(),
-                      device},
-          .ranks = Ranks::leader,
-          .run = run_tune};
+  return {
+      .name = "tune",
+      .operands = "[IN]",
+      .summary = "Find and store a kernel's fastest parameters for a device",
+      .details = fmt::format("{} The default is a box of water.\nLater runs on the same device "
+                             "and driver use the stored parameters, unless they have --untuned.",
+                             input_help),
+      .examples = {"--device gpu --time 120"},
+      .options = {{"General", {{"time", "SECONDS", "the time limit for each device (default 60)"}}},
+                  input_options(Models::one),
+                  potential_options(),
+                  lattice_options(),
+                  device},
+      .ranks = Ranks::leader,
+      .run = run_tune};
 }
 
 }  // namespace cutcp::cli

@@ -4,7 +4,7 @@ find_path(CUTCP_OPENCL_HEADERS CL/opencl.h HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED
 find_path(CUTCP_OPENCL_CPP_HEADERS CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
 
 cutcp_module(opencl
-  SOURCES api.cpp context.cpp discovery.cpp launch.cpp quirks.cpp selection.cpp
+  SOURCES api.cpp context.cpp device_name.cpp discovery.cpp launch.cpp quirks.cpp selection.cpp
   HEADERS device
   USES support
   LIBRARIES OpenCL::OpenCL)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 #include "cutcp/error.hpp"
 #include "opencl/context.hpp"
@@ -106,6 +107,36 @@ Device describe(cl_device_id handle) {
   return device;
 }
 
+// Those of PoCL's variables that change the device, or the code that is compiled for it. The others
+// are for debugging, or name folders, which may name the user.
+std::map<std::string, std::string> pocl_environment() {
+  std::map<std::string, std::string> variables;
+  for (const char* name : {"POCL_AFFINITY",
+                           "POCL_CPU_LOCAL_MEM_SIZE",
+                           "POCL_CPU_MAX_CU_COUNT",
+                           "POCL_DEVICES",
+                           "POCL_EXTRA_BUILD_FLAGS",
+                           "POCL_FORCE_PARALLEL_OUTER_LOOP",
+                           "POCL_FULL_REPLICATION_THRESHOLD",
+                           "POCL_KERNELLIB_NAME",
+                           "POCL_LLVM_ALWAYS_INLINE",
+                           "POCL_LLVM_CPU_NAME",
+                           "POCL_MAX_COMPUTE_UNITS",
+                           "POCL_MAX_PTHREAD_COUNT",
+                           "POCL_MAX_WORK_GROUP_SIZE",
+                           "POCL_MEMORY_LIMIT",
+                           "POCL_PREGION_VALUE_REMAT",
+                           "POCL_PTHREAD_MIN_THREADS",
+                           "POCL_VECTORIZER_FORCE_VECTOR_WIDTH",
+                           "POCL_VECTORIZER_PREFER_VECTOR_WIDTH",
+                           "POCL_WILOOPS_MAX_UNROLL_COUNT",
+                           "POCL_WORK_GROUP_METHOD",
+                           "POCL_WORK_GROUP_SPECIALIZATION"}) {
+    if (const char* value = std::getenv(name)) variables[name] = value;
+  }
+  return variables;
+}
+
 std::vector<cl_device_id> handles_of(cl_platform_id platform) {
   cl_uint count = 0;
   const cl_int status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
@@ -128,6 +159,7 @@ void add_platform(cl_platform_id platform, int index, Inventory& found) {
       device.index = static_cast<int>(found.devices.size());
       device.platform = name;
       device.platform_index = index;
+      if (opencl::is_pocl(name)) device.environment = pocl_environment();
       found.devices.push_back(device);
       found.handles.push_back(handle);
     }

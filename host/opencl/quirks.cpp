@@ -59,6 +59,10 @@ bool is_pocl(std::string_view platform) {
   return platform == "Portable Computing Language";
 }
 
+bool lacks_pci_domain(std::string_view platform, std::string_view pci_address) {
+  return platform.starts_with("AMD") && pci_address.starts_with("0000:");
+}
+
 bool compiles_ptx(const Device& device) {
   return device.platform == "NVIDIA CUDA";
 }

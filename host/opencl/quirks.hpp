@@ -24,6 +24,9 @@ std::optional<cl_mem_flags> pinning_flags(const Device& device);
 /// Whether this is PoCL's name, whose CPU driver offers no device without a cache folder.
 bool is_pocl(std::string_view platform);
 
+/// Whether the domain of this PCI address may be wrong, as ROCm's is: it gives 0000 for every GPU.
+bool lacks_pci_domain(std::string_view platform, std::string_view pci_address);
+
 /// Whether the device's compiler takes inline PTX: NVIDIA's own does, and no other.
 bool compiles_ptx(const Device& device);
 

@@ -35,8 +35,12 @@ std::vector<Device> those(std::span<const Device> available, Predicate predicate
 std::string listing(std::span<const Device> devices) {
   std::string text;
   for (const Device& device : devices) {
-    text += fmt::format("{}{}: {} ({})", text.empty() ? "" : "; ", device.index, full_name(device),
-                        device.too_old ? "too old" : to_string(device.type));
+    text += fmt::format("{}{}: {}", text.empty() ? "" : "; ", device.index, full_name(device));
+    if (device.too_old) {
+      text += " (too old)";
+    } else if (device.type != DeviceType::cpu) {  // A CPU's name has its cores.
+      text += fmt::format(" ({})", to_string(device.type));
+    }
   }
   return text;
 }
@@ -53,18 +57,27 @@ std::vector<Device> select_entry(std::span<const Device> available, const std::s
   const bool by_type = wanted == "gpu" || wanted == "cpu";
   // One or two digits are an index that does not exist, not a piece of a model number.
   const bool by_name = wanted.size() > 2 || wanted.find_first_not_of("0123456789") != wanted.npos;
+  const auto holds_wanted = [&](const std::string& name) {
+    return by_name && lower_case(name).find(wanted) != std::string::npos;
+  };
   std::vector<Device> matches = those(available, [&](const Device& device) {
     if (by_type) return to_string(device.type) == wanted;
-    return by_name && lower_case(full_name(device)).find(wanted) != std::string::npos;
+    return holds_wanted(device.name) || holds_wanted(device.board_name);
   });
+  // The drivers' names come first, so that "core" finds an Intel Core and not every CPU's "cores".
+  if (matches.empty() && !by_type) {
+    matches =
+        those(available, [&](const Device& device) { return holds_wanted(full_name(device)); });
+  }
   if (matches.empty()) {
     throw InputError(
         fmt::format("no device matches '{}'; the devices are {}", entry, listing(available)));
   }
   if (!opencl::best_of(matches).too_old) std::erase_if(matches, std::mem_fn(&Device::too_old));
   for (const Device& device : matches) {
-    if (lower_case(device.name) == wanted || lower_case(device.board_name) == wanted)
-      return {device};
+    for (const std::string& name : {device.name, device.board_name, full_name(device)}) {
+      if (!name.empty() && lower_case(name) == wanted) return {device};
+    }
   }
   for (const Device& device : matches) {
     if (!by_type && full_name(device) != full_name(matches[0])) {
@@ -113,11 +126,6 @@ std::vector<Device> opencl::cooperating(std::span<const Device> available) {
 std::string_view to_string(DeviceType type) {
   constexpr std::array names{"gpu", "cpu", "accelerator", "other"};
   return names.at(static_cast<std::size_t>(type));
-}
-
-std::string full_name(const Device& device) {
-  if (device.board_name.empty() || device.board_name == device.name) return device.name;
-  return fmt::format("{} ({})", device.board_name, device.name);
 }
 
 Device default_device() {

@@ -35,19 +35,19 @@ std::string format_seconds(double seconds) {
   return format_figure(value) + unit;
 }
 
-std::string format_rate(double per_second) {
-  const auto [value, unit] = scaled(per_second, {"/s", " k/s", " M/s", " G/s", " T/s", " P/s"});
-  return format_figure(value) + unit;
+std::string format_rate(double rate, std::string_view unit) {
+  const auto [value, prefix] = scaled(rate, {"", "k", "M", "G"});
+  if (!(value >= 999.5 && value < 1e18))
+    return fmt::format("{} {}{}", format_figure(value), prefix, unit);
+  const double last_digit = std::pow(10, std::floor(std::log10(value)) - 2);
+  return fmt::format("{} {}{}",
+                     format_count(std::llround(std::round(value / last_digit) * last_digit)),
+                     prefix, unit);
 }
 
 std::string format_bytes(double bytes) {
   const auto [value, unit] = scaled(bytes / 1000, {"kB", "MB", "GB", "TB", "PB"});
   return fmt::format("{:.1f} {}", value, unit);
-}
-
-std::string format_decade(double value) {
-  const Scaled decade = scaled(value, {"", " k", " M", " G", " T", " P"});
-  return fmt::format("{:g}{}", decade.value, decade.unit);
 }
 
 std::string format_share(std::optional<double> share) {

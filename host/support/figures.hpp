@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace cutcp {
 
@@ -13,14 +14,12 @@ std::string format_figure(double value);
 /// Such as "2.14 ms" or "13.9 s".
 std::string format_seconds(double seconds);
 
-/// Such as "14.3 G/s".
-std::string format_rate(double per_second);
+/// Such as "143 Mpairs/s" or "2,660 Gpairs/s", for the unit "pairs/s". The prefixes end at G, so
+/// that the rates of GPUs and CPUs can be set side by side.
+std::string format_rate(double rate, std::string_view unit);
 
 /// Such as "33.0 MB".
 std::string format_bytes(double bytes);
-
-/// A power of ten on an axis, such as "100 M".
-std::string format_decade(double value);
 
 /// Such as "56%" or "0.4%", from a share of 1. An absent share is "-".
 std::string format_share(std::optional<double> share);

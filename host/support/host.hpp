@@ -23,6 +23,9 @@ std::string host_name();
 /// Where this user's programs keep their caches, or empty if there is no such place.
 std::filesystem::path user_cache_folder();
 
+/// Sets an environment variable for this process and its later children.
+void set_variable(const char* name, const char* value);
+
 struct GroupLimits {
   double cores = std::numeric_limits<double>::infinity();
   double memory_bytes = std::numeric_limits<double>::infinity();

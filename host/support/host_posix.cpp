@@ -85,4 +85,8 @@ std::filesystem::path user_cache_folder() {
   return {};
 }
 
+void set_variable(const char* name, const char* value) {
+  setenv(name, value, 1);
+}
+
 }  // namespace cutcp

@@ -62,4 +62,8 @@ std::filesystem::path user_cache_folder() {
   return folder != nullptr ? folder : L"";
 }
 
+void set_variable(const char* name, const char* value) {
+  _putenv_s(name, value);
+}
+
 }  // namespace cutcp

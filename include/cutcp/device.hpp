@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,9 +39,12 @@ struct Device {
   std::string version;      ///< of OpenCL, such as "3.0"
   std::string extensions;   ///< their names, with spaces between
   bool too_old = false;     ///< older than OpenCL 1.2: it is listed, but cannot be used
+  /// The environment variables that are set and change its results, such as POCL_KERNELLIB_NAME.
+  std::map<std::string, std::string> environment;
 };
 
-/// The name to show: "AMD Radeon RX 6800 (gfx1030)" where there is a board name, else `name`.
+/// The name that its owner knows, such as "NVIDIA H200", "AMD Radeon RX 6800 (gfx1030)" or
+/// "AMD EPYC 7543 (64 cores on PoCL 7.1)".
 CUTCP_API std::string full_name(const Device& device);
 
 /// The devices of all platforms. Throws SystemError, saying what to install, if there are none.
@@ -56,7 +60,7 @@ CUTCP_API std::vector<std::string> empty_platforms();
 CUTCP_API Device default_device();
 
 /// The devices that a comma-separated list names. An entry is an index, "gpu" or "cpu" (the best
-/// of that type), part of a full name, or "all" that can be used. Throws InputError, listing the
+/// of that type), part of a name, or "all" that can be used. Throws InputError, listing the
 /// devices, if an entry matches none, or different models.
 CUTCP_API std::vector<Device> find_devices(std::string_view selection);
 

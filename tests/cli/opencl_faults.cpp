@@ -4,6 +4,7 @@
 //   launch N       the Nth launch of a kernel that sums, and all later ones, fail
 //   idle N         those launches report success and do nothing
 //   skip N         only the Nth does so
+//   tiled N        launches of `tiled` with over N work-groups do nothing
 //   crash N        the Nth ends the process with a segmentation fault
 //   hang N         the Nth never returns
 //   unchecked N    the Nth launch of the kernel that checks does nothing
@@ -83,7 +84,10 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     std::raise(SIGSEGV);
   }
   if (call == number_of("hang")) std::this_thread::sleep_for(std::chrono::hours(1));
-  if (strikes("idle", call) || call == number_of("skip") || check == number_of("unchecked")) {
+  const bool too_large =
+      is_named(kernel, "sum_tiled") && strikes("tiled", static_cast<int>(*global / *local) - 1);
+  if (too_large || strikes("idle", call) || call == number_of("skip") ||
+      check == number_of("unchecked")) {
     return clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
   }
   has_summed = check == 0 && (has_summed || call > 0);

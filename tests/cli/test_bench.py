@@ -4,6 +4,7 @@ import csv
 import getpass
 import json
 import platform
+import re
 import statistics
 
 from support import TWO_DEVICES, ProgramTest, fault
@@ -38,6 +39,7 @@ class Bench(ProgramTest):
         results = self.bench("water:60", "--time", 0.001, "--no-limit", "--device", "cpu")
         self.assertNotIn("classic", [result["kernel"]["name"] for result in results])
         self.assertIn("classic was skipped", self.done.stdout)
+        self.assertGreater(3 * results[-1]["classic_estimate_seconds"], 0.001)
 
     def test_inputs_devices_and_kernels_multiply(self):
         results = self.bench("water:6", "water:7", "--smoke", "--device", "0,1",
@@ -52,6 +54,53 @@ class Bench(ProgramTest):
         self.assertEqual(result["verification"]["points_checked"], nx * ny * nz)
         self.assertEqual((result["warmup_solves"], len(result["solve_seconds"]["samples"])), (0, 1))
         self.assertIsNone(result["share_of_limit"])
+
+    def test_smoke_finds_a_driver_that_is_wrong_only_on_more_than_a_tiny_input(self):
+        driver = fault("tiled 8")
+        self.bench("water:6", "--smoke", "--kernel", "tiled", env=driver)
+        for words in [[], ["--kernel", "tiled"]]:
+            first, second = self.bench("--smoke", *words, status=1, env=driver)
+            self.assertEqual((first["verified"], second["verified"]), (True, False))
+            self.assertRegex(self.done.stdout, r"\nNo score on .*: tiled, .*: wrong .*\n$")
+
+    def test_the_output_ends_with_a_score_for_each_device(self):
+        results = self.bench(*QUICK, "--device", "0,1", env=TWO_DEVICES)
+        for result, line in zip(results, self.done.stdout.splitlines()[-2:], strict=True):
+            figure, prefix, name = re.match(
+                r"Score: ([\d.,]+) ([kMG]?)pairs/s on (.*), device \d\), verified", line).groups()
+            rate = float(figure.replace(",", "")) * 1000 ** " kMG".index(prefix or " ")
+            self.assertAlmostEqual(rate / result["pairs_per_second"], 1, delta=0.005)
+            self.assertEqual(name + ")", result["device"]["full_name"])
+            self.assertRegex(name, rf"\({result['device']['compute_units']} cores? on PoCL \d")
+        self.assertNotRegex(self.done.stdout, r"pthread-|cpu-|compile|warm-up|upload")
+        self.assertRegex(self.cutcp("bench", *QUICK, "--verbose").stdout, r"compile .*, warm-up ")
+
+    def test_pocls_settings_are_recorded_but_not_its_folders(self):
+        [result] = self.bench("--smoke", "--device", "cpu", env={"POCL_AFFINITY": "0"})
+        self.assertEqual(result["device"]["environment"]["POCL_AFFINITY"], "0")
+        self.assertNotIn("POCL_CACHE_DIR", result["device"]["environment"])
+        self.assertIn("POCL_AFFINITY=0", self.done.stdout.splitlines()[-1])
+
+    def test_a_vendor_kernel_that_does_not_build_keeps_its_name(self):
+        results = self.bench("water:6", "--no-limit", "--device", "cpu",
+                             "--build-options=-D__kernel=nonsense", status=3)
+        self.assertEqual([r["kernel"]["vendor_instructions"] for r in results],
+                         [True, False, False])
+        table = self.cutcp("compare", "r.json").stdout
+        self.assertRegex(table, r"vector, vendor.*\n +no score, failed: building")
+
+    def test_a_cold_compile_neither_reads_nor_fills_the_drivers_cache(self):
+        cache = self.folder / ".cache" / "pocl"
+        options = set()
+        for words, env in [(["--cold-compile"], {}), ([], {"POCL_KERNEL_CACHE": "0"})]:
+            [result] = self.bench("water:6", "--smoke", "--kernel", "classic", "--dump", "dump",
+                                  *words, env={"POCL_CACHE_DIR": str(cache), **env})
+            self.assertTrue(result["cold_compile"])
+            self.assertEqual(result["kernel"]["build_options"], "")
+            options.add(self.read(f"{result['kernel']['dump_folder']}/options.txt"))
+        self.assertEqual(len(options), 2)
+        self.assertEqual(list(cache.glob("??/*/program.bc")), [])
+        self.assertFalse(self.bench("--smoke")[0]["cold_compile"])
 
     def test_names_are_recorded_only_on_request(self):
         self.cutcp("generate", "water:6", "-o", "w.pqr")

@@ -52,7 +52,8 @@ class Streams(ProgramTest):
         self.refuses("twice", "bench", "--smoke", "--json", "-", "--csv", "-")
         self.refuses("twice", "compare", RUN, "--json", "-", "--html", "/dev/stdout")
         self.refuses("--every", "frames", "water:6", "--mean", "-", "--every", 1)
-        self.assertIn("cannot write", self.shell("generate water:6 -o - >/dev/full", status=3).stderr)
+        done = self.shell("generate water:6 -o - >/dev/full", status=3)
+        self.assertIn("cannot write", done.stderr)
 
     def test_a_pipeline_reads_and_writes_the_streams(self):
         self.assertIn("gridpositions", self.cutcp("map", "-", "-o", "-", stdin=IONS).stdout)

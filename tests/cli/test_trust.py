@@ -123,6 +123,15 @@ class Sustain(BenchTest):
         self.assertTrue(energy["watts"] is None and energy["reason"])
         self.assertIn("sustained", self.done.stdout)
 
+    def test_a_log_gets_a_line_now_and_then(self):
+        words = ["water:6", "--smoke", "--sustain", 1.5]
+        started = time.monotonic()
+        self.bench(*words)
+        self.assertRegex(self.done.stderr, r"progress: holding the load: \d of 1.5 s, .* 0 wrong")
+        self.assertLessEqual(self.done.stderr.count("\n"), time.monotonic() - started)
+        self.assertNotIn("\r", self.done.stderr)
+        self.assertEqual(self.cutcp("bench", *words, "--quiet").stderr, "")
+
     def test_an_interrupt_writes_what_was_measured(self):
         leader, terminal = os.openpty()
         self.addCleanup(os.close, leader)
@@ -190,7 +199,7 @@ class Dumps(BenchTest):
         self.dump("classic")
         for name in ["classic.cl", "program.cl"]:
             self.assertIn("// mine", (folder / name).read_text())
-        self.assertIn("classic.cl, program.cl", self.done.stdout)
+            self.assertIn(f"left your edited {name}", self.done.stdout)
 
     def test_a_file_that_is_as_it_was_dumped_is_renewed(self):
         folder = self.dump("classic")

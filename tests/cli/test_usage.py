@@ -109,4 +109,4 @@ class Devices(ProgramTest):
         devices = json.loads(self.read("d.json"))["devices"]
         self.assertEqual(sum(device["default"] for device in devices), 1)
         for index, device in enumerate(devices):
-            self.assertIn(f"{index}  {device['name']}", table)
+            self.assertIn(f"{index}  {device['full_name']}", table)

@@ -93,6 +93,42 @@ TEST(Ranking, AllowsForWhatEachMakerCallsAUnit) {
   }
 }
 
+Device on_pocl(const std::string& name, int cores = 8) {
+  Device device = cpu(name, 0, cores);
+  device.platform = "Portable Computing Language";
+  device.driver = "3.1+debian";
+  return device;
+}
+
+TEST(Names, AreTheOnesThatOwnersKnow) {
+  Device by_intel = cpu("Intel(R) Xeon(R) Gold 6338 CPU @ 2.00GHz", 0, 64);
+  by_intel.platform = "Intel(R) OpenCL";
+  by_intel.driver = "2024.18.7.0.11_160000";
+  const std::vector<std::pair<Device, std::string>> cases{
+      {on_pocl("pthread-skylake-avx512-AMD EPYC"), "AMD EPYC (8 cores on PoCL 3.1)"},
+      {on_pocl("cpu-znver3-AMD Ryzen 9 5950X 16-Core Processor", 1),
+       "AMD Ryzen 9 5950X 16-Core Processor (1 core on PoCL 3.1)"},
+      {on_pocl("cpu-alderlake-12th Gen Intel(R) Core(TM) i7-12700H"),
+       "12th Gen Intel Core i7-12700H (8 cores on PoCL 3.1)"},
+      {on_pocl("cpu--cortex-a72"), "cortex-a72 (8 cores on PoCL 3.1)"},
+      {on_pocl("pthread"), "pthread (8 cores on PoCL 3.1)"},
+      {by_intel, "Intel Xeon Gold 6338 CPU @ 2.00GHz (64 cores on Intel OpenCL 2024.18)"},
+      {gpu("Intel(R) Arc(TM) A310 Graphics", 0, 96), "Intel Arc A310 Graphics"},
+      {gpu("AMD Radeon RX 6800 (radeonsi, navi21, LLVM 17.0.6, DRM 3.57, 6.8)", 0, 60),
+       "AMD Radeon RX 6800 (radeonsi, navi21)"},
+      {amd_gpu(), "Radeon RX 7900 XTX (gfx1100)"}};
+  for (const auto& [device, name] : cases) EXPECT_EQ(full_name(device), name);
+}
+
+TEST(Selection, TakesTheDriversNameAndTheOwners) {
+  const std::vector<Device> devices =
+      numbered({on_pocl("pthread-haswell-AMD EPYC"), on_pocl("cpu-haswell-Intel(R) Core(TM) i7")});
+  for (const std::string& name :
+       {full_name(devices[1]), devices[1].name, std::string("intel core"), std::string("core")}) {
+    EXPECT_THAT(indices(opencl::select(devices, name)), ElementsAre(1)) << name;
+  }
+}
+
 TEST(Selection, TakesPartOfABoardName) {
   Device other = amd_gpu();
   other.board_name = "Radeon RX 7900 XT";
@@ -144,8 +180,9 @@ TEST(Selection, DifferentModelsAreAnErrorThatListsThem) {
 TEST(Selection, NoMatchIsAnErrorThatListsAllDevices) {
   // "9" and "40" occur in names, but read as indices.
   for (const char* selection : {"radeon", "6", "9", "40", "-1", "", "0,", " "}) {
-    EXPECT_THAT([&] { selected(selection); },
-                fails_with("the devices are 0: pthread-Ryzen 9 (cpu); 1: Intel UHD 770 (gpu); 2:"))
+    EXPECT_THAT(
+        [&] { selected(selection); },
+        fails_with("the devices are 0: pthread-Ryzen 9 (256 cores); 1: Intel UHD 770 (gpu); 2:"))
         << "'" << selection << "'";
   }
   const std::vector<Device> no_gpu{cpu("a CPU with gpu in its name", 0, 4)};

@@ -207,5 +207,5 @@ class Devices(Case):
         result, = cutcp.bench("water:10", device=device.number, kernel="classic",
                               repeats=3)["results"]
         self.assertTrue(result["verified"])
-        self.assertIn(result["device"]["name"], device.name)
+        self.assertEqual(result["device"]["full_name"], device.name)
         self.assertEqual(len(result["kernel_seconds"]["samples"]), 3)

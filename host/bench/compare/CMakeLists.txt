@@ -1,4 +1,5 @@
 cutcp_module(compare
-  SOURCES comparison.cpp devices.cpp estimate.cpp gate.cpp history.cpp notes.cpp screening.cpp
+  SOURCES
+    comparison.cpp devices.cpp estimate.cpp gate.cpp history.cpp notes.cpp ranking.cpp screening.cpp
   HEADERS bench/compare
   USES records)

@@ -7,11 +7,8 @@
 #include <algorithm>
 #include <set>
 
-#include "bench/records/statistics.hpp"
-#include "bench/records/wording.hpp"
 #include "support/callbacks.hpp"
 #include "support/checks.hpp"
-#include "support/display/printable.hpp"
 #include "support/figures.hpp"
 #include "support/text.hpp"
 
@@ -49,7 +46,7 @@ void tell_sections_apart(std::vector<Section>& sections) {
     if (namesake != &section) other = namesake;
     if (other == &section) other = &sections.front();
     section.title = section.workload.name;
-    if (other == &section) continue;
+    if (other == &section || section.workload.atoms == 0 || other->workload.atoms == 0) continue;
     const std::string found = differences(work(section), work(*other));
     section.why_apart =
         fmt::format("Not ranked against {} above: it differs in {}.", other->workload.name, found);
@@ -68,13 +65,30 @@ Result pooled(const Entries& entries) {
   return run;
 }
 
-// Empty if the run did not record that part.
+// A device that throttles is slowest at the end, so the load's last tenth counts. No time is
+// shorter than the mean, so a stall in the middle counts too.
+std::vector<double> sustained_samples(const Result& run) {
+  if (!run.sustained) return {};
+  const auto& [seconds, solves, pairs_per_second, busy_share, series] = *run.sustained;
+  const double mean = pairs_per_second ? static_cast<double>(run.workload.pairs) / *pairs_per_second
+                                       : seconds / static_cast<double>(solves);
+  const std::size_t count = std::min(series.size(), std::max<std::size_t>(3, series.size() / 10));
+  std::vector<double> samples;
+  for (const SustainedInterval& interval : std::span(series).last(count)) {
+    samples.push_back(std::max(mean, 1 / std::max(interval.solves_per_second, 1e-9)));
+  }
+  return samples.empty() ? std::vector{mean} : samples;
+}
+
+// Times are kept within bounds that leave every ratio finite. Empty if the run lacks that part.
 std::vector<double> samples_of(const Result& run, Part part) {
   if (part == Part::kernel) return run.kernel_samples;
   if (part == Part::solve) return run.solve_samples;
-  const double seconds =
-      part == Part::compile ? run.compile_seconds : run.phases.upload + run.phases.download;
-  return seconds >= 1e-12 && seconds <= 1e12 ? std::vector{seconds} : std::vector<double>();
+  std::vector samples{part == Part::compile ? run.compile_seconds
+                                            : run.phases.upload + run.phases.download};
+  if (part == Part::sustained) samples = sustained_samples(run);
+  std::erase_if(samples, [](double seconds) { return !(seconds >= 1e-12 && seconds <= 1e12); });
+  return samples;
 }
 
 // The pairs of a full-range potential are not summed one by one, so only its time says anything.
@@ -86,33 +100,68 @@ Score score_of(const Measurement& measurement) {
   return {static_cast<double>(run.workload.pairs) / measurement.seconds(Part::kernel)};
 }
 
-template <class FigureOf>
-std::optional<double> median_of(const std::vector<Result>& runs, FigureOf figure_of) {
-  std::vector<double> figures;
-  for (const Result& run : runs) {
-    if (const std::optional<double> figure = figure_of(run)) figures.push_back(*figure);
+// Why a verified result's own figures cannot all be true, if they cannot.
+std::string self_contradiction(const Result& result) {
+  constexpr double margin = 2;  // a probe can read low, and a kernel can do without square roots
+  const double sustained = result.sustained ? result.sustained->pairs_per_second.value_or(0) : 0;
+  const double rate = std::max(result.pairs_per_second().value_or(0), sustained);
+  const double limit = result.limit ? result.limit->pairs_per_second() : 0;
+  if (limit > 0 && rate > margin * limit) {
+    return fmt::format("its rate is {} of the device's limit", format_share(rate / limit));
   }
-  return figures.empty() ? std::nullopt : std::optional(median(figures));
+  const bool too_brief = margin * median(result.solve_samples) < median(result.kernel_samples);
+  return too_brief ? "its solve is shorter than the kernel that is part of it" : "";
 }
 
-Measurement measurement_of(const Entries& entries) {
+// The number of pairs in a section's work: the known one, or the one that most files give. Absent
+// if they are split evenly.
+std::optional<std::int64_t> agreed_pairs(const Entries& entries) {
+  if (is_default_work(*entries.front().result)) return default_work.workload.pairs;
+  std::map<std::int64_t, std::set<const Report*>> files;
+  for (const Entry& entry : entries) {
+    if (!entry.result->has_score() || !self_contradiction(*entry.result).empty()) continue;
+    files[entry.result->workload.pairs].insert(entry.report);
+  }
+  std::multimap<std::size_t, std::int64_t, std::greater<>> votes;
+  for (const auto& [pairs, reports] : files) votes.emplace(reports.size(), pairs);
+  if (votes.empty() || votes.count(votes.begin()->first) > 1) return std::nullopt;
+  return votes.begin()->second;
+}
+
+void check_result(const Result& result, std::optional<std::int64_t> pairs,
+                  Measurement& measurement) {
+  const VerificationRecord& check = result.verification;
+  if (!result.has_score()) {
+    measurement.fault = fault(result);
+  } else if (check.points_wrong != 0 || check.solves_wrong != 0 || check.first_wrong) {
+    measurement.fault = "it is marked as verified, but its check found wrong points";
+  } else if (const std::string own = self_contradiction(result); !own.empty()) {
+    measurement.why_unranked = own;
+  } else if (result.workload.pairs != pairs) {
+    measurement.why_unranked = fmt::format(
+        "it counts {} pairs, and other results for the same input and settings count {}",
+        format_count(result.workload.pairs), pairs ? format_count(*pairs) : "another number");
+  }
+}
+
+Measurement measurement_of(const Entries& entries, std::optional<std::int64_t> pairs) {
   Measurement measurement{.device = entries.front().device,
                           .kernel = variant_name(entries.front().result->kernel)};
-  for (const Entries& of_report : group_by(entries, &Entry::report)) {
-    const Result& run = measurement.runs.emplace_back(pooled(of_report));
-    if (!run.has_score()) measurement.fault = fault(run);
+  for (const Entry& entry : entries) check_result(*entry.result, pairs, measurement);
+  const auto& runs = measurement.runs = collect(group_by(entries, &Entry::report), pooled);
+  if (!measurement.has_score()) {
+    measurement.why_unranked = measurement.fault;
+    return measurement;
   }
-  if (!measurement.has_score()) return measurement;
-  const std::vector<Result>& runs = measurement.runs;
-  for (const Part part : {Part::kernel, Part::solve, Part::transfer, Part::compile}) {
-    std::vector<std::vector<double>> samples(runs.size());
-    for (std::size_t i = 0; i < runs.size(); ++i) samples[i] = samples_of(runs[i], part);
+  for (const Part part :
+       {Part::kernel, Part::solve, Part::transfer, Part::compile, Part::sustained}) {
+    auto samples = collect(runs, [&](const Result& run) { return samples_of(run, part); });
     std::erase(samples, std::vector<double>());
     if (!samples.empty()) measurement.times[part] = estimate_time(samples);
   }
   measurement.score = score_of(measurement);
   if (measurement.score.unit != Score::Unit::pairs) return measurement;
-  measurement.share_of_limit = median_of(runs, std::mem_fn(&Result::share_of_limit));
+  measurement.share_of_limit = median_of(runs, &Result::share_of_limit);
   measurement.sustained_pairs_per_second = median_of(runs, [](const Result& run) {
     return run.sustained ? run.sustained->pairs_per_second : std::nullopt;
   });
@@ -122,146 +171,55 @@ Measurement measurement_of(const Entries& entries) {
   return measurement;
 }
 
-// The measurement that stands for each device in one class of kernel.
-using Members = std::map<std::size_t, std::size_t>;
-
-// A measurement without a score has a rate of 0.
-double rate_of(const Section& section, std::size_t measurement) {
-  return section.measurements[measurement].score.per_second;
-}
-
-void keep_faster(Members& members, const Section& section, std::size_t candidate) {
-  std::size_t& kept =
-      members.emplace(section.measurements[candidate].device, candidate).first->second;
-  if (rate_of(section, candidate) > rate_of(section, kept)) kept = candidate;
-}
-
-// Ratios are against the same device on the baseline side, or else the first with a score.
-std::vector<Row> rows_of(const Members& members, const Section& section,
-                         const std::vector<ComparedDevice>& devices) {
-  const std::vector<Measurement>& all = section.measurements;
-  std::vector<Row> rows;
-  std::optional<std::size_t> first;
-  for (const auto& [device, member] : members) {
-    Row& row = rows.emplace_back(Row{member});
-    if (!all[member].has_score()) continue;
-    const auto same = members.find(devices[device].baseline.value_or(devices.size()));
-    row.against = same != members.end() && all[same->second].has_score() ? same->second : first;
-    if (!first) first = member;
-    if (!row.against) continue;
-    for (const auto& [part, before] : all[*row.against].times) {
-      const auto after = all[member].times.find(part);
-      if (after != all[member].times.end()) row.ratios[part] = time_ratio(after->second, before);
-    }
-  }
-  std::ranges::stable_sort(rows, std::greater(),
-                           [&](const Row& row) { return rate_of(section, row.measurement); });
-  return rows;
-}
-
-// A device stands by its measurement in the first class where it has a score.
-std::vector<Standing> ranking_of(const Section& section, const Members& portable) {
-  std::vector<Standing> ranking;
-  std::set<std::size_t> ranked;
-  for (const KernelClass& kernels : section.classes) {
-    for (const Row& row : kernels.rows) {
-      const Measurement& best = section.measurements[row.measurement];
-      if (!best.has_score() || !ranked.insert(best.device).second) continue;
-      Standing& standing = ranking.emplace_back(Standing{row.measurement});
-      const auto found = portable.find(best.device);
-      if (found == portable.end() || !section.measurements[found->second].has_score()) continue;
-      standing.portable = found->second;
-    }
-  }
-  std::ranges::stable_sort(ranking, std::greater(), [&](const Standing& standing) {
-    return rate_of(section, standing.best);
-  });
-  return ranking;
-}
-
-// Each measurement appears in at least one class, and no class is empty.
-void rank(Section& section, const std::vector<ComparedDevice>& devices) {
-  Members best, portable;
-  std::map<std::string, Members> by_kernel;
-  for (std::size_t i = 0; i < section.measurements.size(); ++i) {
-    const KernelRecord& kernel = section.measurements[i].runs.front().kernel;
-    keep_faster(by_kernel[section.measurements[i].kernel], section, i);
-    if (is_optimized(kernel)) keep_faster(best, section, i);
-    if (is_optimized(kernel) && !kernel.vendor_instructions) keep_faster(portable, section, i);
-  }
-
-  std::set<std::size_t> shown;
-  const auto add = [&](const std::string& title, const Members& members) {
-    if (!members.empty()) section.classes.push_back({title, rows_of(members, section, devices)});
-    for (const auto& member : members) shown.insert(member.second);
-  };
-  add(best == portable ? "best and portable" : "best", best);
-  if (best != portable) add("portable", portable);
-  for (const char* kernel : {"classic", "reference"}) add(kernel, by_kernel[kernel]);
-  // What is left lost to another kernel on its own device. It is shown under its own name.
-  for (std::size_t i = 0; i < section.measurements.size(); ++i) {
-    const std::string& kernel = section.measurements[i].kernel;
-    if (!shown.contains(i)) add(kernel, by_kernel[kernel]);
-  }
-  section.ranking = ranking_of(section, portable);
-}
-
-// Of those that rank the most devices, the largest.
-std::optional<std::size_t> leaderboard_of(const std::vector<Section>& sections) {
-  const auto best = std::ranges::max_element(sections, {}, [](const Section& section) {
-    return std::pair(section.ranking.size(), section.workload.pairs);
-  });
-  if (best == sections.end() || best->ranking.empty()) return std::nullopt;
-  return best - sections.begin();
-}
-
 CompareOptions checked(CompareOptions options) {
   require_range("`fail_slower`", options.fail_slower.value_or(0), 0, 1e6);
   require_range("`fail_slower_compile`", options.fail_slower_compile.value_or(0), 0, 1e6);
   if (options.strict && !options.has_gate()) throw InputError("`strict` needs `fail_slower`");
   options.nodes = options.nodes || options.fail_slow_device;
-  if (options.history && (options.has_gate() || options.nodes)) {
-    throw InputError("`history` has no baseline and no nodes, so it cannot gate or screen");
+  if (options.history && (options.has_gate() || options.nodes || !options.workload.empty())) {
+    throw InputError(
+        "`history` has no baseline, nodes or leaderboard, so it cannot gate, screen or rank");
   }
   return options;
 }
 
-// Returns the entries of each measurement of each section.
-std::vector<std::vector<Entries>> make_sections(Comparison& comparison,
-                                                const Callbacks& callbacks) {
-  const auto work = [](const Entry& entry) { return work_of(*entry.result); };
+Section section_of(const Entries& entries) {
+  const Result& first = *entries.front().result;
+  const std::optional<std::int64_t> pairs = agreed_pairs(entries);
+  Section section{.workload = first.workload, .settings = first.settings};
+  section.workload.pairs = pairs.value_or(first.workload.pairs);
   const auto device_and_kernel = [](const Entry& entry) {
     return std::pair(entry.device, variant_name(entry.result->kernel));
   };
-  std::vector<std::vector<Entries>> sources;
-  for (const Entries& entries : group_by(find_devices(comparison), work)) {
-    const Result& first = *entries.front().result;
-    advance(callbacks, {"comparing " + first.workload.name});
-    Section& section = comparison.sections.emplace_back(
-        Section{.workload = first.workload, .settings = first.settings});
-    for (const Entries& repeats : sources.emplace_back(group_by(entries, device_and_kernel))) {
-      section.measurements.push_back(measurement_of(repeats));
-    }
+  for (const Entries& repeats : group_by(entries, device_and_kernel)) {
+    section.measurements.push_back(measurement_of(repeats, pairs));
   }
-  tell_sections_apart(comparison.sections);
-  return sources;
+  return section;
 }
 
-void record_slow_devices(const Comparison& comparison,
-                         const std::vector<std::vector<Entries>>& sources) {
-  for (const std::vector<Entries>& section : sources) {
-    for (const Entries& entries : section) {
-      for (const Entry& entry : entries) entry.result->slow.clear();
+void record_slow_devices(const Comparison& comparison, const Entries& entries) {
+  for (const Entry& entry : entries) {
+    Result& result = *entry.result;
+    result.slow.clear();
+    for (const auto& [section, index, healthy_seconds] : comparison.screening.slow) {
+      const Measurement& slow = comparison.sections[section].measurements[index];
+      if (slow.device != entry.device || slow.kernel != variant_name(result.kernel)) continue;
+      if (work_of(slow.runs.front()) != work_of(result)) continue;
+      for (const auto& [part, time] : healthy_seconds)
+        result.slow[name_of(part)] = slow.seconds(part) / time;
     }
   }
-  for (const auto& [section, index, healthy_seconds] : comparison.screening.slow) {
-    const Measurement& measurement = comparison.sections[section].measurements[index];
-    for (const Entry& entry : sources[section][index]) {
-      for (const auto& [part, seconds] : healthy_seconds) {
-        entry.result->slow[name_of(part)] = measurement.seconds(part) / seconds;
-      }
-    }
+}
+
+Side read_files(const std::string& name, const auto& read) {
+  Side side{name};
+  for (const std::filesystem::path& file : result_files(name)) {
+    side.runs.push_back(read(file));
+    // A folder's files go by their own names, so that two folders can have the same nodes.
+    const bool in_folder = file.parent_path() / "" == std::filesystem::path(name) / "";
+    side.run_names.push_back((in_folder ? file.filename() : file).string());
   }
+  return side;
 }
 
 }  // namespace
@@ -287,6 +245,20 @@ Work work_of(const Result& result) {
             {"periodic", settings.periodic ? "yes" : "no"}}}};
 }
 
+bool is_default_work(const Result& result) {
+  return work_of(result) == work_of(default_work);
+}
+
+bool compiled_cold(const Measurement& measurement) {
+  return std::ranges::all_of(measurement.runs, &Result::cold_compile);
+}
+
+std::string changes_in(const Measurement& measurement) {
+  std::set<std::string> changes;
+  for (const Result& run : measurement.runs) changes.insert(user_changes(run));
+  return join({changes.begin(), changes.end()}, "; ");
+}
+
 std::string tag(std::size_t device) {
   return fmt::format("[{}]", device + 1);
 }
@@ -296,7 +268,8 @@ std::string percent_change(double ratio) {
 }
 
 const char* name_of(Part part) {
-  return std::array{"kernel", "solve", "transfer", "compile"}.at(static_cast<std::size_t>(part));
+  return std::array{"kernel", "solve", "transfer", "compile", "sustained"}.at(
+      static_cast<std::size_t>(part));
 }
 
 std::vector<std::filesystem::path> result_files(const std::string& side) {
@@ -315,14 +288,24 @@ std::vector<std::filesystem::path> result_files(const std::string& side) {
 }
 
 Side read_side(const std::string& name) {
-  Side side{name};
-  for (const std::filesystem::path& file : result_files(name)) {
-    side.runs.push_back(read_report(file));
-    // A folder's files go by their own names, so that two folders can have the same nodes.
-    const bool in_folder = file.parent_path() / "" == std::filesystem::path(name) / "";
-    side.run_names.push_back((in_folder ? file.filename() : file).string());
-  }
-  return side;
+  return read_files(name, read_report);
+}
+
+Side read_nodes(const std::string& name, const WarningHandler& warn) {
+  return read_files(name, [&](const std::filesystem::path& file) -> Report {
+    try {
+      Report report = read_report(file);
+      if (!report.results.empty()) return report;
+      throw InputError(printable(file.string() + ": the file has no results"));
+    } catch (const InputError& error) {
+      if (std::error_code absent; !exists(symlink_status(file, absent))) throw;
+      if (warn) warn(error.what());
+      return {.results = {{.workload = {"unreadable files"},
+                           .device = {"unknown device", "other"},
+                           .error = error.what(),
+                           .host_name = file.filename().string()}}};
+    }
+  });
 }
 
 Comparison compare(const CompareJob& job, const Callbacks& callbacks) {
@@ -334,17 +317,23 @@ Comparison compare(const CompareJob& job, const Callbacks& callbacks) {
     }
   }
   if (options.history) comparison.sides = sides_by_date(comparison.sides);
-  const std::vector<std::vector<Entries>> sources = make_sections(comparison, callbacks);
+  const Entries entries = find_devices(comparison);
+  for (const Entries& alike :
+       group_by(entries, [](const Entry& e) { return work_of(*e.result); })) {
+    advance(callbacks, {"comparing " + alike.front().result->workload.name});
+    comparison.sections.push_back(section_of(alike));
+  }
+  tell_sections_apart(comparison.sections);
   if (options.history) {
     comparison.history = trace_history(comparison);
     return comparison;
   }
 
   for (Section& section : comparison.sections) rank(section, comparison.devices);
-  comparison.leaderboard = leaderboard_of(comparison.sections);
+  comparison.leaderboard = leaderboard_of(comparison);
   comparison.notes = notes_on(comparison);
   comparison.screening = screen(comparison);
-  record_slow_devices(comparison, sources);
+  record_slow_devices(comparison, entries);
   if (options.has_gate()) comparison.verdicts = run_gate(comparison);
   comparison.failed = options.fail_slow_device && !comparison.screening.slow.empty();
   for (const Verdict& verdict : comparison.verdicts) comparison.failed |= fails(verdict, options);

@@ -1,11 +1,12 @@
 // The steps of a comparison, and what they share with the views of it.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <span>
 #include <utility>
 
+#include "bench/records/statistics.hpp"
+#include "bench/records/wording.hpp"
 #include "cutcp/bench/compare.hpp"
 
 namespace cutcp::bench {
@@ -34,6 +35,19 @@ std::vector<std::vector<std::size_t>> group_measurements(const Section& section,
 /// and "12 Å": first the input's, then the settings'. Atoms are known by hash, not by file name.
 using Work = std::array<std::vector<std::pair<std::string, std::string>>, 2>;
 Work work_of(const Result& result);
+/// What `bench` does without options. Every release keeps it, so that all their scores compare.
+inline const Result default_work{.workload = {"water:100",
+                                              "d02d8180b6ceadaa",
+                                              101'400,
+                                              {202, 202, 202},
+                                              {-0.499, -0.499, -0.494},
+                                              5'190'755'495},
+                                 .settings = {12, 0.5, 1, "single"}};
+bool is_default_work(const Result& result);
+/// Whether the driver's cache was kept out of the compile time of every run.
+bool compiled_cold(const Measurement& measurement);
+/// What the user changed in any of its runs, as user_changes gives it.
+std::string changes_in(const Measurement& measurement);
 
 /// Such as "[1]", for the first device.
 std::string tag(std::size_t device);
@@ -50,13 +64,13 @@ inline constexpr double least_run_deviation = 0.025;
 /// `runs` holds the samples of each run: at least one run, each with at least one sample.
 Estimate estimate_time(std::span<const std::vector<double>> runs);
 
-/// Welch's interval, on the logarithms of the times.
+/// Neither end of the interval falls if a sample of `time` grows.
 Ratio time_ratio(const Estimate& time, const Estimate& baseline);
 
 /// How often two equal sides would give a ratio this high or higher.
 double chance_of_slowdown(const Estimate& time, const Estimate& baseline);
 
-/// The 97.5% quantile of Student's t, within 1% from two degrees of freedom up.
+/// The 97.5% quantile of Student's t, within 1%, for a whole number of degrees of freedom.
 double student_t(double degrees_of_freedom);
 
 // devices.cpp
@@ -66,11 +80,19 @@ struct Entry {
   std::size_t side;
   const Report* report;
   Result* result;
-  std::size_t device;
+  std::size_t device = 0, model = 0, identity = 0;  ///< as in ComparedDevice
+  std::vector<std::string> details;  ///< the traits that tell its device from others of that name
+  std::string model_name;
 };
 
 /// Fills in the comparison's devices. The entries point into its sides.
 std::vector<Entry> find_devices(Comparison& comparison);
+
+// ranking.cpp
+
+/// Fills in the section's classes and rankings.
+void rank(Section& section, const std::vector<ComparedDevice>& devices);
+std::optional<std::size_t> leaderboard_of(const Comparison& comparison);
 
 // notes.cpp
 

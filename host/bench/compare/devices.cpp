@@ -3,63 +3,50 @@
 // Results start in groups by name. A group is then split by one trait after another, but only by a
 // trait in which its results differ. So a device is named by no more than it needs, and still
 // matches itself in a file that records less.
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "bench/compare/comparison.hpp"
-#include "cutcp/error.hpp"
-#include "support/display/printable.hpp"
 #include "support/figures.hpp"
 
 namespace cutcp::bench {
 namespace {
 
-struct Member {
-  Entry entry;
-  std::size_t model = 0, identity = 0;
-  std::vector<std::string> details;  // the traits that its group was split by
-
-  const Result& result() const { return *entry.result; }
-  const DeviceRecord& device() const { return entry.result->device; }
-};
-
-using Group = std::vector<Member*>;
-using Trait = std::function<std::string(const Member&)>;  // empty if it was not recorded
+using Group = std::vector<Entry*>;
+using Trait = std::function<std::string(const Entry&)>;  // empty if it was not recorded
 using Condition = bool (*)(const Group&, const Trait&);
 
-template <class ScopeOf>
-bool differs_within(const Group& group, const Trait& trait, ScopeOf scope_of) {
-  std::map<std::decay_t<std::invoke_result_t<ScopeOf, Entry>>, std::string> first;
-  return std::ranges::any_of(group, [&](const Member* member) {
-    const std::string value = trait(*member);
-    return !value.empty() &&
-           first.emplace(std::invoke(scope_of, member->entry), value).first->second != value;
-  });
+template <class Item>
+std::vector<Item*> pointers_to(std::vector<Item>& items) {
+  std::vector<Item*> pointers(items.size());
+  std::iota(pointers.begin(), pointers.end(), items.data());
+  return pointers;
 }
 
 bool differs(const Group& group, const Trait& trait) {
-  return differs_within(group, trait, [](const Entry&) { return 0; });
+  std::set<std::string> values;
+  for (const Entry* entry : group) values.insert(trait(*entry));
+  values.erase("");
+  return values.size() > 1;
 }
 
-bool differs_in_a_side(const Group& group, const Trait& trait) {
-  return differs_within(group, trait, &Entry::side);
-}
-
-bool differs_in_a_run(const Group& group, const Trait& trait) {
-  return differs_within(group, trait, &Entry::report);
+// Whether the trait has two values within one scope, such as one side or one run.
+template <auto scope>
+bool differs_within(const Group& group, const Trait& trait) {
+  return std::ranges::any_of(group_by(group, scope),
+                             [&](const Group& part) { return differs(part, trait); });
 }
 
 // A rack has the same hosts and addresses each time. Rented machines have new ones in each run.
 bool differs_and_recurs(const Group& group, const Trait& trait) {
   std::map<std::string, std::size_t> first_side;
   std::size_t later = 0, recurring = 0;
-  for (const Member* member : group) {
-    const std::string value = trait(*member);
-    const std::size_t side = member->entry.side;
+  for (const Entry* entry : group) {
+    const std::string value = trait(*entry);
+    const std::size_t side = entry->side;
     if (first_side.emplace(value, side).first->second < side && !value.empty()) ++recurring;
-    if (side != group.front()->entry.side) ++later;
+    if (side != group.front()->side) ++later;
   }
   return differs(group, trait) && (later == 0 || 2 * recurring > later);
 }
@@ -71,16 +58,16 @@ void split(std::vector<Group>& groups, Condition condition, const Trait& trait) 
       parts.push_back(std::move(group));
       continue;
     }
-    for (Member* member : group) member->details.push_back(trait(*member));
-    std::ranges::move(group_by(group, [](const Member* member) { return member->details.back(); }),
+    for (Entry* entry : group) entry->details.push_back(trait(*entry));
+    std::ranges::move(group_by(group, [](const Entry* entry) { return entry->details.back(); }),
                       std::back_inserter(parts));
   }
   groups = std::move(parts);
 }
 
 // Mesa ends a name with its versions, and PoCL starts it with a word that changed in release 4.
-std::string lasting_name(const Member& member) {
-  std::string name = member.device().name;
+std::string lasting_name(const Entry& entry) {
+  std::string name = entry.result->device.name;
   name = name.substr(0, std::min(name.find("LLVM "), name.find("DRM ")));
   name.erase(name.find_last_not_of(" (,") + 1);
   return name.starts_with("pthread-") ? "cpu" + name.substr(name.find('-')) : name;
@@ -88,92 +75,100 @@ std::string lasting_name(const Member& member) {
 
 // Drivers and ECC keep back a little memory, so sizes within a tenth count as one.
 Trait memory_size(const std::vector<Group>& groups) {
-  std::map<const Member*, std::string> sizes;
+  std::map<const Entry*, std::string> sizes;
   for (Group group : groups) {
     std::ranges::sort(group, {},
-                      [](const Member* member) { return member->device().memory_bytes; });
+                      [](const Entry* entry) { return entry->result->device.memory_bytes; });
     double least = 0;
-    for (const Member* member : group) {
-      const auto bytes = static_cast<double>(member->device().memory_bytes);
+    for (const Entry* entry : group) {
+      const auto bytes = static_cast<double>(entry->result->device.memory_bytes);
       if (bytes > 1.1 * least) least = bytes;
-      sizes[member] = least > 0 && member->device().type != "cpu" ? format_bytes(least) : "";
+      sizes[entry] = least > 0 && entry->result->device.type != "cpu" ? format_bytes(least) : "";
     }
   }
-  return [sizes = std::move(sizes)](const Member& member) { return sizes.at(&member); };
-}
-
-std::string counted(int count, const char* unit) {
-  return count > 0 ? fmt::format("{} {}", count, unit) : "";
+  return [sizes = std::move(sizes)](const Entry& entry) { return sizes.at(&entry); };
 }
 
 // ROCm names a GPU by its instruction set, and llvmpipe does not name the processor.
-std::string last_clue(const Member& member) {
-  const DeviceRecord& device = member.device();
-  if (device.name.starts_with("llvmpipe")) return member.entry.report->host.processor;
+std::string last_clue(const Entry& entry) {
+  const DeviceRecord& device = entry.result->device;
+  if (device.name.starts_with("llvmpipe")) return entry.report->host.processor;
   const bool unnamed = device.name.starts_with("gfx") && device.board_name.empty();
-  return unnamed ? counted(device.clock_mhz, "MHz") : "";
+  return unnamed ? clock_of(device) : "";
 }
 
-std::string rank_of(const Member& member) {
-  const std::optional<int> rank = member.result().rank;
+std::string rank_of(const Entry& entry) {
+  const std::optional<int> rank = entry.result->rank;
   return rank ? fmt::format("rank {}", *rank) : "";
 }
 
-void number(const std::vector<Group>& groups, std::size_t Member::*field) {
+void number(const std::vector<Group>& groups, std::size_t Entry::*field) {
   for (std::size_t i = 0; i < groups.size(); ++i) {
-    for (Member* member : groups[i]) member->*field = i;
+    for (Entry* entry : groups[i]) entry->*field = i;
   }
 }
 
+// Such as "Radeon RX 6800 (gfx1030, 0000:c1:00.0)". What the name says already is left out.
+std::string with_details(const Entry& entry, std::vector<std::string> details) {
+  const std::string name = device_name(entry.result->device);
+  std::erase_if(details, [&](const std::string& detail) { return name.find(detail) != name.npos; });
+  if (details.empty()) return name;
+  return (name.ends_with(')') ? name.substr(0, name.size() - 1) + ", " : name + " (") +
+         join(details) + ')';
+}
+
 void identify(const Group& all, const CompareOptions& options) {
-  std::vector<Group> groups = group_by(all, [](const Member* member) {
-    return std::pair(lasting_name(*member), member->device().type);
+  // One CPU has the same name with and without AVX-512. Only the driver's name for it differs.
+  std::vector<Group> namesakes =
+      group_by(all, [](const Entry* e) { return device_name(e->result->device); });
+  split(namesakes, differs, lasting_name);
+
+  std::vector<Group> groups = group_by(all, [](const Entry* entry) {
+    return std::pair(lasting_name(*entry), entry->result->device.type);
   });
-  split(groups, differs,
-        [](const Member& m) { return counted(m.device().compute_units, "units"); });
+  split(groups, differs, [](const Entry& e) { return units_of(e.result->device); });
   split(groups, differs, memory_size(groups));
-  split(groups, differs, [](const Member& m) { return m.device().board_name; });
+  split(groups, differs, [](const Entry& e) { return e.result->device.board_name; });
   split(groups, differs, last_clue);
-  number(groups, &Member::model);
+  number(groups, &Entry::model);
+  for (Entry* entry : all) entry->model_name = with_details(*entry, entry->details);
 
   const bool pairing = options.has_gate() || options.history || options.same_device;
   const Condition by_place = pairing && !options.nodes ? differs_and_recurs : differs;
-  split(groups, by_place, [](const Member& m) { return m.result().host_name; });
+  split(groups, by_place, [](const Entry& e) { return e.result->host_name; });
   // Platforms' names and indices change with the drivers that are being compared.
-  split(groups, differs_in_a_side, [](const Member& m) { return m.device().platform; });
-  split(groups, by_place, [](const Member& m) { return m.device().pci_address; });
-  split(groups, differs_in_a_run,
-        [](const Member& m) { return fmt::format("device {}", m.device().index); });
-  split(groups, differs_in_a_run, rank_of);
-  number(groups, &Member::identity);
+  split(groups, differs_within<&Entry::side>,
+        [](const Entry& e) { return e.result->device.platform; });
+  split(groups, by_place, [](const Entry& e) { return e.result->device.pci_address; });
+  split(groups, differs_within<&Entry::report>,
+        [](const Entry& e) { return fmt::format("device {}", e.result->device.index); });
+  split(groups, differs_within<&Entry::report>, rank_of);
+  number(groups, &Entry::identity);
 }
 
-// Such as "Radeon RX 6800 (gfx1030, 0000:c1:00.0) on node7".
 ComparedDevice device_of(const Group& group) {
-  const Member& first = *group.front();
-  const DeviceRecord& record = first.device();
-  const auto on_first_host = [&](const Member* member) {
-    return member->result().host_name == first.result().host_name;
+  const Entry& first = *group.front();
+  const auto on_first_host = [&](const Entry* entry) {
+    return entry->result->host_name == first.result->host_name;
   };
-  const std::string host =
-      std::ranges::all_of(group, on_first_host) ? first.result().host_name : "";
-  const std::string title = record.board_name.empty() ? record.name : record.board_name;
-  std::vector<std::string> details{record.name};
-  details.insert(details.end(), first.details.begin(), first.details.end());
-  if (host.empty() && details.back() != rank_of(first)) details.push_back(rank_of(first));
-  std::erase(details, title);
+  const std::string host = std::ranges::all_of(group, on_first_host) ? first.result->host_name : "";
+  std::vector<std::string> details = first.details;
+  if (host.empty() && std::ranges::count(details, rank_of(first)) == 0)
+    details.push_back(rank_of(first));
   std::erase(details, host);
-  const std::string name =
-      join(details).empty() ? title : fmt::format("{} ({})", title, join(details));
-  return {first.entry.side, join({name, host}, " on "), host, record, first.model, first.identity};
+  return {.side = first.side,
+          .name = join({with_details(first, details), host}, " on "),
+          .host = host,
+          .record = first.result->device,
+          .model = first.model,
+          .identity = first.identity,
+          .model_name = first.model_name,
+          .label = first.report->label};
 }
 
 // The devices of a later side that match none of the baseline's take those that are left, in order.
 void pair_the_rest(Comparison& comparison) {
-  std::vector<ComparedDevice*> all;
-  all.reserve(comparison.devices.size());
-  for (ComparedDevice& device : comparison.devices) all.push_back(&device);
-  const auto sides = group_by(all, &ComparedDevice::side);
+  const auto sides = group_by(pointers_to(comparison.devices), &ComparedDevice::side);
   const auto unmatched = [](auto devices, const auto& others) {
     std::set<std::size_t> known;
     for (const ComparedDevice* other : others) known.insert(other->identity);
@@ -194,35 +189,27 @@ void pair_the_rest(Comparison& comparison) {
   }
 }
 
-std::vector<Member> members_of(Comparison& comparison) {
-  std::vector<Member> members;
+}  // namespace
+
+std::vector<Entry> find_devices(Comparison& comparison) {
+  std::vector<Entry> entries;
   for (std::size_t i = 0; i < comparison.sides.size(); ++i) {
     Side& side = comparison.sides[i];
     for (std::size_t run = 0; run < side.runs.size(); ++run) {
       for (Result& result : side.runs[run].results) {
         const bool nameless = result.host_name.empty() && !result.rank;
         if (comparison.options.nodes && nameless) result.host_name = side.run_names[run];
-        members.push_back({{i, &side.runs[run], &result, 0}});
+        entries.push_back({i, &side.runs[run], &result});
       }
     }
   }
-  return members;
-}
-
-}  // namespace
-
-std::vector<Entry> find_devices(Comparison& comparison) {
-  std::vector<Member> members = members_of(comparison);
-  Group all(members.size());
-  std::ranges::transform(members, all.begin(), [](Member& member) { return &member; });
+  const Group all = pointers_to(entries);
   identify(all, comparison.options);
 
   std::vector<ComparedDevice>& devices = comparison.devices;
-  const auto side_and_identity = [](const Member* m) {
-    return std::pair(m->entry.side, m->identity);
-  };
+  const auto side_and_identity = [](const Entry* e) { return std::pair(e->side, e->identity); };
   for (const Group& group : group_by(all, side_and_identity)) {
-    for (Member* member : group) member->entry.device = devices.size();
+    for (Entry* entry : group) entry->device = devices.size();
     devices.push_back(device_of(group));
   }
   if (comparison.options.same_device) pair_the_rest(comparison);
@@ -232,9 +219,6 @@ std::vector<Entry> find_devices(Comparison& comparison) {
     if (same != in_baseline.end()) devices[i].baseline = same->second;
     if (devices[i].side == 0) in_baseline[devices[i].identity] = i;
   }
-
-  std::vector<Entry> entries(members.size());
-  std::ranges::transform(members, entries.begin(), &Member::entry);
   return entries;
 }
 

@@ -1,12 +1,10 @@
 // The verdict on each result of the later sides. It pairs kernels, not classes: a class holds only
 // a device's fastest kernel, and would hide a regression in the others.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 
 #include "bench/compare/comparison.hpp"
-#include "bench/records/wording.hpp"
+#include "support/figures.hpp"
 
 namespace cutcp::bench {
 namespace {
@@ -19,14 +17,14 @@ struct Test {
   Part part;
   Estimate after, before;
   double threshold;  // as a ratio
+
+  double chance() const { return chance_of_slowdown(after, before); }
 };
 
 // The more times are tested, the more look slower by chance. Benjamini and Hochberg's rule gives
 // the greatest chance that still counts as a finding: on equal sides, one gate in twenty has any.
 double greatest_chance(const std::vector<Test>& tests) {
-  std::vector<double> chances;
-  chances.reserve(tests.size());
-  for (const Test& test : tests) chances.push_back(chance_of_slowdown(test.after, test.before));
+  auto chances = collect(tests, &Test::chance);
   std::ranges::sort(chances);
   const auto allowed = [&](std::size_t findings) {
     return false_alarm_rate * static_cast<double>(findings) / static_cast<double>(tests.size());
@@ -39,17 +37,16 @@ double greatest_chance(const std::vector<Test>& tests) {
 Check check(const Test& test, double chance) {
   const Ratio ratio = time_ratio(test.after, test.before);
   if (ratio.high <= test.threshold) return {test.part, ratio, Outcome::passed};
-  const bool real = ratio.slower() && ratio.value > test.threshold &&
-                    chance_of_slowdown(test.after, test.before) <= chance;
+  const bool real = ratio.slower() && ratio.value > test.threshold && test.chance() <= chance;
   return {test.part, ratio, real ? Outcome::regressed : Outcome::inconclusive};
 }
 
 // If the new runs have the same mean and scatter as the old.
 int runs_to_settle(Test test, double chance) {
   int more = 0;
-  for (; more <= most_more_runs && check(test, chance).outcome == Outcome::inconclusive; ++more) {
-    ++test.after.runs;
-    ++test.before.runs;
+  while (more <= most_more_runs && check(test, chance).outcome == Outcome::inconclusive) {
+    const int step = 1 + more / 10;
+    for (int* runs : {&more, &test.after.runs, &test.before.runs}) *runs += step;
   }
   return more;
 }
@@ -63,7 +60,7 @@ class Gate {
         results_[measurement.device][{i, measurement.kernel}] = &measurement;
         for (const Result& run : measurement.runs) {
           for (const std::string& kernel : run.skipped) {
-            skipped_.insert({measurement.device, {i, kernel}});
+            skipped_[{measurement.device, {i, kernel}}].push_back(run.classic_estimate_seconds);
           }
         }
       }
@@ -127,7 +124,7 @@ class Gate {
         paired.insert(after->first);
         add_pair(after->first, *after->second, *before);
       } else if (skipped_.contains({device, key})) {
-        add(device, key, Outcome::not_tested, "skipped for time");
+        add_skipped(device, key, *before);
       } else {
         add(device, key, Outcome::regressed, "missing, or run with other settings");
       }
@@ -146,6 +143,23 @@ class Gate {
     }
   }
 
+  // An estimate comes from a small part of the lattice, which may not fill a GPU. So it must be far
+  // over both the baseline's time and the baseline's own estimate.
+  void add_skipped(std::size_t device, const Key& key, const Measurement& before) {
+    constexpr double margin = 1.5;
+    Verdict& verdict = add(device, key, Outcome::not_tested, "skipped for time");
+    const std::optional<double> percent = comparison_.options.fail_slower;
+    if (!percent || !before.has_score()) return;
+    const double estimate = median(skipped_.at({device, key}));
+    double usual = before.seconds(Part::kernel);
+    for (const Result& run : before.runs) usual = std::max(usual, run.classic_estimate_seconds);
+    if (estimate <= margin * (1 + *percent / 100) * usual) return;
+    verdict.outcome = Outcome::regressed;
+    verdict.reason +=
+        fmt::format(", at an estimated kernel time of {} against {}", format_seconds(estimate),
+                    format_seconds(before.seconds(Part::kernel)));
+  }
+
   void add_pair(const Key& key, const Measurement& after, const Measurement& before) {
     Verdict& verdict = add(after.device, key, Outcome::passed, "");
     if (after.kernel != before.kernel) verdict.kernel += " against " + before.kernel;
@@ -156,19 +170,24 @@ class Gate {
       return;
     }
     const CompareOptions& options = comparison_.options;
+    const auto test = [&](Part part, std::optional<double> percent) {
+      if (!percent || !after.times.contains(part) || !before.times.contains(part)) return;
+      tests_.push_back({verdicts_.size() - 1, part, after.times.at(part), before.times.at(part),
+                        1 + *percent / 100});
+    };
+    for (const Part part : {Part::kernel, Part::solve, Part::sustained})
+      test(part, options.fail_slower);
     // The reference kernel is not compiled, which matters only if nothing else is asked.
-    const bool compiles = after.kernel != "reference" || !options.fail_slower;
-    for (const auto& [part, percent] :
-         {std::pair(Part::kernel, options.fail_slower), std::pair(Part::solve, options.fail_slower),
-          std::pair(Part::compile, compiles ? options.fail_slower_compile : std::nullopt)}) {
-      if (!percent) continue;
-      if (after.times.contains(part) && before.times.contains(part)) {
-        tests_.push_back({verdicts_.size() - 1, part, after.times.at(part), before.times.at(part),
-                          1 + *percent / 100});
-      } else {
-        verdict.outcome = Outcome::not_tested;
-        verdict.reason = fmt::format("no {} time was recorded", name_of(part));
-      }
+    if (!options.fail_slower_compile || (after.kernel == "reference" && options.fail_slower))
+      return;
+    if (!after.times.contains(Part::compile) || !before.times.contains(Part::compile)) {
+      verdict.outcome = Outcome::not_tested;
+      verdict.reason = "no compile time was recorded";
+    } else if (compiled_cold(after) && compiled_cold(before)) {
+      test(Part::compile, options.fail_slower_compile);
+    } else {
+      verdict.outcome = Outcome::inconclusive;
+      verdict.reason = "a build may have been cached; run bench with --cold-compile on both sides";
     }
   }
 
@@ -178,10 +197,10 @@ class Gate {
       Verdict& verdict = verdicts_[test.verdict];
       const Check& checked = verdict.checks.emplace_back(check(test, chance));
       verdict.outcome = std::max(verdict.outcome, checked.outcome);
+      if (checked.outcome != Outcome::inconclusive) continue;
       verdict.more_runs = std::max(verdict.more_runs.value_or(0), runs_to_settle(test, chance));
-      const bool only_by_chance = checked.outcome == Outcome::inconclusive &&
-                                  checked.ratio.slower() && checked.ratio.value > test.threshold;
-      if (only_by_chance && verdict.reason.empty()) {
+      if (checked.ratio.slower() && checked.ratio.value > test.threshold &&
+          verdict.reason.empty()) {
         verdict.reason = fmt::format("chance could explain that among {} times", tests_.size());
       }
     }
@@ -193,8 +212,8 @@ class Gate {
   }
 
   const Comparison& comparison_;
-  std::vector<Results> results_;  // by device
-  std::set<std::pair<std::size_t, Key>> skipped_;
+  std::vector<Results> results_;                                        // by device
+  std::map<std::pair<std::size_t, Key>, std::vector<double>> skipped_;  // each run's estimate
   std::size_t side_ = 0;
   std::vector<Verdict> verdicts_;
   std::vector<Test> tests_;

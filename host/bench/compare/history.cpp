@@ -1,12 +1,8 @@
 // Runs in order of date, and the lasting steps in their times.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
 #include "bench/compare/comparison.hpp"
-#include "cutcp/error.hpp"
-#include "support/display/printable.hpp"
 
 namespace cutcp::bench {
 namespace {
@@ -47,6 +43,7 @@ std::vector<std::string> changes_between(const Comparison& comparison, const Mea
         {"cutcp", report.version},
         {"kernel source", run.kernel.source_hash},
         {"build options", run.kernel.build_options},
+        {"environment", assignments(run.device.environment)},
         {"parameters", parameter_list(run.kernel)},
         {"system", report.host.system},
         {"host", run.host_name}};
@@ -112,8 +109,7 @@ std::vector<std::size_t> find_steps(const std::vector<double>& seconds) {
   constexpr double levels_per_unit = 4;
   const double price = 18 + 2 * std::log(static_cast<double>(seconds.size()));
 
-  std::vector<double> heights(seconds.size());
-  std::ranges::transform(seconds, heights.begin(), [](double time) { return std::log(time); });
+  std::vector<double> heights = collect(seconds, [](double time) { return std::log(time); });
   const double noise = noise_of(heights);
 
   // For each level, the cheapest fit so far that ends on it, and where its last stretch starts.

@@ -1,12 +1,8 @@
 // What a reader must know before trusting a comparison's ratios.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 
 #include "bench/compare/comparison.hpp"
-#include "bench/records/wording.hpp"
-#include "support/display/printable.hpp"
 
 namespace cutcp::bench {
 namespace {
@@ -52,8 +48,8 @@ void note_devices(Notes& notes, const Comparison& comparison) {
 
 bool is_repeat(const Result& a, const Result& b) {
   return a.device.driver == b.device.driver && a.kernel.source_hash == b.kernel.source_hash &&
-         a.kernel.build_options == b.kernel.build_options &&
-         a.kernel.parameters == b.kernel.parameters && a.host_name == b.host_name;
+         user_changes(a) == user_changes(b) && a.kernel.parameters == b.kernel.parameters &&
+         a.host_name == b.host_name;
 }
 
 void note_runs(Notes& notes, const Measurement& measurement, const Section& section) {
@@ -61,17 +57,18 @@ void note_runs(Notes& notes, const Measurement& measurement, const Section& sect
   const auto note = [&](const std::string& text) {
     notes.push_back({text, tag(measurement.device)});
   };
+  if (!measurement.is_ranked()) {
+    note(fmt::format("No rank on {} ({})", section.title, measurement.why_unranked));
+  }
   for (const Result& run : measurement.runs) {
-    const std::string changes = user_changes(run.kernel);
+    const std::string changes = user_changes(run);
     if (!changes.empty()) note("Run with " + changes);
     if (run.clock == "host" && run.kernel.name != "reference") {
       note("Timed by the host's clock, launch overhead included");
     }
     if (run.noisy) note("A noisy run on " + section.title);
     if (is_repeat(run, measurement.runs.front())) continue;
-    note(
-        "Pooled as repeats, but unlike in host, driver, kernel source, build options or "
-        "parameters");
+    note("Pooled as repeats, but unlike in host, driver, kernel source, options or parameters");
   }
   if (measurement.has_score() && measurement.runs.size() > 1 &&
       measurement.times.at(Part::kernel).seen_deviation > wide_scatter) {
@@ -103,13 +100,11 @@ std::vector<std::string> notes_on(const Comparison& comparison) {
       }
     }
   }
-  std::vector<std::string> sentences;
-  for (const Notes& alike : group_by(notes, &Note::text)) {
-    std::vector<std::string> subjects;
-    for (const Notes& equal : group_by(alike, &Note::subject)) subjects.push_back(equal[0].subject);
-    sentences.push_back(fmt::format("{}: {}.", alike.front().text, join(subjects, "; ")));
-  }
-  return sentences;
+  return collect(group_by(notes, &Note::text), [](const Notes& alike) {
+    const auto subject = [](const Notes& equal) { return equal.front().subject; };
+    return fmt::format("{}: {}.", alike[0].text,
+                       join(collect(group_by(alike, &Note::subject), subject), "; "));
+  });
 }
 
 }  // namespace cutcp::bench

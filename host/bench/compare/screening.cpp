@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "bench/compare/comparison.hpp"
+#include "opencl/quirks.hpp"
 
 namespace cutcp::bench {
 namespace {
@@ -41,6 +42,14 @@ std::map<Part, double> slow_parts(const Measurement& measurement,
     const bool matters =
         part != Part::transfer || lost > least_share_of_solve * measurement.seconds(Part::solve);
     if (ratio.slower() && ratio.value > least_ratio && matters) slow[part] = usual->second.seconds;
+  }
+  // All siblings may throttle alike, as when a fan fails. That shows against a load's own start.
+  constexpr double most_throttling = 1.5;
+  const std::optional<SustainedRecord>& load = measurement.runs.back().sustained;
+  if (measurement.times.contains(Part::sustained) && load && !load->series.empty()) {
+    const double at_first = 1 / load->series.front().solves_per_second;
+    if (measurement.seconds(Part::sustained) > most_throttling * at_first)
+      slow.emplace(Part::sustained, at_first);
   }
   return slow;
 }
@@ -85,10 +94,14 @@ std::vector<std::string> shared_devices(const Report& report) {
   for (const Result& result : report.results) {
     if (result.rank && !result.host_name.empty()) placed.push_back(&result);
   }
-  const auto place = [](const Result* result) {
+  const auto has_address = [](const DeviceRecord& device) {
+    return !device.pci_address.empty() &&
+           !opencl::lacks_pci_domain(device.platform, device.pci_address);
+  };
+  const auto place = [&](const Result* result) {
     const DeviceRecord& device = result->device;
     return std::tuple(result->host_name, device.pci_address, device.uuid,
-                      device.pci_address.empty() ? device.index : 0);
+                      has_address(device) ? 0 : device.index);
   };
   std::vector<std::string> sentences;
   for (const std::vector<const Result*>& results : group_by(placed, place)) {
@@ -97,11 +110,10 @@ std::vector<std::string> shared_devices(const Report& report) {
     if (ranks.size() < 2) continue;
     // A scheduler may show each rank its own GPU as device 0.
     const DeviceRecord& device = results.front()->device;
-    const bool certain =
-        device.type == "cpu" || !device.pci_address.empty() || !device.uuid.empty();
+    const bool certain = device.type == "cpu" || has_address(device) || !device.uuid.empty();
     sentences.push_back(fmt::format("ranks {} {} one {}, and so slow each other down",
                                     fmt::join(ranks, ", "), certain ? "share" : "may share",
-                                    device.name));
+                                    device_name(device)));
   }
   return sentences;
 }

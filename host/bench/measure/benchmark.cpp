@@ -111,7 +111,8 @@ class Benchmark {
                 .solver = job_.devices.solver,
                 .schedule = schedule_,
                 .probes_limit = job_.with_limit && on_device && !limit && workload.record.pairs > 0,
-                .skips_if_slow = job_.kernels.empty() && kernel == Kernel::classic};
+                .skips_if_slow = job_.kernels.empty() && kernel == Kernel::classic,
+                .cold_compile = job_.cold_compile};
     row.solver.kernel = kernel;
     row.solver.portable = portable;
     if (on_device && !dump_folder_.empty()) {
@@ -137,6 +138,7 @@ class Benchmark {
     if (result.kernel_samples.empty() && result.error.empty()) {
       results_.back().skipped.push_back(result.kernel.name);
       results_.back().notes.push_back(result.notes.back());
+      results_.back().classic_estimate_seconds = result.classic_estimate_seconds;
       return;
     }
     settle_score(result, limit);
@@ -196,17 +198,18 @@ void finish(const BenchmarkJob& job, const Callbacks& callbacks, const Cluster& 
 
 Report run_benchmark(const BenchmarkJob& job, const Callbacks& callbacks, const Cluster& cluster) {
   validate(job);
+  const Callbacks in_turn = one_at_a_time(callbacks);
   const HostRecord host{system_name(), processor_name(), host_threads(), CUTCP_COMPILER};
   Report report{.version = std::string(version()),
                 .date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
                 .label = job.label,
                 .host = host};
-  Benchmark benchmark(job, callbacks, cluster, report.results);
+  Benchmark benchmark(job, in_turn, cluster, report.results);
   // All inputs are read first: a mistyped last one must not cost the results of the others.
   std::vector<Workload> workloads;
   for (const Input& input : job.inputs) {
-    advance(callbacks, {"preparing " + input.name});
-    Frame frame = load_on_cluster(input, callbacks, cluster);
+    advance(in_turn, {"preparing " + input.name});
+    Frame frame = load_on_cluster(input, in_turn, cluster);
     const Settings settings = settings_for(frame, job.settings, job.periodic, input.name);
     workloads.push_back(prepare_workload(input.name, std::move(frame.atoms), job.lattice, settings,
                                          job.devices.solver.precision));
@@ -214,10 +217,10 @@ Report run_benchmark(const BenchmarkJob& job, const Callbacks& callbacks, const 
   try {
     for (const Workload& workload : workloads) benchmark.run(workload);
   } catch (const Cancelled&) {
-    finish(job, callbacks, cluster, report);
+    finish(job, in_turn, cluster, report);
     throw Interrupted(std::move(report));
   }
-  finish(job, callbacks, cluster, report);
+  finish(job, in_turn, cluster, report);
   return report;
 }
 

@@ -14,7 +14,8 @@ constexpr const char* fingerprints_file = "fingerprints.txt";
 
 }  // namespace
 
-Dump::Dump(std::filesystem::path folder, const SourceFiles& files) : folder_(std::move(folder)) {
+Dump::Dump(std::filesystem::path folder, const SourceFiles& files, std::vector<std::string>& notes)
+    : folder_(std::move(folder)), notes_(notes) {
   if (folder_.empty()) return;
   std::error_code ignored;  // Writing will name the cause.
   std::filesystem::create_directories(folder_, ignored);
@@ -43,7 +44,9 @@ void Dump::write_source(const std::string& name, const std::string& text) {
     std::ostringstream present;
     present << std::ifstream(folder_ / name, std::ios::binary).rdbuf();
     if (present.str() == text) return;
-    if (!written_.contains(fingerprint(present.str()))) return kept_.push_back(name);
+    if (!written_.contains(fingerprint(present.str()))) {
+      return notes_.push_back("the dump left your edited " + name + " in place of what was built");
+    }
   }
   written_.insert(fingerprint(text));
   std::string list;

@@ -12,7 +12,6 @@
 #include "model/pairs.hpp"
 #include "support/callbacks.hpp"
 #include "support/checks.hpp"
-#include "support/display/printable.hpp"
 #include "support/figures.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
@@ -28,23 +27,18 @@ void dump_build(MapDevice& device, Dump& dump) {
   }
 }
 
-void note_kept(const Dump& dump, Result& result) {
-  if (dump.kept().empty()) return;
-  result.notes.push_back("the dump left your edits in place of what was built: " +
-                         join(dump.kept()));
-}
-
 std::unique_ptr<Pipeline> build(const RowTask& row, const Settings& settings, Result& result) {
   result.kernel.dump_folder = row.dump_folder.string();
-  Dump dump(row.dump_folder, load_sources(row.solver.kernel_folder));
+  Dump dump(row.dump_folder, load_sources(row.solver.kernel_folder), result.notes);
+  SolverOptions solver = row.solver;
+  if (row.cold_compile) solver.build_options += fmt::format(" -DCOLD_COMPILE={}", fresh_seed());
   const Stopwatch stopwatch;
   std::unique_ptr<Pipeline> pipeline;
   try {
-    pipeline = std::make_unique<Pipeline>(std::vector{row.device}, row.solver);
+    pipeline = std::make_unique<Pipeline>(std::vector{row.device}, solver);
     pipeline->build_for(settings);
   } catch (const opencl::BuildError& error) {
     dump.add_build(error.build);
-    note_kept(dump, result);
     throw;
   }
   for (MapDevice& device : pipeline->devices()) {
@@ -53,7 +47,6 @@ std::unique_ptr<Pipeline> build(const RowTask& row, const Settings& settings, Re
     result.kernel.parameters = device.regions.shape().parameters;
     if (!row.dump_folder.empty()) dump_build(device, dump);
   }
-  note_kept(dump, result);
   return pipeline;
 }
 
@@ -61,7 +54,7 @@ std::unique_ptr<Pipeline> build(const RowTask& row, const Settings& settings, Re
 void probe_limit(const RowTask& row, const Callbacks& callbacks, Result& result) {
   const LimitRecord so_far = result.limit.value_or(LimitRecord());
   result.limit = so_far;
-  advance(callbacks, {"probing the limit of " + row.device.name});
+  advance(callbacks, {"probing the limit of " + full_name(row.device)});
   try {
     result.limit = raise_limit(so_far, row.device, row.solver.precision);
   } catch (const SystemError& error) {
@@ -90,8 +83,8 @@ SettingsRecord settings_record(const Workload& workload, Precision precision) {
 
 void measure(Pipeline& pipeline, const Workload& workload, const RowTask& row,
              const Callbacks& callbacks, Result& result) {
-  const std::string what =
-      fmt::format("{} with {} on {}", workload.record.name, result.kernel.name, row.device.name);
+  const std::string what = fmt::format("{} with {} on {}", workload.record.name, result.kernel.name,
+                                       full_name(row.device));
   // A slow probe would flatter the kernel, so a busy moment must not catch the only one.
   if (row.probes_limit) probe_limit(row, callbacks, result);
   advance(callbacks, {"timing " + what});
@@ -141,6 +134,8 @@ std::int64_t pairs_on(const Lattice& lattice, const Workload& workload) {
 
 Result blank_result(const Workload& workload, const RowTask& row) {
   const Device& device = row.device;
+  // A device's own kernel is built with vendor instructions. The build then shows if it has any.
+  const bool is_own = row.solver.kernel == resolve(Kernel::automatic, device);
   return {.workload = workload.record,
           .settings = settings_record(workload, row.solver.precision),
           .device = {.name = device.name,
@@ -154,27 +149,31 @@ Result blank_result(const Workload& workload, const RowTask& row) {
                      .memory_bytes = device.memory_bytes,
                      .board_name = device.board_name,
                      .pci_address = device.pci_address,
-                     .uuid = device.uuid},
+                     .uuid = device.uuid,
+                     .environment = device.environment},
           .kernel = {.name = std::string(to_string(row.solver.kernel)),
+                     .vendor_instructions = is_own && !row.solver.portable,
                      .portable = row.solver.portable,
                      .parameters = row.solver.parameters,
                      .source_hash = source_hash(row.solver),
                      .build_options = row.solver.build_options,
                      .source_folder = row.solver.kernel_folder.string()},
-          .verification = {.seed = row.schedule.seed.value_or(0)}};
+          .verification = {.seed = row.schedule.seed.value_or(0)},
+          .cold_compile = row.cold_compile};
 }
 
 void run_row(const Workload& workload, const RowTask& row, const Callbacks& callbacks,
              Result& result) {
   record_failure(result, [&] {
     const std::string& name = result.kernel.name;
-    advance(callbacks, {fmt::format("building {} for {}", name, row.device.name)});
+    advance(callbacks, {fmt::format("building {} for {}", name, full_name(row.device))});
     const std::unique_ptr<Pipeline> pipeline = build(row, workload.settings, result);
     const double predicted = row.skips_if_slow ? predict_seconds(*pipeline, workload) : 0;
+    result.classic_estimate_seconds = predicted;
     if (predicted * least_samples <= row.schedule.time) {
       return measure(*pipeline, workload, row, callbacks, result);
     }
-    result.notes.push_back(fmt::format("{0} was skipped: about {1} a solve; `kernel` {0} runs it",
+    result.notes.push_back(fmt::format("{0} was skipped: about {1} per solve; `kernel` {0} runs it",
                                        name, format_seconds(predicted)));
   });
 }

@@ -26,6 +26,7 @@ struct RowTask {
   bool probes_limit = false;
   bool skips_if_slow = false;  ///< a skipped row has a note, and neither samples nor an error
   std::filesystem::path dump_folder;
+  bool cold_compile = false;
 };
 
 /// The part of a row's result that is known before anything is built or run.

@@ -6,9 +6,9 @@
 #include <fmt/core.h>
 
 #include <cstdio>
-#include <cstring>
 #include <type_traits>
 
+#include "bench/records/statistics.hpp"
 #include "jobs/setup.hpp"
 #include "support/callbacks.hpp"
 #include "support/stopwatch.hpp"
@@ -24,8 +24,8 @@ enum class Reply { warning, progress, answer, input_error, system_error };
 // These serve both packing and unpacking. A binding stops compiling when its struct gains a field,
 // so that none is lost on the way.
 void fields(auto& io, Device& device) {
-  auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u] = device;
-  io(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u);
+  auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v] = device;
+  io(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v);
 }
 
 void fields(auto& io, SolverOptions& solver) {
@@ -34,8 +34,8 @@ void fields(auto& io, SolverOptions& solver) {
 }
 
 void fields(auto& io, RowTask& row) {
-  auto& [a, b, c, d, e, f] = row;
-  io(a, b, c, d, e, f);
+  auto& [a, b, c, d, e, f, g] = row;
+  io(a, b, c, d, e, f, g);
 }
 
 // The record travels in the row's result.
@@ -44,127 +44,101 @@ void fields(auto& io, Workload& workload) {
   io(atoms, lattice, settings);
 }
 
-template <class T>
-concept Plain = std::is_trivially_copyable_v<T>;
-
-template <class T>
-concept List = requires(T list) {
-  list.resize(0);
-};
-
-class Packer {
- public:
-  void operator()(auto&... values) { (put(values), ...); }
-
-  std::string bytes;
-
- private:
-  template <class T>
-  void put(T& value) {
-    if constexpr (Plain<T>) {
-      bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
-    } else if constexpr (List<T>) {
-      std::size_t count = value.size();
-      put(count);
-      for (auto& item : value) put(item);
-    } else {
-      fields(*this, value);
-    }
-  }
-  void put(std::filesystem::path& path) { put_copy(path.native()); }
-  void put(Result& result) { put_copy(to_json({.results = {result}})); }
-  void put(KernelParameters& parameters) {
-    put_copy(parameters.size());
-    for (auto& [name, value] : parameters) {
-      put_copy(name);
-      put(value);
-    }
-  }
-  void put_copy(auto value) { put(value); }
-};
-
-std::string pack(auto... values) {
-  Packer packer;
-  packer(values...);
-  return std::move(packer.bytes);
+// These travel in another form.
+void fields(auto& io, std::filesystem::path& path) {
+  auto text = path.native();
+  io(text);
+  path = text;
 }
 
-class Unpacker {
- public:
-  explicit Unpacker(std::string_view bytes) : rest_(bytes) {}
+template <class T>
+void fields(auto& io, std::map<std::string, T>& map) {
+  std::vector<std::string> names = collect(map, [](const auto& item) { return item.first; });
+  io(names);
+  for (const std::string& name : names) io(map[name]);
+}
 
-  void operator()(auto&... values) { (get(values), ...); }
+// Values as bytes. One function packs and unpacks, so the two cannot disagree.
+class Message {
+ public:
+  Message() = default;
+  explicit Message(std::string_view received) : unread_(received) {}
+
+  void operator()(auto&... values) { (transfer(values), ...); }
 
   template <class T>
   T next() {
     T value{};
-    get(value);
+    transfer(value);
     return value;
   }
 
+  std::string bytes;
+
  private:
-  void require(std::size_t bytes) const {
-    if (bytes > rest_.size()) throw SystemError("a message between the processes is damaged");
+  void require(std::size_t count) const {
+    if (unread_ && count > unread_->size())
+      throw SystemError("a message between the processes is damaged");
+  }
+
+  void transfer_bytes(char* value, std::size_t count) {
+    require(count);
+    if (unread_) {
+      unread_->remove_prefix(unread_->copy(value, count));
+    } else {
+      bytes.append(value, count);
+    }
   }
 
   template <class T>
-  void get(T& value) {
-    if constexpr (Plain<T>) {
-      require(sizeof value);
-      std::memcpy(&value, rest_.data(), sizeof value);
-      rest_.remove_prefix(sizeof value);
-    } else if constexpr (List<T>) {
-      const auto count = next<std::size_t>();
+  void transfer(T& value) {
+    if constexpr (std::is_trivially_copyable_v<T>) {
+      transfer_bytes(reinterpret_cast<char*>(&value), sizeof value);
+    } else if constexpr (requires { value.resize(0); }) {
+      std::size_t count = value.size();
+      transfer(count);
       require(count);
       value.resize(count);
-      for (auto& item : value) get(item);
+      for (auto& item : value) transfer(item);
     } else {
       fields(*this, value);
     }
   }
-  void get(std::filesystem::path& path) { path = next<std::filesystem::path::string_type>(); }
-  void get(Result& result) { result = parse_report(next<std::string>(), "a row").results.at(0); }
-  void get(KernelParameters& parameters) {
-    for (auto count = next<std::size_t>(); count > 0; --count) {
-      const auto name = next<std::string>();
-      parameters[name] = next<int>();
-    }
+
+  void transfer(Result& result) {
+    std::string file = unread_ ? "" : to_json({.results = {result}});
+    transfer(file);
+    if (unread_) result = parse_report(file, "a row").results.at(0);
   }
 
-  std::string_view rest_;
+  std::optional<std::string_view> unread_;  // absent while packing
 };
 
-bool send(const Pipe& pipe, const std::string& message) {
-  return pipe.write(pack(message.size())) && pipe.write(message);
+std::string pack(auto... values) {
+  Message message;
+  message(values...);
+  return std::move(message.bytes);
 }
 
-// Puts whole messages together from a pipe's bytes.
-class Inbox {
- public:
-  explicit Inbox(const Pipe& pipe) : pipe_(pipe) {}
+void send(const Pipe& pipe, const std::string& message) {
+  if (pipe.write(pack(message.size()))) pipe.write(message);
+}
 
-  /// Absent if the pipe is closed. `meanwhile` is called often, and may throw.
-  std::optional<std::string> receive(const std::function<void()>& meanwhile) {
-    const std::optional<std::string> length = take(sizeof(std::size_t), meanwhile);
-    return length ? take(Unpacker(*length).next<std::size_t>(), meanwhile) : std::nullopt;
+// The next whole message, or nothing if the pipe is closed. `buffer` keeps the bytes that follow
+// it. `meanwhile` is called often, and may throw.
+std::optional<std::string> receive(const Pipe& pipe, std::string& buffer, const auto& meanwhile) {
+  constexpr std::size_t start = sizeof(std::size_t);
+  const auto length = [&] { return Message(buffer).next<std::size_t>(); };
+  while (buffer.size() < start || buffer.size() - start < length()) {
+    meanwhile();
+    const std::optional<std::string> bytes = pipe.read(polling_seconds);
+    if (!bytes) return std::nullopt;
+    buffer += *bytes;
   }
-
- private:
-  std::optional<std::string> take(std::size_t count, const std::function<void()>& meanwhile) {
-    while (buffer_.size() < count) {
-      meanwhile();
-      const std::optional<std::string> bytes = pipe_.read(polling_seconds);
-      if (!bytes) return std::nullopt;
-      buffer_ += *bytes;
-    }
-    std::string taken = buffer_.substr(0, count);
-    buffer_.erase(0, count);
-    return taken;
-  }
-
-  const Pipe& pipe_;
-  std::string buffer_;
-};
+  std::string message = buffer.substr(start, length());
+  buffer.erase(0, start + length());
+  return message;
+}
 
 std::vector<Device> select_here(const std::string& selection, const Cluster& cluster,
                                 const Callbacks& callbacks) {
@@ -184,7 +158,7 @@ void require_same(const Device& device) {
   throw SystemError("the driver no longer lists this device");
 }
 
-std::string answer(Unpacker request, const Pipe& pipe) {
+std::string answer(Message request, const Pipe& pipe) {
   Result result;
   const Callbacks callbacks{
       .warn = [&](const std::string& text) { send(pipe, pack(Reply::warning, text)); },
@@ -210,10 +184,10 @@ std::string answer(Unpacker request, const Pipe& pipe) {
 
 void serve_benchmark() {
   const Pipe pipe = pipe_to_parent();
-  Inbox inbox(pipe);
-  while (const std::optional<std::string> request = inbox.receive([] {})) {
+  std::string buffer;
+  while (const std::optional<std::string> request = receive(pipe, buffer, [] {})) {
     try {
-      send(pipe, pack(Reply::answer, answer(Unpacker(*request), pipe)));
+      send(pipe, pack(Reply::answer, answer(Message(*request), pipe)));
     } catch (const InputError& error) {
       send(pipe, pack(Reply::input_error, std::string(error.what())));
     } catch (const std::exception& error) {
@@ -222,22 +196,17 @@ void serve_benchmark() {
   }
 }
 
-Runner::Runner(const BenchmarkJob& job, const Callbacks& callbacks)
-    : job_(job), callbacks_(callbacks) {}
-
 std::vector<Device> Runner::select(const std::string& selection, const Cluster& cluster) {
   if (job_.server_command.empty()) return select_here(selection, cluster, callbacks_);
   Result unused;
-  const std::string bytes =
-      ask(pack(Request::select, selection, cluster.size, cluster.rank_on_node), unused);
-  return Unpacker(bytes).next<std::vector<Device>>();
+  const std::string request = pack(Request::select, selection, cluster.size, cluster.rank_on_node);
+  return Message(ask(request, unused)).next<std::vector<Device>>();
 }
 
 void Runner::run(const Workload& workload, const RowTask& row, Result& result) {
   if (job_.server_command.empty()) return run_row(workload, row, callbacks_, result);
   record_failure(result, [&] {
-    const std::string bytes = ask(pack(Request::run, workload, row, result), result);
-    result = Unpacker(bytes).next<Result>();
+    result = Message(ask(pack(Request::run, workload, row, result), result)).next<Result>();
   });
 }
 
@@ -262,9 +231,9 @@ std::string Runner::follow(const std::string& request, Result& result) {
         fmt::format("timed out after {} s (`timeout`) while {}", *job_.timeout, step));
   };
   send(child_->pipe(), request);
-  Inbox inbox(child_->pipe());
-  while (const std::optional<std::string> message = inbox.receive(keep_watch)) {
-    Unpacker reply(*message);
+  std::string buffer;
+  while (const auto message = receive(child_->pipe(), buffer, keep_watch)) {
+    Message reply(*message);
     const auto kind = reply.next<Reply>();
     auto text = reply.next<std::string>();
     if (kind == Reply::answer) return text;

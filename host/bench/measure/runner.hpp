@@ -11,7 +11,7 @@ namespace cutcp::bench {
 
 class Runner {
  public:
-  Runner(const BenchmarkJob& job, const Callbacks& callbacks);
+  Runner(const BenchmarkJob& job, const Callbacks& callbacks) : job_(job), callbacks_(callbacks) {}
 
   /// As select_devices. It warns of broken drivers.
   std::vector<Device> select(const std::string& selection, const Cluster& cluster);

@@ -73,19 +73,8 @@ void warm_up(Sampler& sampler, const Schedule& schedule, Result& result) {
   }
 }
 
-template <class Part>
-std::vector<double> column(const std::vector<Sample>& samples, Part part) {
-  std::vector<double> values(samples.size());
-  std::ranges::transform(samples, values.begin(), part);
-  return values;
-}
-
-std::vector<double> solve_times(const std::vector<Sample>& samples) {
-  return column(samples, &Sample::solve);
-}
-
 std::vector<double> part_times(const std::vector<Sample>& samples, double SolveTimes::*part) {
-  return column(samples, [part](const Sample& sample) { return sample.parts.*part; });
+  return collect(samples, [part](const Sample& sample) { return sample.parts.*part; });
 }
 
 std::vector<Sample> repeat(Sampler& sampler, const Schedule& schedule) {
@@ -99,7 +88,7 @@ std::vector<Sample> repeat(Sampler& sampler, const Schedule& schedule) {
     if (stopwatch.seconds() + samples.back().solve > schedule.time) return true;
     const auto clock = sampler.trusts_events() ? &SolveTimes::kernel : &SolveTimes::kernel_by_host;
     return timed > settling_seconds && is_stable(part_times(samples, clock)) &&
-           is_stable(solve_times(samples));
+           is_stable(collect(samples, &Sample::solve));
   };
   while (!has_enough()) timed += samples.emplace_back(sampler.solve()).solve;
   return samples;
@@ -107,7 +96,7 @@ std::vector<Sample> repeat(Sampler& sampler, const Schedule& schedule) {
 
 void record_times(const std::vector<Sample>& samples, bool trusts_events, Result& result) {
   const auto middle = [&](double SolveTimes::*part) { return median(part_times(samples, part)); };
-  result.solve_samples = solve_times(samples);
+  result.solve_samples = collect(samples, &Sample::solve);
   result.phases.binning = middle(&SolveTimes::binning);
   if (trusts_events) {
     result.kernel_samples = part_times(samples, &SolveTimes::kernel);

@@ -1,10 +1,14 @@
 #include "bench/measure/sensors.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <array>
 #include <fstream>
 #include <memory>
 #include <utility>
 
+#include "opencl/quirks.hpp"
 #include "support/shared_library.hpp"
 #include "support/text.hpp"
 
@@ -58,19 +62,15 @@ class Nvml {
 
   // Bit 0, which says that the GPU is idle, is left out.
   std::vector<std::string> throttle_reasons() const {
-    constexpr std::array<std::pair<unsigned, const char*>, 8> reasons{{{0x2, "clock setting"},
-                                                                       {0x4, "power cap"},
-                                                                       {0x8, "hardware slowdown"},
-                                                                       {0x10, "sync boost"},
-                                                                       {0x20, "temperature"},
-                                                                       {0x40, "overheating"},
-                                                                       {0x80, "power brake"},
-                                                                       {0x100, "display clock"}}};
+    constexpr std::array known{"idle",          "clock setting", "power cap",   "hardware slowdown",
+                               "sync boost",    "temperature",   "overheating", "power brake",
+                               "display clock", "board limit",   "reliability"};
     unsigned long long bits = 0;
     call("nvmlDeviceGetCurrentClocksThrottleReasons", device_, &bits);
     std::vector<std::string> names;
-    for (const auto& [bit, name] : reasons) {
-      if ((bits & bit) != 0) names.emplace_back(name);
+    for (std::size_t bit = 1; bit < 64; ++bit) {
+      if ((bits >> bit & 1) == 0) continue;
+      names.push_back(bit < known.size() ? known[bit] : fmt::format("reason {:#x}", 1ULL << bit));
     }
     return names;
   }
@@ -120,10 +120,34 @@ Reading read_hwmon(const fs::path& folder) {
           .celsius = number_in(folder, {"temp1_input", "temp2_input"}, 1e-3)};
 }
 
-Sensor hwmon_sensor(const std::string& pci_address, const fs::path& sysfs) {
-  const std::vector<fs::path> found = entries(sysfs / "bus/pci/devices" / pci_address / "hwmon");
-  if (found.empty()) return no_sensor("there is no hwmon sensor at " + pci_address);
-  return {.name = "hwmon", .read = [folder = found.front()] { return read_hwmon(folder); }};
+// Intel's driver has a folder for the card, and one called i915_gtN for each of its tiles. An MI250
+// reports the power of both its dies on the first.
+Sensor hwmon_sensor(const fs::path& pci_device) {
+  std::vector<fs::path> found = entries(pci_device / "hwmon");
+  const auto tiles = std::erase_if(found, [](const fs::path& folder) {
+    return word_in(folder / "name").starts_with("i915_gt");
+  });
+  if (found.empty())
+    return no_sensor("there is no hwmon sensor at " + pci_device.filename().string());
+  const std::string model = word_in(pci_device / "device");
+  const bool is_mi250 = model == "0x7408" || model == "0x740c";
+  return {.name = "hwmon",
+          .read = [folder = std::ranges::min(found)] { return read_hwmon(folder); },
+          .covers = is_mi250    ? "both dies of the board"
+                    : tiles > 1 ? "all tiles of the card"
+                                : ""};
+}
+
+// ROCm gives every GPU the PCI domain 0000, and the GPUs of an MI300A node differ in nothing else.
+Sensor rocm_sensor(const std::string& pci_address, const fs::path& pci_devices) {
+  const std::string place = pci_address.substr(pci_address.find(':'));
+  std::vector<fs::path> found = entries(pci_devices);
+  std::erase_if(found, [&](const fs::path& folder) {
+    return !folder.string().ends_with(place) || word_in(folder / "vendor") != "0x1002";
+  });
+  if (found.size() == 1) return hwmon_sensor(found.front());
+  return no_sensor(fmt::format("the driver gives no PCI domain, and {} AMD GPUs are at *{}",
+                               found.size(), place));
 }
 
 // A package's counter starts again from 0 at the end of its range, within minutes under load.
@@ -171,7 +195,10 @@ Sensor find_sensor(const Device& device, const SensorPlaces& places) {
   if (lower_case(device.vendor).starts_with("nvidia")) {
     return nvml_sensor(device.pci_address, places.nvml_names);
   }
-  return hwmon_sensor(device.pci_address, places.sysfs);
+  const fs::path pci_devices = places.sysfs / "bus/pci/devices";
+  return opencl::lacks_pci_domain(device.platform, device.pci_address)
+             ? rocm_sensor(device.pci_address, pci_devices)
+             : hwmon_sensor(pci_devices / device.pci_address);
 }
 
 }  // namespace cutcp::bench

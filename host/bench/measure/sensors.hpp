@@ -25,6 +25,7 @@ struct Sensor {
   std::string name;    ///< empty if there is none
   std::string reason;  ///< why there is none
   std::function<Reading()> read = [] { return Reading(); };
+  std::string covers;  ///< as in EnergyRecord
 };
 
 struct SensorPlaces {

@@ -90,7 +90,7 @@ class Load {
 
 std::string progress_text(const SustainedRecord& so_far, const Result& result, double seconds) {
   const SustainedInterval& last = so_far.series.back();
-  return fmt::format("holding the load: {:.0f} of {:g} s, {} solves a second, {} wrong{}",
+  return fmt::format("holding the load: {:.0f} of {:g} s, {} solves per second, {} wrong{}",
                      so_far.seconds, seconds, format_figure(last.solves_per_second),
                      result.verification.solves_wrong,
                      last.watts ? fmt::format(", {:.0f} W", *last.watts) : "");
@@ -119,7 +119,7 @@ std::optional<double> History::Totals::watts_since(const Totals& earlier) const 
 
 History::History(double seconds, const Sensor& sensor)
     : interval_seconds_(std::min(1.0, seconds / 4)),
-      energy_{.sensor = sensor.name, .reason = sensor.reason} {}
+      energy_{.sensor = sensor.name, .reason = sensor.reason, .covers = sensor.covers} {}
 
 void History::add_reading(double time, const Reading& reading) {
   if (reading.joules) {
@@ -198,7 +198,7 @@ SustainedRecord History::throughput(std::int64_t pairs) const {
 
 void sustain(Pipeline& pipeline, Checker& checker, const RowTask& row, double seconds,
              const Callbacks& callbacks, Result& result) {
-  advance(callbacks, {"preparing the load for " + row.device.name});
+  advance(callbacks, {"preparing the load for " + full_name(row.device)});
   const Sensor sensor = find_sensor(row.device);
   CheckedSolver solver(pipeline, checker);
   solver.solve();
@@ -208,7 +208,7 @@ void sustain(Pipeline& pipeline, Checker& checker, const RowTask& row, double se
     solver.atoms().rescale();
     repeater.emplace(pipeline, checker).repeat(solver.atoms(), 1);
   }
-  advance(callbacks, {"starting the load on " + row.device.name});
+  advance(callbacks, {"starting the load on " + full_name(row.device)});
   History history(seconds, sensor);
   history.add_reading(0, {.joules = sensor.read().joules});
   double busy_seconds = 0;

@@ -64,13 +64,16 @@ std::filesystem::path store(const Json& key, const KernelParameters& parameters)
   return path;
 }
 
-// What release 1.0 stored for its built-in kernels serves today's, until they are tuned again.
+// What a release stored for its built-in kernels serves today's, until they are tuned again.
 std::filesystem::path find_file(const Device& device, const SolverOptions& solver,
                                 const Settings& settings) {
+  constexpr std::array released{std::pair("84d801c63ecac6ab", "7bfd40a90c48622b"),   // 1.1
+                                std::pair("ae26943249eae784", "3049db8abad7c293")};  // 1.0
   Json key = key_of(device, solver, settings);
   std::error_code ignored;
-  if (solver.kernel_folder.empty() && !std::filesystem::exists(path_of(key), ignored)) {
-    key["source_hash"] = solver.kernel == Kernel::tiled ? "ae26943249eae784" : "3049db8abad7c293";
+  for (const auto& [tiled_hash, vector_hash] : released) {
+    if (!solver.kernel_folder.empty() || std::filesystem::exists(path_of(key), ignored)) break;
+    key["source_hash"] = solver.kernel == Kernel::tiled ? tiled_hash : vector_hash;
   }
   return path_of(key);
 }
@@ -124,24 +127,24 @@ Tuning search(const std::function<Result(const KernelParameters&)>& measure,
 Tuning run_tuning(const TuningJob& job, const Callbacks& callbacks) {
   require_range("`time`", job.time, 0.001, 1e6);
   job.settings.validate();
+  const Callbacks in_turn = one_at_a_time(callbacks);
   RowTask row{job.device ? *job.device : default_device(), job.solver, {.time = candidate_seconds}};
   const Kernel kernel = row.solver.kernel = resolve(job.solver.kernel, row.device);
   if (tunables(kernel).empty()) {
     throw InputError(fmt::format("`kernel` {} has nothing to tune", to_string(kernel)));
   }
-  for (const std::string& message : broken_platforms()) warn(callbacks, message);
+  for (const std::string& message : broken_platforms()) warn(in_turn, message);
   // Large enough to fill the device, and small enough to try many candidates.
   Input input = job.input;
   if (input.name.empty())
     input.name = row.device.type == DeviceType::cpu ? "water:50" : "water:100";
-  const Workload workload =
-      prepare_workload(input.name, load_on_cluster(input, callbacks, {}).atoms, job.lattice,
-                       job.settings, job.solver.precision);
+  const Workload workload = prepare_workload(input.name, load_on_cluster(input, in_turn, {}).atoms,
+                                             job.lattice, job.settings, job.solver.precision);
   const auto measure = [&](const KernelParameters& parameters) {
     row.solver.parameters = parameters;
     row.schedule.seed = fresh_seed();
     Result result = blank_result(workload, row);
-    run_row(workload, row, callbacks, result);
+    run_row(workload, row, in_turn, result);
     if (job.tried) job.tried(result);
     return result;
   };
@@ -151,7 +154,7 @@ Tuning run_tuning(const TuningJob& job, const Callbacks& callbacks) {
     tuning.file =
         store(key_of(row.device, row.solver, job.settings), tuning.best.kernel.parameters);
   } catch (const std::runtime_error& error) {
-    warn(callbacks, fmt::format("the tuning is not stored: {}", error.what()));
+    warn(in_turn, fmt::format("the tuning is not stored: {}", error.what()));
   }
   return tuning;
 }

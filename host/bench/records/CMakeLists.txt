@@ -1,4 +1,4 @@
 cutcp_module(records
   SOURCES result_csv.cpp result_json.cpp statistics.cpp wording.cpp
   HEADERS bench/result
-  USES display model)
+  USES display model opencl)

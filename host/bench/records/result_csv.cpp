@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <utility>
@@ -6,7 +6,6 @@
 #include "bench/records/statistics.hpp"
 #include "bench/records/wording.hpp"
 #include "cutcp/bench/result.hpp"
-#include "support/display/printable.hpp"
 
 namespace cutcp::bench {
 namespace {
@@ -25,21 +24,9 @@ std::string number(std::optional<double> value) {
   return value && std::isfinite(*value) ? fmt::format("{}", *value) : "";
 }
 
-std::string flag(bool value) {
-  return value ? "true" : "false";
-}
-
 // 0 stands for a figure that does not apply.
 std::string given(double value) {
   return value == 0 ? "" : number(value);
-}
-
-std::string slow_list(const Result& result) {
-  std::string list;
-  for (const auto& [part, ratio] : result.slow) {
-    list = join({list, fmt::format("{}={:.3g}", part, ratio)}, " ");
-  }
-  return list;
 }
 
 using Cell = std::pair<const char*, std::string>;  // the column's title, and the value
@@ -56,32 +43,32 @@ std::vector<Cell> cells(const Report& report, const Result& result) {
       {"version", text(report.version)},
       {"workload", text(result.workload.name)},
       {"workload_hash", text(result.workload.hash)},
-      {"atoms", std::to_string(result.workload.atoms)},
-      {"nx", std::to_string(result.workload.counts[0])},
-      {"ny", std::to_string(result.workload.counts[1])},
-      {"nz", std::to_string(result.workload.counts[2])},
-      {"pairs", std::to_string(result.workload.pairs)},
+      {"atoms", fmt::to_string(result.workload.atoms)},
+      {"nx", fmt::to_string(result.workload.counts[0])},
+      {"ny", fmt::to_string(result.workload.counts[1])},
+      {"nz", fmt::to_string(result.workload.counts[2])},
+      {"pairs", fmt::to_string(result.workload.pairs)},
       {"cutoff", number(result.settings.cutoff)},
       {"spacing", number(result.settings.spacing)},
       {"exclusion", number(result.settings.exclusion)},
       {"precision", text(result.settings.precision)},
       {"device", text(result.device.name)},
       {"device_type", text(result.device.type)},
-      {"device_index", std::to_string(result.device.index)},
+      {"device_index", fmt::to_string(result.device.index)},
       {"platform", text(result.device.platform)},
       {"driver", text(result.device.driver)},
-      {"rank", result.rank ? std::to_string(*result.rank) : ""},
+      {"rank", result.rank ? fmt::to_string(*result.rank) : ""},
       {"host_name", text(result.host_name)},
       {"kernel", text(result.kernel.name)},
-      {"vendor_instructions", flag(result.kernel.vendor_instructions)},
-      {"tuned", flag(result.kernel.tuned)},
+      {"vendor_instructions", fmt::to_string(result.kernel.vendor_instructions)},
+      {"tuned", fmt::to_string(result.kernel.tuned)},
       {"parameters", text(parameter_list(result.kernel))},
       {"source_hash", text(result.kernel.source_hash)},
       {"source_folder", text(result.kernel.source_folder)},
       {"build_options", text(result.kernel.build_options)},
-      {"verified", flag(result.verified)},
-      {"points_checked", std::to_string(result.verification.points_checked)},
-      {"samples", std::to_string(result.kernel_samples.size())},
+      {"verified", fmt::to_string(result.verified)},
+      {"points_checked", fmt::to_string(result.verification.points_checked)},
+      {"samples", fmt::to_string(result.kernel_samples.size())},
       {"kernel_seconds", score(median(result.kernel_samples))},
       {"kernel_spread", score(spread(result.kernel_samples))},
       {"solve_seconds", score(median(result.solve_samples))},
@@ -96,20 +83,20 @@ std::vector<Cell> cells(const Report& report, const Result& result) {
       {"compile_seconds", number(result.compile_seconds)},
       {"warmup_seconds", number(result.warmup_seconds)},
       {"clock", text(result.clock)},
-      {"noisy", flag(result.noisy)},
+      {"noisy", fmt::to_string(result.noisy)},
       {"error", text(result.error)},
       {"notes", text(join(result.notes, "; "))},
       {"potential", text(result.settings.potential)},
       {"tolerance", given(result.settings.tolerance)},
       {"debye_length", given(result.settings.debye_length)},
-      {"periodic", flag(result.settings.periodic)},
+      {"periodic", fmt::to_string(result.settings.periodic)},
       {"board_name", text(result.device.board_name)},
       {"pci_address", text(result.device.pci_address)},
       {"uuid", text(result.device.uuid)},
       {"mixed_per_second", limit ? given(limit->mixed_per_second) : ""},
-      {"seed", std::to_string(result.verification.seed)},
-      {"solves_checked", std::to_string(result.verification.solves_checked)},
-      {"solves_wrong", std::to_string(result.verification.solves_wrong)},
+      {"seed", fmt::to_string(result.verification.seed)},
+      {"solves_checked", fmt::to_string(result.verification.solves_checked)},
+      {"solves_wrong", fmt::to_string(result.verification.solves_wrong)},
       {"sustained_seconds", given(sustained.seconds)},
       {"sustained_pairs_per_second", number(sustained.pairs_per_second)},
       {"busy_share", number(sustained.busy_share)},
@@ -121,7 +108,11 @@ std::vector<Cell> cells(const Report& report, const Result& result) {
       {"sustained_clock_mhz", number(energy.clock_mhz)},
       {"peak_celsius", number(energy.peak_celsius)},
       {"throttle_reasons", text(join(energy.throttle_reasons, "; "))},
-      {"slow", text(slow_list(result))},
+      {"slow", text(assignments(result.slow, "{}={:.3g}"))},
+      {"full_name", text(device_name(result.device))},
+      {"environment", text(assignments(result.device.environment))},
+      {"cold_compile", fmt::to_string(result.cold_compile)},
+      {"energy_covers", text(energy.covers)},
   };
 }
 

@@ -11,7 +11,6 @@
 #include <type_traits>
 #include <utility>
 
-#include "bench/records/statistics.hpp"
 #include "cutcp/bench/result.hpp"
 #include "cutcp/error.hpp"
 #include "support/display/printable.hpp"
@@ -31,11 +30,6 @@ constexpr int deepest_nesting = 64;
 struct Timing {
   std::vector<double>& samples;
   bool scored;
-};
-
-// A view of an error that may be infinite or NaN. JSON has neither, so it is then null.
-struct Unbounded {
-  double& value;
 };
 
 void describe(auto& file, WorkloadRecord& workload) {
@@ -71,6 +65,8 @@ void describe(auto& file, DeviceRecord& device) {
   file.optional("board_name", device.board_name);
   file.optional("pci_address", device.pci_address);
   file.optional("uuid", device.uuid);
+  file.optional("environment", device.environment);
+  file.derived("full_name", device_name(device));
 }
 
 void describe(auto& file, KernelRecord& kernel) {
@@ -123,6 +119,7 @@ void describe(auto& file, SustainedRecord& sustained) {
 
 void describe(auto& file, EnergyRecord& energy) {
   file.optional("sensor", energy.sensor);
+  file.optional("covers", energy.covers);
   file.optional("reason", energy.reason);
   file.optional("watts", energy.watts);
   file.optional("joules_per_solve", energy.joules_per_solve);
@@ -134,21 +131,17 @@ void describe(auto& file, EnergyRecord& energy) {
 }
 
 void describe(auto& file, WrongSolve& wrong) {
-  Unbounded value{wrong.value};
-  Unbounded expected{wrong.expected};
   file.required("solve", wrong.solve);
   file.required("point", wrong.point);
-  file.optional("value", value);
-  file.optional("expected", expected);
+  file.unbounded("value", wrong.value);
+  file.unbounded("expected", wrong.expected);
 }
 
 void describe(auto& file, VerificationRecord& verification) {
-  Unbounded worst{verification.worst_share_of_bound};
-  Unbounded l2{verification.relative_l2_error};
   file.optional("points_checked", verification.points_checked);
   file.optional("points_wrong", verification.points_wrong);
-  file.optional("worst_share_of_bound", worst);
-  file.optional("relative_l2_error", l2);
+  file.unbounded("worst_share_of_bound", verification.worst_share_of_bound);
+  file.unbounded("relative_l2_error", verification.relative_l2_error);
   file.optional("seed", verification.seed);
   file.optional("solves_checked", verification.solves_checked);
   file.optional("solves_wrong", verification.solves_wrong);
@@ -175,12 +168,14 @@ void describe(auto& file, Result& result) {
   file.optional("noisy", result.noisy);
   file.optional("phase_seconds", result.phases);
   file.optional("compile_seconds", result.compile_seconds);
+  file.optional("cold_compile", result.cold_compile);
   file.optional("warmup_solves", result.warmup_solves);
   file.optional("warmup_seconds", result.warmup_seconds);
   file.optional("error", result.error);
   file.optional("refused", result.refused);
   file.optional("notes", result.notes);
   file.optional("skipped", result.skipped);
+  file.optional("classic_estimate_seconds", result.classic_estimate_seconds);
   file.optional("slow", result.slow);
   file.optional("rank", result.rank);
   file.optional("host_name", result.host_name);
@@ -217,11 +212,10 @@ class Writer {
 
   void required(const char* key, auto& value) { object_[key] = encode(value); }
   void optional(const char* key, auto& value) { required(key, value); }
+  void unbounded(const char* key, double value) { required(key, value); }
   void derived(const char* key, auto value) { required(key, value); }
 
  private:
-  static OrderedJson encode(Unbounded& error) { return error.value; }
-
   template <class T>
   static OrderedJson encode(std::optional<T>& value) {
     return value ? encode(*value) : OrderedJson();
@@ -245,12 +239,18 @@ class Reader {
 
   template <class T>
   void read(T& value) const {
-    if constexpr (std::is_integral_v<T>) {
+    if constexpr (std::is_same_v<T, bool>) {
+      take(value, json_.is_boolean(), "true or false");
+    } else if constexpr (std::is_same_v<T, double>) {
+      take(value, json_.is_number(), "a number");
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      take(value, json_.is_string(), "text");
+    } else if constexpr (std::is_integral_v<T>) {
       expect(json_.is_number_integer(), "a whole number");
-      expect(json_.is_number_unsigned() ? std::in_range<T>(json_.get<std::uint64_t>())
-                                        : std::in_range<T>(json_.get<std::int64_t>()),
-             "within range");
-      json_.get_to(value);
+      take(value,
+           json_.is_number_unsigned() ? std::in_range<T>(json_.get<std::uint64_t>())
+                                      : std::in_range<T>(json_.get<std::int64_t>()),
+           "within range");
     } else {
       expect(json_.is_object(), "an object");
       describe(*this, value);
@@ -264,29 +264,14 @@ class Reader {
   void optional(const std::string& key, auto& value) const {
     if (json_.contains(key)) required(key, value);
   }
+  // JSON has neither infinity nor NaN, so those are written as null.
+  void unbounded(const std::string& key, double& value) const {
+    if (!json_.contains(key) || !json_[key].is_null()) return optional(key, value);
+    value = std::numeric_limits<double>::infinity();
+  }
   void derived(const char* /*key*/, const auto& /*value*/) const {}
 
  private:
-  void read(bool& value) const {
-    expect(json_.is_boolean(), "true or false");
-    json_.get_to(value);
-  }
-
-  void read(double& value) const {
-    expect(json_.is_number(), "a number");
-    json_.get_to(value);
-  }
-
-  void read(std::string& value) const {
-    expect(json_.is_string(), "text");
-    json_.get_to(value);
-  }
-
-  void read(Unbounded& error) const {
-    error.value = std::numeric_limits<double>::infinity();
-    if (!json_.is_null()) read(error.value);
-  }
-
   void read(Timing& timing) const {
     read<Timing>(timing);
     // The bounds are past any clock, and keep every rate and ratio finite.
@@ -302,11 +287,17 @@ class Reader {
     if (workload.pairs < 0) throw InputError(place_of("pairs") + " is negative");
   }
 
-  // Release 1.0 told of a skipped kernel only in a note.
+  // Release 1.0 told of a skipped kernel only in a note, and 1.1 of its estimate.
   void read(Result& result) const {
     read<Result>(result);
+    constexpr std::string_view start = "classic was skipped: about ";
     for (const std::string& note : result.notes) {
-      if (note.starts_with("classic was skipped")) result.skipped = {"classic"};
+      if (!note.starts_with(start) || result.classic_estimate_seconds > 0) continue;
+      result.skipped = {"classic"};
+      double time = 0;
+      std::string unit;
+      std::istringstream(note.substr(start.size())) >> time >> unit;
+      result.classic_estimate_seconds = unit == "s" ? time : unit == "ms" ? time / 1000 : 0;
     }
   }
 
@@ -338,6 +329,11 @@ class Reader {
 
   void expect(bool holds, const std::string& what) const {
     if (!holds) throw InputError(place_ + " must be " + what);
+  }
+
+  void take(auto& value, bool fits, const std::string& what) const {
+    expect(fits, what);
+    json_.get_to(value);
   }
 
   const Json& json_;

@@ -19,14 +19,6 @@ std::vector<double> sorted(std::span<const double> samples) {
   return copy;
 }
 
-double quantile(const std::vector<double>& ascending, double share) {
-  if (ascending.empty()) return 0;
-  const double position = share * static_cast<double>(ascending.size() - 1);
-  const auto below = static_cast<std::size_t>(position);
-  const std::size_t above = std::min(below + 1, ascending.size() - 1);
-  return std::lerp(ascending[below], ascending[above], position - std::floor(position));
-}
-
 // Each sample falls below the true median as a fair coin falls heads. So k samples may be dropped
 // from each end as long as the chance of k heads or fewer stays within 2.5%.
 std::size_t samples_outside_interval(std::size_t count) {
@@ -43,14 +35,22 @@ std::size_t samples_outside_interval(std::size_t count) {
 
 }  // namespace
 
+double quantile(std::span<const double> samples, double share) {
+  if (samples.empty()) return 0;
+  const std::vector<double> ascending = sorted(samples);
+  const double position = share * static_cast<double>(ascending.size() - 1);
+  const auto below = static_cast<std::size_t>(position);
+  const std::size_t above = std::min(below + 1, ascending.size() - 1);
+  return std::lerp(ascending[below], ascending[above], position - std::floor(position));
+}
+
 double median(std::span<const double> samples) {
-  return quantile(sorted(samples), 0.5);
+  return quantile(samples, 0.5);
 }
 
 double spread(std::span<const double> samples) {
-  const std::vector<double> ascending = sorted(samples);
-  const double middle = quantile(ascending, 0.5);
-  return middle > 0 ? (quantile(ascending, 0.75) - quantile(ascending, 0.25)) / middle : 0;
+  const double middle = median(samples);
+  return middle > 0 ? (quantile(samples, 0.75) - quantile(samples, 0.25)) / middle : 0;
 }
 
 Interval median_interval(std::span<const double> samples) {

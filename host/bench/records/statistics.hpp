@@ -2,13 +2,35 @@
 // Without samples, every figure is 0.
 #pragma once
 
+#include <functional>
+
 #include "cutcp/bench/result.hpp"
 
 namespace cutcp::bench {
 
+/// What a function, or a member, gives for each item.
+auto collect(const auto& items, const auto& value_of) {
+  std::vector<std::decay_t<decltype(std::invoke(value_of, *items.begin()))>> values;
+  values.reserve(items.size());
+  for (const auto& item : items) values.push_back(std::invoke(value_of, item));
+  return values;
+}
+
+/// The median over the items that have this figure; absent if none has.
+std::optional<double> median_of(const auto& items, const auto& figure_of) {
+  std::vector<double> figures;
+  for (const std::optional<double> figure : collect(items, figure_of)) {
+    if (figure) figures.push_back(*figure);
+  }
+  return figures.empty() ? std::nullopt : std::optional(median(figures));
+}
+
 struct Interval {
   double low, high;
 };
+
+/// The value that this share of the samples lies below.
+double quantile(std::span<const double> samples, double share);
 
 /// The interquartile range over the median.
 double spread(std::span<const double> samples);

@@ -1,18 +1,12 @@
 #include "bench/records/wording.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
 
-#include "support/display/printable.hpp"
+#include "cutcp/device.hpp"
 #include "support/figures.hpp"
 
 namespace cutcp::bench {
 namespace {
-
-std::string titled(const char* title, const std::string& value) {
-  return value.empty() ? "" : fmt::format("{} {}", title, value);
-}
 
 std::string wrong_solves(const VerificationRecord& check, const WrongSolve& first) {
   const auto [i, j, k] = first.point;
@@ -31,47 +25,26 @@ std::string figure(std::optional<double> value, const char* unit) {
   return value ? fmt::format("{} {}", format_figure(*value), unit) : "";
 }
 
-std::string throughput_line(const SustainedRecord& sustained) {
-  return join(
-      {fmt::format("sustained: {} solves in {}", format_count(sustained.solves),
-                   format_seconds(sustained.seconds)),
-       sustained.pairs_per_second ? "pairs " + format_rate(*sustained.pairs_per_second) : "",
-       sustained.busy_share ? "busy " + format_share(sustained.busy_share) : ""});
-}
-
-std::string trend_line(const SustainedRecord& sustained) {
-  if (!sustained.last_over_first()) return "";
-  const std::optional<double> slowed = sustained.slowed_after();
-  return join({fmt::format("solves a second: {} at first, {} at last ({})",
-                           format_figure(sustained.series.front().solves_per_second),
-                           format_figure(sustained.series.back().solves_per_second),
-                           format_share(sustained.last_over_first())),
-               slowed ? "the device slowed down after " + format_seconds(*slowed) : ""},
-              "; ");
-}
-
-std::string energy_line(const EnergyRecord& energy) {
-  if (!energy.watts) return "energy: no figure, as " + energy.reason;
-  return join(
-      {fmt::format("energy by {}: {}", energy.sensor, figure(energy.watts, "W")),
-       figure(energy.joules_per_solve, "J a solve"),
-       energy.pairs_per_joule ? figure(*energy.pairs_per_joule / 1e9, "G pairs a joule") : ""});
-}
-
-std::string state_line(const EnergyRecord& energy) {
-  return join({titled("clock", figure(energy.clock_mhz, "MHz")),
-               titled("memory clock", figure(energy.memory_clock_mhz, "MHz")),
-               titled("up to", figure(energy.peak_celsius, "°C")),
-               titled("throttled by", join(energy.throttle_reasons, " and "))});
+std::string rate(std::optional<double> value, const char* unit) {
+  return value ? format_rate(*value, unit) : "";
 }
 
 }  // namespace
+
+std::string count_of(std::size_t count, const char* noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string titled(const char* title, const std::string& value) {
+  return value.empty() ? "" : fmt::format("{} {}", title, value);
+}
 
 std::string lattice_size(const WorkloadRecord& workload) {
   return fmt::format("{}×{}×{}", workload.counts[0], workload.counts[1], workload.counts[2]);
 }
 
 std::string workload_size(const WorkloadRecord& workload) {
+  if (workload.atoms == 0) return "";
   return join({format_count(workload.atoms) + " atoms", lattice_size(workload) + " points",
                workload.pairs == 0 ? "" : format_count(workload.pairs) + " pairs"});
 }
@@ -92,8 +65,17 @@ std::string runtime_name(const DeviceRecord& device) {
   return join({device.platform, titled("driver", device.driver)});
 }
 
+std::string units_of(const DeviceRecord& device) {
+  const char* noun = device.type == "cpu" ? "core" : "unit";
+  return device.compute_units > 0 ? count_of(device.compute_units, noun) : "";
+}
+
+std::string clock_of(const DeviceRecord& device) {
+  return device.clock_mhz > 0 ? fmt::format("{} MHz", device.clock_mhz) : "";
+}
+
 bool is_optimized(const KernelRecord& kernel) {
-  return kernel.name != "classic" && kernel.name != "reference";
+  return !kernel.name.empty() && kernel.name != "classic" && kernel.name != "reference";
 }
 
 std::string variant_name(const KernelRecord& kernel) {
@@ -101,25 +83,53 @@ std::string variant_name(const KernelRecord& kernel) {
   return kernel.name + (kernel.vendor_instructions ? ", vendor" : ", portable");
 }
 
-std::string parameter_list(const KernelRecord& kernel) {
-  std::vector<std::string> parts;
-  parts.reserve(kernel.parameters.size());
-  for (const auto& [name, value] : kernel.parameters) {
-    parts.push_back(fmt::format("{}={}", name, value));
-  }
-  return join(parts, " ");
+std::string device_name(const DeviceRecord& device) {
+  return full_name({.name = device.name,
+                    .platform = device.platform,
+                    .driver = device.driver,
+                    .type = device.type == "cpu" ? DeviceType::cpu : DeviceType::other,
+                    .compute_units = device.compute_units,
+                    .board_name = device.board_name});
 }
 
-std::string user_changes(const KernelRecord& kernel) {
-  return join({titled("edited kernels from", kernel.source_folder),
-               titled("build options", kernel.build_options)});
+std::string parameter_list(const KernelRecord& kernel) {
+  return assignments(kernel.parameters);
+}
+
+std::string user_changes(const Result& result) {
+  return join({titled("edited kernels from", result.kernel.source_folder),
+               titled("build options", result.kernel.build_options),
+               assignments(result.device.environment)});
 }
 
 std::vector<std::string> sustained_lines(const Result& result) {
   std::vector<std::string> lines;
-  if (result.sustained) lines = {throughput_line(*result.sustained), trend_line(*result.sustained)};
-  if (result.energy)
-    lines.insert(lines.end(), {energy_line(*result.energy), state_line(*result.energy)});
+  const std::optional<SustainedRecord>& load = result.sustained;
+  if (load) {
+    lines.push_back(join({fmt::format("sustained: {} solves in {}", format_count(load->solves),
+                                      format_seconds(load->seconds)),
+                          rate(load->pairs_per_second, "pairs/s"),
+                          load->busy_share ? "busy " + format_share(load->busy_share) : ""}));
+  }
+  if (load && load->last_over_first()) {
+    const std::string trend = fmt::format("solves per second: {} at first, {} at last ({})",
+                                          format_figure(load->series.front().solves_per_second),
+                                          format_figure(load->series.back().solves_per_second),
+                                          format_share(load->last_over_first()));
+    lines.push_back(join(
+        {trend, titled("the device slowed down after", figure(load->slowed_after(), "s"))}, "; "));
+  }
+  if (const std::optional<EnergyRecord>& energy = result.energy) {
+    lines.push_back(join(
+        {energy->watts ? "energy by " + energy->sensor + ": " + figure(energy->watts, "W")
+                       : "no energy figure: " + energy->reason,
+         figure(energy->joules_per_solve, "J per solve"), rate(energy->pairs_per_joule, "pairs/J"),
+         titled("the sensor covers", energy->covers)}));
+    lines.push_back(join({titled("clock", figure(energy->clock_mhz, "MHz")),
+                          titled("memory clock", figure(energy->memory_clock_mhz, "MHz")),
+                          titled("up to", figure(energy->peak_celsius, "°C")),
+                          titled("throttled by", join(energy->throttle_reasons, " and "))}));
+  }
   std::erase(lines, "");
   return lines;
 }

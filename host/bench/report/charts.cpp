@@ -1,6 +1,7 @@
-// The page's charts that have a row for each device: the ranking, and where the solve time goes.
+// The page's charts that have a row for each model: the ranking, and where the solve time goes.
 // They are tables with bars in them, so that the browser lays out the names.
 #include <algorithm>
+#include <numeric>
 
 #include "bench/report/markup.hpp"
 #include "support/figures.hpp"
@@ -8,110 +9,83 @@
 namespace cutcp::bench {
 namespace {
 
-Markup bars(const Section& section, const Standing& standing) {
-  const auto bar = [&](const char* kind, std::size_t measurement) {
-    return Markup("<div class='{}' style='width:{:.2f}%'></div>", kind,
-                  100 * share_of_leader(section, measurement));
+// With the page's heading, these fit one screen.
+constexpr std::size_t first_places = 12;
+
+Markup ranking_row(const Section& section, const Standing& standing, const Cells& row) {
+  const auto bar = [&](const char* kind, std::optional<std::size_t> measurement) {
+    const double share = measurement ? std::min(share_of_leader(section, *measurement), 1.0) : 0;
+    return Markup("<div class='bar {}' style='width:{:.2f}%'></div>", kind, 100 * share);
   };
-  Markup markup = bar("best", standing.best);
-  if (standing.portable) markup += bar("portable", *standing.portable);
-  return markup;
+  Markup figures;
+  for (const std::string& cell : std::span(row).subspan(score_column))
+    figures += Markup("<td class='number'>{}</td>", cell);
+  return Markup(
+      "<tr><td>{}</td><td><b>{}</b><small><mark>{}</mark> {}</small></td><td>{}{}</td>{}</tr>\n",
+      row[place_column], row[name_column], row[marks_column], row[about_column],
+      bar("best", standing.best), bar("portable", standing.portable), figures);
 }
 
-struct Phase {
-  const char* name;  ///< also its class
-  double seconds;
-};
-
-std::array<Phase, 5> phases_of(const Measurement& measurement) {
-  const auto typical = [&](double PhaseRecord::*phase) {
-    std::vector<double> times;
-    times.reserve(measurement.runs.size());
-    for (const Result& run : measurement.runs) times.push_back(std::max(run.phases.*phase, 0.0));
-    return median(times);
-  };
-  const double binning = typical(&PhaseRecord::binning);
-  const double upload = typical(&PhaseRecord::upload);
-  const double kernel = measurement.seconds(Part::kernel);
-  const double download = typical(&PhaseRecord::download);
-  const double other = measurement.seconds(Part::solve) - (binning + upload + kernel + download);
-  return {{{"binning", binning},
-           {"upload", upload},
-           {"kernel", kernel},
-           {"download", download},
-           {"other", std::max(other, 0.0)}}};
-}
+// These are also classes of the style sheet.
+constexpr std::array phase_names{"binning", "upload", "kernel", "download", "other"};
 
 Markup phase_strip(const Measurement& measurement) {
-  const std::array<Phase, 5> phases = phases_of(measurement);
-  double total = 0;
-  for (const Phase& phase : phases) total += phase.seconds;
+  const auto typical = [&](double PhaseRecord::*phase) {
+    return median(collect(measurement.runs, [&](const Result& run) { return run.phases.*phase; }));
+  };
+  const double solve = measurement.seconds(Part::solve);
+  std::array times{typical(&PhaseRecord::binning), typical(&PhaseRecord::upload),
+                   measurement.seconds(Part::kernel), typical(&PhaseRecord::download), 0.0};
+  times.back() = solve - std::reduce(times.begin(), times.end());
   Markup parts;
-  double start = 0;
-  for (const Phase& phase : phases) {
-    const double width = 100 * phase.seconds / total;
-    parts += Markup(
-        "<rect class='{0}' x='{1:.2f}%' width='{2:.2f}%' height='20'><title>{0} {3}</title></rect>",
-        phase.name, start, width, format_seconds(phase.seconds));
-    if (width >= 18) {
-      parts += Markup("<text class='on-{}' x='{:.2f}%' y='14' text-anchor='middle'>{}</text>",
-                      phase.name, start + width / 2, format_seconds(phase.seconds));
-    }
-    start += width;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    const std::string time = format_seconds(times[i]);
+    parts +=
+        Markup("<div class='{0}' style='flex:{1:.3f}' title='{0} {2}'>{3}</div>", phase_names[i],
+               std::max(times[i] / solve, 0.0), time, times[i] > solve / 5 ? time : "");
   }
-  return Markup("<svg class='phases' height='20'>{}</svg>", parts);
+  return parts;
 }
 
 }  // namespace
 
 Markup ranking_chart(const Section& section, const Comparison& comparison) {
-  if (section.ranking.empty()) return {};
-  const Table figures = ranking_figures(section);
-  Markup titles, rows;
-  for (const Column& column : figures.columns) {
+  const Table table = ranking_table(section, comparison);
+  if (table.title.empty()) return {};
+  Markup titles, first, others, remarks;
+  for (const Column& column : std::span(table.columns).subspan(score_column)) {
     titles += Markup("<th class='number'>{}</th>", column.title);
   }
-  for (std::size_t place = 0; place < section.ranking.size(); ++place) {
-    const Standing& standing = section.ranking[place];
-    const Measurement& best = section.measurements[standing.best];
-    Markup cells;
-    for (std::size_t i = 0; i < figures.columns.size(); ++i) {
-      cells += Markup("<td class='number' data-title='{}'>{}</td>", figures.columns[i].title,
-                      figures.rows[place][i]);
-    }
-    const bool paired = comparison.sides.size() > 1 && comparison.devices.back().baseline;
-    rows += Markup(
-        "<tr class='{}'><td class='name'><b class='place'>{}.</b>{} <span class='variant'>{}</span>"
-        "</td><td class='bars'>{}</td>{}</tr>\n",
-        color_class(best.device), place + 1, name_of(best, comparison),
-        paired ? "· " + side_of(best, comparison).name : "", bars(section, standing), cells);
+  for (std::size_t i = 0; i < table.rows.size(); ++i) {
+    (i < first_places ? first : others) += ranking_row(section, section.models[i], table.rows[i]);
   }
-  return Markup(R"(<section><h3>Ranking on {}</h3>
-<p>Longer is faster. The thick bar is a device's best kernel, and the thin one its best without
-vendor instructions.</p>
-<table class='chart'><thead><tr><th class='name'></th><th class='bars'></th>{}</tr></thead>
-<tbody>{}</tbody></table></section>
-)",
-                ranking_title(section), titles, rows);
+  const auto board = [&](const Markup& rows) {
+    if (rows.empty()) return rows;
+    return Markup("<table class='board'><tr><th></th><th></th><th></th>{}</tr>\n{}</table>", titles,
+                  rows);
+  };
+  for (const std::string& remark : table.remarks)
+    remarks += Markup("<p class='fault'>{}</p>\n", remark);
+  return Markup(
+      "<section><h3>{}</h3><p>{}</p>\n{}{}{}</section>\n", table.title,
+      join({workload_size(section.workload), settings_list(section.settings)}, " · "), board(first),
+      fold(fmt::format("Ranks {} to {}", first_places + 1, table.rows.size()), board(others)),
+      remarks);
 }
 
 Markup solve_chart(const Section& section, const Comparison& comparison) {
-  if (section.ranking.empty()) return {};
+  if (section.models.empty()) return {};
   Markup keys, rows;
-  for (const Phase& phase : phases_of(section.measurements[section.ranking[0].best])) {
-    keys += Markup("<span class='key {0}'>{0}</span> ", phase.name);
-  }
-  for (const Standing& standing : section.ranking) {
+  for (const char* phase : phase_names) keys += Markup("<span class='key {0}'>{0}</span> ", phase);
+  for (const Standing& standing : section.models) {
     const Measurement& best = section.measurements[standing.best];
-    rows += Markup(
-        "<tr><td class='name'>{}</td><td class='bars wide'>{}</td>"
-        "<td class='number' data-title='solve'>{}</td></tr>\n",
-        name_of(best, comparison), phase_strip(best), format_seconds(best.seconds(Part::solve)));
+    rows += Markup("<tr><td>{} {}</td><td class='phases'>{}</td><td class='number'>{}</td></tr>\n",
+                   tag(best.device), comparison.devices[best.device].name, phase_strip(best),
+                   format_seconds(best.seconds(Part::solve)));
   }
   return Markup(R"(<section><h3>Where the solve time goes</h3>
 <p>From unsorted atoms to the finished map, both in host memory. On a GPU the parts overlap, so they
-can add up to more than the solve.</p><p>{}</p>
-<table class='chart'><tbody>{}</tbody></table></section>
+can add up to more than the solve.</p><p>{}</p><table>{}</table></section>
 )",
                 keys, rows);
 }

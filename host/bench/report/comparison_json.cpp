@@ -2,28 +2,18 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "bench/records/wording.hpp"
-#include "bench/report/phrases.hpp"
+#include "bench/report/tables.hpp"
 
 namespace cutcp::bench {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-template <class T>
-Json or_null(const std::optional<T>& value) {
+Json or_null(const auto& value) {
   return value ? Json(*value) : Json();
 }
 
-template <class Items, class Encode>
-Json list_of(const Items& items, Encode encode) {
-  Json list = Json::array();
-  for (const auto& item : items) list.push_back(encode(item));
-  return list;
-}
-
-template <class Value, class Encode>
-Json by_part(const std::map<Part, Value>& values, Encode encode) {
+Json by_part(const auto& values, const auto& encode) {
   Json object = Json::object();
   for (const auto& [part, value] : values) object[name_of(part)] = encode(value);
   return object;
@@ -49,6 +39,8 @@ Json device_json(const ComparedDevice& device) {
           {"platform", device.record.platform},
           {"driver", device.record.driver},
           {"model", device.model},
+          {"model_name", device.model_name},
+          {"label", device.label},
           {"baseline", or_null(device.baseline)}};
 }
 
@@ -58,6 +50,8 @@ Json measurement_json(const Measurement& measurement) {
           {"kernel", measurement.kernel},
           {"runs", measurement.runs.size()},
           {"fault", measurement.fault},
+          {"why_unranked", measurement.why_unranked},
+          {"changes", changes_in(measurement)},
           {"seconds", seconds_json(measurement)},
           {"pairs_per_second", has_pairs ? Json(measurement.score.per_second) : Json()},
           {"share_of_limit", or_null(measurement.share_of_limit)},
@@ -71,19 +65,22 @@ Json class_json(const KernelClass& kernels) {
             {"against", or_null(row.against)},
             {"ratios", by_part(row.ratios, ratio_json)}};
   };
-  return {{"title", kernels.title}, {"rows", list_of(kernels.rows, row_json)}};
+  return {{"title", kernels.title}, {"rows", collect(kernels.rows, row_json)}};
 }
 
 Json section_json(const Section& section) {
   const auto standing_json = [](const Standing& standing) -> Json {
-    return {{"best", standing.best}, {"portable", or_null(standing.portable)}};
+    return {{"best", standing.best},
+            {"portable", or_null(standing.portable)},
+            {"alike", standing.alike}};
   };
   return {{"title", section.title},
           {"hash", section.workload.hash},
           {"settings", settings_list(section.settings)},
-          {"measurements", list_of(section.measurements, measurement_json)},
-          {"ranking", list_of(section.ranking, standing_json)},
-          {"classes", list_of(section.classes, class_json)}};
+          {"measurements", collect(section.measurements, measurement_json)},
+          {"ranking", collect(section.ranking, standing_json)},
+          {"models", collect(section.models, standing_json)},
+          {"classes", collect(section.classes, class_json)}};
 }
 
 Json gate_json(const Comparison& comparison) {
@@ -101,7 +98,7 @@ Json gate_json(const Comparison& comparison) {
             {"kernel", verdict.kernel},
             {"outcome", name_of(verdict.outcome)},
             {"reason", verdict.reason},
-            {"checks", list_of(verdict.checks, check_json)},
+            {"checks", collect(verdict.checks, check_json)},
             {"more_runs", or_null(verdict.more_runs)}};
   };
   Json counts;
@@ -112,7 +109,7 @@ Json gate_json(const Comparison& comparison) {
           {"compile_percent", or_null(options.fail_slower_compile)},
           {"strict", options.strict},
           {"counts", counts},
-          {"verdicts", list_of(comparison.verdicts, verdict_json)}};
+          {"verdicts", collect(comparison.verdicts, verdict_json)}};
 }
 
 Json screening_json(const Comparison& comparison) {
@@ -130,7 +127,7 @@ Json screening_json(const Comparison& comparison) {
             {"healthy_seconds", by_part(slow.healthy_seconds, std::identity())}};
   };
   return {{"screened", comparison.screening.screened},
-          {"slow", list_of(comparison.screening.slow, slow_json)}};
+          {"slow", collect(comparison.screening.slow, slow_json)}};
 }
 
 Json series_json(const Series& series, const Comparison& comparison) {
@@ -154,8 +151,8 @@ Json series_json(const Series& series, const Comparison& comparison) {
   return {{"workload", comparison.sections[series.section].title},
           {"device", comparison.devices[latest.device].name},
           {"kernel", latest.kernel},
-          {"runs", list_of(series.points, run_json)},
-          {"steps", list_of(series.steps, step_json)}};
+          {"runs", collect(series.points, run_json)},
+          {"steps", collect(series.steps, step_json)}};
 }
 
 }  // namespace
@@ -166,12 +163,12 @@ std::string to_json(const Comparison& comparison) {
                       {"failed", comparison.failed},
                       {"gate", gate_json(comparison)},
                       {"screening", screening_json(comparison)},
-                      {"history", list_of(comparison.history, history_json)},
+                      {"history", collect(comparison.history, history_json)},
                       {"notes", comparison.notes},
-                      {"sides", list_of(comparison.sides, side_json)},
-                      {"devices", list_of(comparison.devices, device_json)},
+                      {"sides", collect(comparison.sides, side_json)},
+                      {"devices", collect(comparison.devices, device_json)},
                       {"leaderboard", or_null(comparison.leaderboard)},
-                      {"sections", list_of(comparison.sections, section_json)}};
+                      {"sections", collect(comparison.sections, section_json)}};
   return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

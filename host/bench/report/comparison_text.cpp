@@ -1,12 +1,8 @@
 // A comparison for the terminal.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
-#include "bench/records/wording.hpp"
-#include "bench/report/phrases.hpp"
-#include "support/display/printable.hpp"
+#include "bench/report/tables.hpp"
 #include "support/figures.hpp"
 
 namespace cutcp::bench {
@@ -26,78 +22,30 @@ std::string bar(double share) {
   return text + ends.at(eighths % 8);
 }
 
+std::string laid_out(const Table& table, int indent) {
+  TextTable text(table.columns);
+  for (const Cells& row : table.rows) row.size() == 1 ? text.add_line(row[0]) : text.add_row(row);
+  return text.str(indent);
+}
+
+// Each place takes two lines: its words, and then its bar and its figures.
 std::string leaderboard(const Comparison& comparison) {
   if (!comparison.leaderboard || comparison.devices.size() < 2) return "";
   const Section& section = comparison.sections[*comparison.leaderboard];
-  auto [columns, rows] = ranking_figures(section);
-  columns.insert(columns.begin(), {{"", Align::right}, {""}});
-  columns.push_back({""});
-  TextTable table(columns);
-  for (std::size_t place = 0; place < rows.size(); ++place) {
-    const std::size_t index = section.ranking[place].best;
-    const Measurement& best = section.measurements[index];
-    std::vector<std::string>& cells = rows[place];
-    cells.insert(cells.begin(),
-                 {fmt::format("{}.", place + 1), bar(share_of_leader(section, index))});
-    cells.push_back(join({tag(best.device), comparison.devices[best.device].name,
-                          is_optimized(best.runs[0].kernel) ? "" : "(" + best.kernel + " only)"},
-                         " "));
-    table.add_row(cells);
+  const Table ranking = ranking_table(section, comparison);
+  Table table{.columns = {ranking.columns.begin() + marks_column, ranking.columns.end()}};
+  table.columns[0].title = "";
+  for (std::size_t i = 0; i < ranking.rows.size(); ++i) {
+    const Cells& row = ranking.rows[i];
+    table.rows.push_back(
+        {fmt::format("{:<4}{}", row[place_column],
+                     join({row[name_column], row[marks_column], row[about_column]}, "; "))});
+    table.rows.emplace_back(row.begin() + marks_column, row.end())[0] =
+        "    " + bar(share_of_leader(section, section.models[i].best));
   }
-  return line("Ranking on " + ranking_title(section)) + '\n' + table.str(2) +
-         line(unranked_line(section, comparison));
-}
-
-std::string legend(const Comparison& comparison) {
-  TextTable table({{"", Align::right}, {""}});
-  for (std::size_t i = 0; i < comparison.devices.size(); ++i) {
-    const ComparedDevice& compared = comparison.devices[i];
-    if (i == 0 || compared.side != comparison.devices[i - 1].side) {
-      const bool baseline = compared.side == 0 && comparison.sides.size() > 1;
-      table.add_line(side_summary(comparison.sides[compared.side]) +
-                     (baseline ? " (baseline)" : ""));
-    }
-    table.add_row(
-        {fmt::format("  {}", tag(i)), join({compared.name, runtime_name(compared.record)})});
-  }
-  return table.str();
-}
-
-// Device names can be longer than the rest of a row, so they get a line of their own.
-void add_row(TextTable& table, const Section& section, const Row& row,
-             const Comparison& comparison) {
-  const std::string indent(6, ' ');
-  const Measurement& measurement = section.measurements[row.measurement];
-  table.add_line(fmt::format("  {} {}: {}", tag(measurement.device),
-                             comparison.devices[measurement.device].name, measurement.kernel));
-  if (!measurement.has_score()) return table.add_line(indent + "no score, " + measurement.fault);
-  for (const auto& [part, time] : measurement.times) {
-    if (part == Part::transfer) continue;
-    const bool has_pairs = part == Part::kernel && measurement.score.unit == Score::Unit::pairs;
-    const RatioText ratio = ratio_text(section, row, part);
-    table.add_row({indent + name_of(part), format_seconds(time.seconds),
-                   has_pairs ? score_text(measurement.score) : "",
-                   has_pairs ? format_share(measurement.share_of_limit) : "", ratio.words,
-                   ratio.interval});
-  }
-  if (const Result* run = sustained_run(measurement)) {
-    for (const std::string& text : sustained_lines(*run)) table.add_line(indent + text);
-  }
-}
-
-std::string section_text(const Section& section, const Comparison& comparison) {
-  TextTable table({{""},
-                   {"time", Align::right},
-                   {"pairs", Align::right},
-                   {"of limit", Align::right},
-                   {"ratio"},
-                   {"interval"}});
-  for (const KernelClass& kernels : section.classes) {
-    table.add_line(kernels.title);
-    for (const Row& row : kernels.rows) add_row(table, section, row, comparison);
-  }
-  return line(section.workload.name + ": " + workload_size(section.workload)) +
-         line(settings_list(section.settings)) + line(section.why_apart) + '\n' + table.str(2);
+  std::string text = line(ranking.title) + '\n' + laid_out(table, 0);
+  for (const std::string& remark : ranking.remarks) text += line(remark);
+  return text;
 }
 
 // The kernel times of the latest runs, a character each.
@@ -123,9 +71,9 @@ std::string small_chart(const Series& series, const Comparison& comparison) {
 std::string history_text(const Comparison& comparison) {
   std::string text;
   for (const Series& series : comparison.history) {
-    text += line(series_title(series, comparison)) + small_chart(series, comparison);
-    for (const std::string& finding : series_lines(series, comparison))
-      text += line("  " + finding);
+    const Table table = series_table(series, comparison);
+    text += line(table.title) + small_chart(series, comparison);
+    for (const std::string& remark : table.remarks) text += line("  " + remark);
     text += '\n';
   }
   return text + line(history_summary(comparison));
@@ -135,23 +83,20 @@ std::string history_text(const Comparison& comparison) {
 
 std::string findings_text(const Comparison& comparison) {
   std::string text;
-  for (const SlowDevice& slow : comparison.screening.slow) {
-    text += line("slow: " + slow_line(slow, comparison));
+  for (const Table& table : {screening_table(comparison), gate_table(comparison)}) {
+    for (const Cells& row : table.rows) text += line(join(row, ": "));
+    text += line(table.title);
   }
-  text += line(screening_summary(comparison));
-  if (!comparison.options.has_gate()) return text;
-  for (const Verdict& verdict : sorted_verdicts(comparison)) {
-    text += line(fmt::format("{}: {}: {}", name_of(verdict.outcome),
-                             verdict_subject(verdict, comparison), verdict_detail(verdict)));
-  }
-  return text + line(gate_summary(comparison));
+  return text;
 }
 
 std::string to_text(const Comparison& comparison) {
   if (comparison.options.history) return history_text(comparison);
-  std::vector<std::string> parts{leaderboard(comparison), legend(comparison)};
+  std::vector<std::string> parts{leaderboard(comparison), laid_out(device_table(comparison), 0)};
   for (const Section& section : comparison.sections) {
-    parts.push_back(section_text(section, comparison));
+    parts.push_back(line(join({section.workload.name, workload_size(section.workload)}, ": ")) +
+                    line(settings_list(section.settings)) + line(section.why_apart) + '\n' +
+                    laid_out(times_table(section, comparison), 2));
   }
   std::string notes;
   for (const std::string& note : comparison.notes) notes += line("Note: " + note);

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "bench/report/markup.hpp"
-#include "support/display/printable.hpp"
 
 namespace cutcp::bench {
 namespace {
@@ -17,103 +16,50 @@ std::string markdown_text(const std::string& text) {
   return escaped;
 }
 
-std::string markdown_table(const Table& table) {
-  if (table.rows.empty()) return "";
-  std::string titles = "|", rule = "|", rows;
+std::string markdown(const Table& table) {
+  if (table.title.empty()) return "";
+  std::string titles = "|", rule = "|", rows, remarks;
   for (const Column& column : table.columns) {
     titles += ' ' + column.title + " |";
     rule += column.align == Align::right ? "--:|" : "---|";
   }
-  for (const std::vector<std::string>& cells : table.rows) {
+  for (const Cells& cells : table.rows) {
     for (const std::string& cell : cells) rows += "| " + markdown_text(cell) + ' ';
     rows += "|\n";
   }
-  return titles + '\n' + rule + '\n' + rows;
-}
-
-// Empty without a heading.
-std::string markdown_part(const std::string& heading, const Table& table) {
-  if (heading.empty()) return "";
-  return join({"### " + markdown_text(heading) + '\n', markdown_table(table)}, "\n");
-}
-
-std::string markdown_gate(const Comparison& comparison) {
-  if (!comparison.options.has_gate()) return "";
-  Table table{{{"outcome"}, {"result"}, {"detail"}}};
-  for (const Verdict& verdict : sorted_verdicts(comparison)) {
-    table.rows.push_back(
-        {name_of(verdict.outcome), verdict_subject(verdict, comparison), verdict_detail(verdict)});
-  }
-  return markdown_part(gate_summary(comparison), table);
-}
-
-std::string markdown_screening(const Comparison& comparison) {
-  Table table{{{"finding"}}};
-  for (const SlowDevice& slow : comparison.screening.slow) {
-    table.rows.push_back({slow_line(slow, comparison)});
-  }
-  return markdown_part(screening_summary(comparison), table);
-}
-
-std::string markdown_ranking(const Comparison& comparison) {
-  if (!comparison.leaderboard) return "";
-  const Section& section = comparison.sections[*comparison.leaderboard];
-  Table table = ranking_figures(section);
-  table.columns.insert(table.columns.begin(), {{"device"}, {"side"}, {"kernel"}});
-  for (std::size_t place = 0; place < table.rows.size(); ++place) {
-    const Measurement& best = section.measurements[section.ranking[place].best];
-    table.rows[place].insert(table.rows[place].begin(),
-                             {tag(best.device) + ' ' + comparison.devices[best.device].name,
-                              side_of(best, comparison).name, best.kernel});
-  }
-  const std::string unranked = markdown_text(unranked_line(section, comparison));
-  return markdown_part("Ranking on " + ranking_title(section), table) +
-         (unranked.empty() ? "" : '\n' + unranked + '\n');
-}
-
-std::string markdown_history(const Comparison& comparison) {
-  Table table{{{"series"}, {"finding"}}};
-  for (const Series& series : comparison.history) {
-    for (const std::string& finding : series_lines(series, comparison)) {
-      table.rows.push_back({series_title(series, comparison), finding});
-    }
-  }
-  return markdown_part(history_summary(comparison), table);
+  for (const std::string& remark : table.remarks) remarks += "- " + markdown_text(remark) + '\n';
+  return join({"### " + markdown_text(table.title) + '\n',
+               rows.empty() ? "" : titles + '\n' + rule + '\n' + rows, remarks},
+              "\n");
 }
 
 struct TestCase {
-  enum class State { passed, failure, skipped };
   std::string name;
-  State state;
+  std::string
+      state;  // JUnit's element: "failure", "skipped", or "system-out" for a test that passed
   std::string message;
 };
 
 std::vector<TestCase> gate_cases(const Comparison& comparison) {
-  std::vector<TestCase> cases;
-  for (const Verdict& verdict : comparison.verdicts) {
-    const TestCase::State state = fails(verdict, comparison.options)   ? TestCase::State::failure
-                                  : verdict.outcome == Outcome::passed ? TestCase::State::passed
-                                                                       : TestCase::State::skipped;
-    cases.push_back({verdict_subject(verdict, comparison), state,
-                     join({name_of(verdict.outcome), verdict_detail(verdict)}, ": ")});
-  }
-  return cases;
+  return collect(comparison.verdicts, [&](const Verdict& verdict) -> TestCase {
+    const char* unfailed = verdict.outcome == Outcome::passed ? "system-out" : "skipped";
+    return {verdict_subject(verdict, comparison),
+            fails(verdict, comparison.options) ? "failure" : unfailed,
+            join({name_of(verdict.outcome), verdict_detail(verdict)}, ": ")};
+  });
 }
 
 std::vector<TestCase> screening_cases(const Comparison& comparison) {
   if (!comparison.options.fail_slow_device) return {};
-  std::vector<TestCase> cases;
-  cases.reserve(comparison.devices.size());
-  for (const ComparedDevice& device : comparison.devices) {
-    cases.push_back({comparison.sides[device.side].name + ": " + device.name,
-                     TestCase::State::skipped, "no other device of its model ran the same work"});
-  }
-  for (const std::size_t device : comparison.screening.screened) {
-    cases[device] = {cases[device].name, TestCase::State::passed, ""};
-  }
+  auto cases = collect(comparison.devices, [&](const ComparedDevice& device) -> TestCase {
+    return {comparison.sides[device.side].name + ": " + device.name, "skipped",
+            "no other device of its model ran the same work"};
+  });
+  for (const std::size_t i : comparison.screening.screened)
+    cases[i] = {cases[i].name, "system-out"};
   for (const SlowDevice& slow : comparison.screening.slow) {
     TestCase& test = cases[comparison.sections[slow.section].measurements[slow.measurement].device];
-    if (test.state != TestCase::State::failure) test = {test.name, TestCase::State::failure, ""};
+    if (test.state != "failure") test = {test.name, "failure"};
     test.message = join({test.message, slow_line(slow, comparison)}, "; ");
   }
   return cases;
@@ -123,27 +69,30 @@ Markup test_suite(const char* name, const std::vector<TestCase>& cases) {
   if (cases.empty()) return {};
   Markup elements;
   for (const auto& [title, state, message] : cases) {
-    const Markup content =
-        state == TestCase::State::passed
-            ? Markup("<system-out>{}</system-out>", message)
-            : Markup("<{0} message=\"{1}\">{1}</{0}>",
-                     state == TestCase::State::failure ? "failure" : "skipped", message);
+    const Markup attribute = state == "system-out" ? Markup() : Markup(" message=\"{}\"", message);
     elements +=
-        Markup("    <testcase classname=\"{}\" name=\"{}\">{}</testcase>\n", name, title, content);
+        Markup("    <testcase classname=\"{0}\" name=\"{1}\"><{2}{3}>{4}</{2}></testcase>\n", name,
+               title, state, attribute, message);
   }
   return Markup(
       "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"0\" skipped=\"{}\">\n"
       "{}  </testsuite>\n",
-      name, cases.size(), std::ranges::count(cases, TestCase::State::failure, &TestCase::state),
-      std::ranges::count(cases, TestCase::State::skipped, &TestCase::state), elements);
+      name, cases.size(), std::ranges::count(cases, "failure", &TestCase::state),
+      std::ranges::count(cases, "skipped", &TestCase::state), elements);
 }
 
 }  // namespace
 
 std::string to_markdown(const Comparison& comparison) {
-  if (comparison.options.history) return markdown_history(comparison);
-  std::vector<std::string> parts{markdown_gate(comparison), markdown_screening(comparison),
-                                 markdown_ranking(comparison)};
+  std::vector parts{markdown(gate_table(comparison)), markdown(screening_table(comparison))};
+  if (comparison.options.history)
+    parts.push_back(markdown_text(history_summary(comparison)) + '\n');
+  for (const Series& series : comparison.history)
+    parts.push_back(markdown(series_table(series, comparison)));
+  if (comparison.leaderboard) {
+    parts.push_back(
+        markdown(ranking_table(comparison.sections[*comparison.leaderboard], comparison)));
+  }
   for (const std::string& note : comparison.notes) {
     parts.push_back("Note: " + markdown_text(note) + '\n');
   }

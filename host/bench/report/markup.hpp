@@ -1,12 +1,10 @@
 // Safe markup, and the parts of the page that are made of it.
 #pragma once
 
-#include <fmt/core.h>
-
 #include <string_view>
 #include <type_traits>
 
-#include "bench/report/phrases.hpp"
+#include "bench/report/tables.hpp"
 
 namespace cutcp::bench {
 
@@ -46,16 +44,14 @@ class Markup {
   std::string html_;
 };
 
-/// The class that gives an element a device's colour, as --c.
-Markup color_class(std::size_t device);
-/// A device's number on its colour.
-Markup badge(std::size_t device);
-/// A measurement's device, with its badge, and its kernel.
-Markup name_of(const Measurement& measurement, const Comparison& comparison);
+/// A table as a <section>, with `more` after its remarks. Empty if the table has nothing to show.
+Markup html(const Table& table, const Markup& more = {});
+/// Content that the reader opens by its title. Empty without content.
+Markup fold(const std::string& title, const Markup& content, bool open = false);
 
 // Each chart is made of <section>s, and is empty if it has nothing to show.
 
-// charts.cpp: a row for each device.
+// charts.cpp: a row for each model.
 Markup ranking_chart(const Section& section, const Comparison& comparison);
 Markup solve_chart(const Section& section, const Comparison& comparison);
 

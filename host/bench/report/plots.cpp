@@ -2,9 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bench/records/wording.hpp"
 #include "bench/report/markup.hpp"
-#include "support/display/printable.hpp"
 #include "support/figures.hpp"
 
 namespace cutcp::bench {
@@ -12,21 +10,25 @@ namespace {
 
 using Label = std::function<std::string(double)>;
 
+std::string plain(double value) {
+  return fmt::format("{:g}", value);
+}
+
 struct Axis {
-  double first, last;
   std::vector<double> ticks;
   Label label;
   bool logarithmic = false;
 
   /// From 0 at the first value to 100 at the last.
   double percent(double value) const {
+    const double first = ticks.front(), last = ticks.back();
     if (logarithmic) return 100 * std::log(value / first) / std::log(last / first);
     return 100 * (value - first) / (last - first);
   }
 };
 
 // Whole decades around some positive values. GPUs and CPUs lie two decades apart.
-Axis decades(const std::vector<double>& values, const Label& label) {
+Axis decades(const std::vector<double>& values) {
   const auto [least, greatest] = std::ranges::minmax(values);
   const auto decade_over = [](double value) {
     return static_cast<int>(std::ceil(std::log10(value)));
@@ -35,7 +37,7 @@ Axis decades(const std::vector<double>& values, const Label& label) {
   for (int decade = decade_over(least) - 1; decade <= decade_over(greatest); ++decade) {
     ticks.push_back(std::pow(10.0, decade));
   }
-  return {ticks.front(), ticks.back(), ticks, label, true};
+  return {ticks, plain, true};
 }
 
 // At most five round steps that cover a range.
@@ -49,7 +51,7 @@ Axis round_steps(double least, double greatest, const Label& label) {
   while (ticks.size() < 2 || (ticks.back() < greatest && ticks.size() < 6)) {
     ticks.push_back(ticks.back() + step);
   }
-  return {ticks.front(), ticks.back(), ticks, label};
+  return {ticks, label};
 }
 
 struct Point {
@@ -57,156 +59,107 @@ struct Point {
   std::string title;  ///< if given, the point gets a dot that shows it
 };
 
-// Places are percentages, so a plot fits any width and its text keeps its size.
-class Plot {
- public:
-  Plot(Axis x, Axis y) : x_(std::move(x)), y_(std::move(y)) {
-    for (const double tick : x_.ticks) {
-      const double at = x_.percent(tick);
-      marks_ += Markup(
-          "<line x1='{0:.1f}%' x2='{0:.1f}%' y2='100%'/>"
-          "<text x='{0:.1f}%' y='100%' dy='18' text-anchor='{1}'>{2}</text>",
-          at,
-          at < 1    ? "start"
-          : at > 99 ? "end"
-                    : "middle",
-          x_.label(tick));
-    }
-    for (const double tick : y_.ticks) {
-      marks_ += Markup(
-          "<line x2='100%' y1='{0:.1f}%' y2='{0:.1f}%'/>"
-          "<text y='{0:.1f}%' dx='-8' dy='4' text-anchor='end'>{1}</text>",
-          100 - y_.percent(tick), y_.label(tick));
-    }
-  }
+using Line = std::vector<Point>;
 
-  void add_line(const std::vector<Point>& points, const Markup& classes) {
+// Places are percentages, so a plot fits any width and its text keeps its size. `rules` are places
+// along x that get a dashed line.
+Markup plot(const std::string& caption, int height, const Axis& x, const Axis& y,
+            const std::vector<Line>& lines, const std::vector<double>& rules = {}) {
+  Markup marks;
+  for (const double tick : x.ticks) {
+    const char* anchor = tick == x.ticks.front()  ? "start"
+                         : tick == x.ticks.back() ? "end"
+                                                  : "middle";
+    marks += Markup(
+        "<line x1='{0:.1f}%' x2='{0:.1f}%' y2='100%'/>"
+        "<text x='{0:.1f}%' y='100%' dy='18' text-anchor='{1}'>{2}</text>",
+        x.percent(tick), anchor, x.label(tick));
+  }
+  for (const double tick : y.ticks) {
+    marks += Markup(
+        "<line x2='100%' y1='{0:.1f}%' y2='{0:.1f}%'/>"
+        "<text y='{0:.1f}%' dx='-8' dy='4' text-anchor='end'>{1}</text>",
+        100 - y.percent(tick), y.label(tick));
+  }
+  for (const double rule : rules) {
+    marks += Markup("<line class='step' x1='{0:.2f}%' x2='{0:.2f}%' y2='100%'/>", x.percent(rule));
+  }
+  for (std::size_t i = 0; i < lines.size(); ++i) {
     Markup corners, dots;
-    for (const Point& point : points) {
-      const double x = x_.percent(point.x), y = 100 - y_.percent(point.y);
-      corners += Markup("{:.2f},{:.2f} ", x, y);
+    for (const Point& point : lines[i]) {
+      const double left = x.percent(point.x), top = 100 - y.percent(point.y);
+      corners += Markup("{:.2f},{:.2f} ", left, top);
       if (point.title.empty()) continue;
-      dots += Markup("<circle cx='{:.2f}%' cy='{:.2f}%' r='3'><title>{}</title></circle>", x, y,
-                     point.title);
+      dots += Markup("<circle cx='{:.2f}%' cy='{:.2f}%' r='3'><title>{}</title></circle>", left,
+                     top, point.title);
     }
-    marks_ += Markup(
-        "<g class='{}'><svg viewBox='0 0 100 100' preserveAspectRatio='none'>"
+    marks += Markup(
+        "<g class='c{}'><svg viewBox='0 0 100 100' preserveAspectRatio='none'>"
         "<polyline points='{}'/></svg>{}</g>\n",
-        classes, corners, dots);
+        i, corners, dots);
   }
-
-  void add_rule(double x) {
-    marks_ += Markup("<line class='step' x1='{0:.2f}%' x2='{0:.2f}%' y2='100%'/>", x_.percent(x));
-  }
-
-  Markup figure(const std::string& caption, int height) const {
-    return Markup("<figure><figcaption>{}</figcaption><svg height='{}'>{}</svg></figure>\n",
-                  caption, height, marks_);
-  }
-
- private:
-  Axis x_, y_;
-  Markup marks_;
-};
+  return Markup("<figure><figcaption>{}</figcaption><svg height='{}'>{}</svg></figure>\n", caption,
+                height, marks);
+}
 
 // Scaling with size.
 
 using Measurements = std::vector<const Measurement*>;
 
-const WorkloadRecord& workload_of(const Measurement* measurement) {
-  return measurement->runs.front().workload;
-}
-
-double pairs_of(const Measurement* measurement) {
-  return static_cast<double>(workload_of(measurement).pairs);
-}
-
 // "water" for water:100. Users' files are one family.
 std::string family_of(const Measurement* measurement) {
-  const std::string& name = workload_of(measurement).name;
+  const std::string& name = measurement->runs.front().workload.name;
   const std::size_t colon = name.find(':');
   return colon == std::string::npos ? "input files" : name.substr(0, colon);
 }
 
-Markup line_classes(const Measurement& measurement) {
-  const KernelRecord& kernel = measurement.runs.front().kernel;
-  return Markup("{} {}", color_class(measurement.device),
-                !is_optimized(kernel)        ? "dotted"
-                : kernel.vendor_instructions ? "solid"
-                                             : "dashed");
+// In billions of pairs.
+Point size_and_rate(const Measurement* measurement) {
+  const WorkloadRecord& workload = measurement->runs.front().workload;
+  return {static_cast<double>(workload.pairs) / 1e9, measurement->score.per_second / 1e9,
+          workload.name + ": " + score_text(measurement->score)};
 }
 
+// The measurements are in order of falling rate.
 Markup family_plot(const Measurements& family, const Comparison& comparison) {
-  std::vector<Measurements> lines =
-      group_by(family, [](const Measurement* m) { return std::pair(m->device, m->kernel); });
-  if (lines.size() == family.size()) return {};  // nothing ran at two sizes
-
-  std::vector<double> pairs, rates;
-  for (const Measurement* measurement : family) {
-    pairs.push_back(pairs_of(measurement));
-    rates.push_back(measurement->score.per_second);
-  }
-  Plot plot(decades(pairs, format_decade),
-            decades(rates, [](double rate) { return format_decade(rate) + "/s"; }));
+  constexpr std::size_t most_lines = 8;  // the page has no more colours
+  const auto device_and_kernel = [](const Measurement* m) {
+    return std::pair(m->device, m->kernel);
+  };
+  std::vector<Line> lines;
+  Line all;
   Markup legend;
-  for (Measurements& line : lines) {
-    std::ranges::sort(line, {}, pairs_of);
-    std::vector<Point> points;
-    for (const Measurement* m : line) {
-      points.push_back(
-          {pairs_of(m), m->score.per_second,
-           fmt::format("{} {}: {}", tag(m->device), workload_of(m).name, score_text(m->score))});
-    }
-    plot.add_line(points, line_classes(*line[0]));
+  for (const Measurements& sizes : group_by(family, device_and_kernel)) {
+    if (sizes.size() < 2 || lines.size() == most_lines) continue;
     legend +=
-        Markup("<div class='{}'><svg height='10'><polyline points='0,5 35,5'/></svg>{}</div>\n",
-               line_classes(*line[0]), name_of(*line[0], comparison));
+        Markup("<div class='key c{}'>{}</div>\n", lines.size(), subject_of(*sizes[0], comparison));
+    std::ranges::sort(lines.emplace_back(collect(sizes, size_and_rate)), {}, &Point::x);
+    all.insert(all.end(), lines.back().begin(), lines.back().end());
   }
+  if (lines.empty()) return {};
   return Markup(R"(<section><h3>Scaling with size: {}</h3>
-<p>A line levels off once the workload fills the device.<br>{}</p>
+<p>A line levels off once the workload fills the device. At most the {} fastest are drawn.<br>{}</p>
 {}<div class='legend'>{}</div></section>
 )",
-                family_of(family.front()), settings_list(family.front()->runs.front().settings),
-                plot.figure("pairs a second of kernel time, by pairs in the workload", 320),
+                family_of(family.front()), most_lines,
+                settings_list(family.front()->runs.front().settings),
+                plot("Gpairs/s of kernel time, by Gpairs in the workload", 320,
+                     decades(collect(all, &Point::x)), decades(collect(all, &Point::y)), lines),
                 legend);
 }
 
 // A sustained load.
 
-template <class FigureOf>
-Markup load_plot(const Measurement& measurement, const SustainedRecord& load, const char* caption,
-                 FigureOf figure_of, const Label& label) {
-  std::vector<Point> points;
-  double latest = 0, greatest = 0;
-  for (const SustainedInterval& interval : load.series) {
-    const std::optional<double> figure = std::invoke(figure_of, interval);
-    if (!figure || !(*figure >= 0 && *figure < 1e30 && interval.end >= 0)) continue;
-    points.push_back({interval.end, *figure});
-    latest = std::max(latest, interval.end);
-    greatest = std::max(greatest, *figure);
+Markup load_plot(const Result& run, const char* caption, const auto& figure_of) {
+  Line line;
+  for (const SustainedInterval& interval : run.sustained->series) {
+    const double figure = std::optional(std::invoke(figure_of, interval)).value_or(-1);
+    if (figure >= 0 && figure < 1e30 && interval.end >= 0) line.push_back({interval.end, figure});
   }
-  if (points.size() < 2) return {};
-  Plot plot(round_steps(0, latest, [](double time) { return fmt::format("{:g} s", time); }),
-            round_steps(0, greatest, label));
-  plot.add_line(points, color_class(measurement.device));
-  return plot.figure(caption, 130);
-}
-
-Markup load_section(const Measurement& measurement, const Result& run, const SustainedRecord& load,
-                    const Comparison& comparison) {
-  const bool by_pairs = measurement.score.unit == Score::Unit::pairs;
-  const auto throughput = [&](const SustainedInterval& interval) {
-    return interval.solves_per_second * (by_pairs ? pairs_of(&measurement) : 1);
-  };
-  const auto plain = [](double value) { return fmt::format("{:g}", value); };
-  return Markup(
-      "<section><h3>Under sustained load: {}</h3><p>{}</p><div "
-      "class='plots'>{}{}{}</div></section>\n",
-      name_of(measurement, comparison), join(sustained_lines(run), " · "),
-      load_plot(measurement, load, by_pairs ? "pairs a second" : "solves a second", throughput,
-                format_decade),
-      load_plot(measurement, load, "power, W", &SustainedInterval::watts, plain),
-      load_plot(measurement, load, "clock, MHz", &SustainedInterval::clock_mhz, plain));
+  if (line.size() < 2) return {};
+  const auto in_seconds = [](double time) { return plain(time) + " s"; };
+  return plot(caption, 130, round_steps(0, std::ranges::max(collect(line, &Point::x)), in_seconds),
+              round_steps(0, std::ranges::max(collect(line, &Point::y)), plain), {line});
 }
 
 // A history.
@@ -230,32 +183,31 @@ Markup time_plot(const Series& series, Part part, const Comparison& comparison) 
   const auto day = [&](double point) {
     return run_at(static_cast<std::size_t>(point)).date.substr(0, std::size("2030-12-31") - 1);
   };
-  // With a margin, so that a little noise does not fill the height.
-  Plot plot({0, last, {0, last}, day},
-            round_steps(0.97 * least.y, 1.03 * greatest.y, format_seconds));
+  std::vector<double> rules;
   for (const Step& step : series.steps) {
-    if (step.part == part) plot.add_rule(static_cast<double>(step.point));
+    if (step.part == part) rules.push_back(static_cast<double>(step.point));
   }
-  plot.add_line(points, color_class(0));
-  return plot.figure(fmt::format("{} time", name_of(part)), 150);
+  // With a margin, so that a little noise does not fill the height.
+  return plot(fmt::format("{} time", name_of(part)), 150, {{0, last}, day},
+              round_steps(0.97 * least.y, 1.03 * greatest.y, format_seconds), {points}, rules);
 }
 
 }  // namespace
 
 Markup scaling_plots(const Comparison& comparison) {
-  constexpr std::size_t most_devices_in_full = 4;  // more get a line each, for their best kernel
   Measurements all;
   for (const Section& section : comparison.sections) {
-    if (comparison.devices.size() <= most_devices_in_full) {
-      for (const Measurement& measurement : section.measurements) all.push_back(&measurement);
-    } else {
-      for (const Standing& place : section.ranking)
-        all.push_back(&section.measurements[place.best]);
+    // Two devices get a line for each kernel. More get one each, for their best.
+    for (const Measurement& measurement : section.measurements) {
+      const auto is_it = [&](const Standing& place) {
+        return &section.measurements[place.best] == &measurement;
+      };
+      if (!measurement.is_ranked() || measurement.score.unit != Score::Unit::pairs) continue;
+      if (comparison.devices.size() <= 2 || std::ranges::any_of(section.ranking, is_it))
+        all.push_back(&measurement);
     }
   }
-  std::erase_if(all, [](const Measurement* m) {
-    return !m->has_score() || m->score.unit != Score::Unit::pairs;
-  });
+  std::ranges::stable_sort(all, std::greater(), [](auto* m) { return m->score.per_second; });
   const auto kind = [](const Measurement* measurement) {
     return std::pair(family_of(measurement), work_of(measurement->runs.front())[1]);
   };
@@ -268,21 +220,22 @@ Markup sustained_plots(const Section& section, const Comparison& comparison) {
   Markup plots;
   for (const Measurement& measurement : section.measurements) {
     const Result* run = sustained_run(measurement);
-    if (run == nullptr || !run->sustained) continue;
-    plots += load_section(measurement, *run, *run->sustained, comparison);
+    if (run == nullptr) continue;
+    plots +=
+        html({.title = "Under sustained load: " + subject_of(measurement, comparison),
+              .remarks = sustained_lines(*run)},
+             Markup("<div class='plots'>{}{}{}</div>",
+                    load_plot(*run, "solves per second", &SustainedInterval::solves_per_second),
+                    load_plot(*run, "power, W", &SustainedInterval::watts),
+                    load_plot(*run, "clock, MHz", &SustainedInterval::clock_mhz)));
   }
   return plots;
 }
 
 Markup history_plot(const Series& series, const Comparison& comparison) {
-  Markup findings;
-  for (const std::string& line : series_lines(series, comparison)) {
-    findings += Markup("<li>{}</li>", line);
-  }
-  return Markup(
-      "<section class='{}'><h3>{}</h3><ul>{}</ul><div class='plots'>{}{}</div></section>\n",
-      series.steps.empty() ? "" : "notes", series_title(series, comparison), findings,
-      time_plot(series, Part::kernel, comparison), time_plot(series, Part::solve, comparison));
+  return html(series_table(series, comparison),
+              Markup("<div class='plots'>{}{}</div>", time_plot(series, Part::kernel, comparison),
+                     time_plot(series, Part::solve, comparison)));
 }
 
 }  // namespace cutcp::bench

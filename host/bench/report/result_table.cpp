@@ -1,13 +1,8 @@
 // What `cutcp bench` prints.
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <sstream>
 
-#include "bench/records/statistics.hpp"
-#include "bench/records/wording.hpp"
-#include "bench/report/phrases.hpp"
-#include "support/display/printable.hpp"
-#include "support/display/text_table.hpp"
+#include "bench/report/tables.hpp"
 #include "support/figures.hpp"
 
 namespace cutcp::bench {
@@ -15,13 +10,18 @@ namespace {
 
 using Results = std::vector<Result>;
 
-std::string device_name(const Result& result) {
-  if (!result.rank) return result.device.name;
-  const std::string rank = fmt::format("rank {}", *result.rank);
-  return join({rank, result.host_name}, " on ") + ": " + result.device.name;
+enum class Detail { brief, verbose };
+
+// Such as "rank 5 on node7, gpu 2: NVIDIA H200".
+std::string heading(const Result& result) {
+  const DeviceRecord& device = result.device;
+  const std::string rank =
+      result.rank ? join({fmt::format("rank {}", *result.rank), result.host_name}, " on ") : "";
+  const std::string place = device.index < 0 ? "" : fmt::format("{} {}", device.type, device.index);
+  return join({join({rank, place}), device_name(device)}, ": ");
 }
 
-std::vector<std::string> score_row(const Result& result) {
+Cells figures(const Result& result) {
   const std::string name = "  " + variant_name(result.kernel);
   const std::optional<double> rate = result.pairs_per_second();
   if (!result.has_score())
@@ -30,45 +30,25 @@ std::vector<std::string> score_row(const Result& result) {
   return {name,
           format_seconds(median(result.kernel_samples)),
           format_seconds(median(result.solve_samples)),
-          rate ? format_rate(*rate) : fmt::format("{:.1e}", result.verification.relative_l2_error),
+          rate ? format_rate(*rate, "pairs/s")
+               : fmt::format("{:.1e}", result.verification.relative_l2_error),
           format_share(result.share_of_limit()),
           repeated ? format_share(spread(result.kernel_samples)) : "-",
           std::to_string(result.kernel_samples.size()),
           "yes"};
 }
 
-std::string score_table(const std::vector<Results>& devices) {
-  const bool by_pairs = devices.front().front().settings.potential == "short";
-  TextTable table({{""},
-                   {"kernel time", Align::right},
-                   {"solve time", Align::right},
-                   {by_pairs ? "pairs" : "L2 error", Align::right},
-                   {"of limit", Align::right},
-                   {"spread", Align::right},
-                   {"repeats", Align::right},
-                   {"verified"}});
-  for (const Results& results : devices) {
-    const DeviceRecord& device = results.front().device;
-    const std::string place =
-        device.index < 0 ? "" : fmt::format(" ({} {})", device.type, device.index);
-    table.add_line(device_name(results.front()) + place);
-    for (const Result& result : results) table.add_row(score_row(result));
-  }
-  return table.str(2);
+std::string detail_line(const Result& result) {
+  const auto time = [](const char* title, double seconds) {
+    return titled(title, seconds > 0 ? format_seconds(seconds) : "");
+  };
+  return join({time(result.cold_compile ? "cold compile" : "compile", result.compile_seconds),
+               time("warm-up", result.warmup_seconds), time("binning", result.phases.binning),
+               time("upload", result.phases.upload), time("download", result.phases.download),
+               format_count(result.verification.points_checked) + " points verified"});
 }
 
-std::vector<std::string> detail_row(const Result& result) {
-  const auto time = [](double seconds) { return seconds > 0 ? format_seconds(seconds) : "-"; };
-  return {"  " + variant_name(result.kernel),
-          time(result.compile_seconds),
-          time(result.warmup_seconds),
-          time(result.phases.binning),
-          time(result.phases.upload),
-          time(result.phases.download),
-          format_count(result.verification.points_checked)};
-}
-
-std::vector<std::string> remarks(const Result& result) {
+std::vector<std::string> remarks(const Result& result, Detail detail) {
   std::vector<std::string> lines;
   if (!result.has_score()) lines.push_back(fault(result));
   std::istringstream error(result.error);
@@ -76,9 +56,10 @@ std::vector<std::string> remarks(const Result& result) {
   std::getline(error, line);  // the fault has this one; the rest may be a build log
   while (std::getline(error, line)) lines.push_back("  " + line);
 
-  for (const std::string& figures : sustained_lines(result)) lines.push_back(figures);
+  if (detail == Detail::verbose) lines.push_back(detail_line(result));
+  for (const std::string& load : sustained_lines(result)) lines.push_back(load);
   if (result.kernel.tuned) lines.push_back("tuned: " + parameter_list(result.kernel));
-  lines.push_back(user_changes(result.kernel));
+  lines.push_back(user_changes(result));
   if (result.noisy)
     lines.emplace_back("noisy: the times varied too much to trust small differences");
   if (result.clock == "host" && result.kernel.name != "reference") {
@@ -90,60 +71,88 @@ std::vector<std::string> remarks(const Result& result) {
 }
 
 std::string limit_line(const LimitRecord& limit) {
-  return fmt::format("limit: pairs {}, from reciprocal square roots {} and multiply-adds {}",
-                     format_rate(limit.pairs_per_second()), format_rate(limit.rsqrt_per_second),
-                     format_rate(limit.fma_per_second));
+  return fmt::format("limit: {}, from {} and {}", format_rate(limit.pairs_per_second(), "pairs/s"),
+                     format_rate(limit.rsqrt_per_second, " reciprocal square roots/s"),
+                     format_rate(limit.fma_per_second, " multiply-adds/s"));
 }
 
-std::string detail_table(const std::vector<Results>& devices) {
+std::string workload_section(const Results& results, Detail detail) {
+  const Result& first = results.front();
   TextTable table({{""},
-                   {"compile", Align::right},
-                   {"warm-up", Align::right},
-                   {"binning", Align::right},
-                   {"upload", Align::right},
-                   {"download", Align::right},
-                   {"points verified", Align::right}});
-  for (const Results& results : devices) {
-    if (devices.size() > 1) table.add_line(device_name(results.front()));
+                   {"kernel time", Align::right},
+                   {"solve time", Align::right},
+                   {first.settings.potential == "short" ? "rate" : "L2 error", Align::right},
+                   {"of limit", Align::right},
+                   {"spread", Align::right},
+                   {"repeats", Align::right},
+                   {"verified"}});
+  for (const Results& of_device : group_by(results, heading)) {
+    table.add_line(heading(of_device.front()));
     std::optional<LimitRecord> limit;
-    for (const Result& result : results) {
-      table.add_row(detail_row(result));
-      for (const std::string& remark : remarks(result)) table.add_line("    " + remark);
+    for (const Result& result : of_device) {
+      table.add_row(figures(result));
+      for (const std::string& remark : remarks(result, detail)) table.add_line("    " + remark);
       if (result.limit) limit = result.limit;
     }
+    if (detail == Detail::brief) continue;
     if (limit) table.add_line("  " + limit_line(*limit));
-    const std::string runtime = runtime_name(results.front().device);
-    if (!runtime.empty()) table.add_line("  runtime: " + runtime);
+    table.add_line("  " + titled("runtime:", runtime_name(of_device.front().device)));
   }
-  return table.str(2);
-}
-
-std::string workload_section(const Results& results) {
-  const Result& first = results.front();
-  const std::vector<Results> devices = group_by(results, [](const Result& result) {
-    return std::pair(result.device.index, device_name(result));
-  });
   return join({printable(first.workload.name + ": " + workload_size(first.workload)),
                printable(settings_list(first.settings))},
               "\n") +
-         "\n\n" + score_table(devices) + '\n' + detail_table(devices);
+         "\n\n" + table.str(2);
+}
+
+// A score may be quoted alone, so its line says all that sets it apart from a default run's. A
+// device that computed any wrong map gets none.
+std::string score_line(const Comparison& comparison, std::size_t device) {
+  const std::string& name = comparison.devices[device].name;
+  std::string failure, reason;
+  for (const Section& section : comparison.sections) {
+    for (const Measurement& result : section.measurements) {
+      if (result.device != device || result.is_ranked()) continue;
+      failure = fmt::format("{} on {}", result.kernel, section.workload.name);
+      reason = fmt::format("No score on {}: {}: {}", name, failure, result.why_unranked);
+      if (result.runs.front().verification.solves_wrong > 0) return reason;
+    }
+  }
+  const Section& section = comparison.sections[comparison.leaderboard.value_or(0)];
+  for (const Standing& standing : section.ranking) {
+    const Measurement& best = section.measurements[standing.best];
+    if (best.device != device) continue;
+    const Result& run = best.runs.front();
+    const std::string work =
+        join({run.workload.name,
+              run.settings == default_work.settings ? "" : settings_list(run.settings)});
+    return join({fmt::format("Score: {} on {}, verified", score_text(best.score), name),
+                 is_default_work(run) ? "" : "not the default workload: " + work, marks_of(best),
+                 titled("no score for", failure)},
+                "; ");
+  }
+  return reason.empty() ? "No score on " + name : reason;
+}
+
+std::string table_text(const Report& report, Detail detail) {
+  if (report.results.empty()) return "No results.\n";
+  std::vector<std::string> parts;
+  for (const Results& results : group_by(report.results, work_of))
+    parts.push_back(workload_section(results, detail));
+  const Comparison comparison = compare({.sides = {{.runs = {report}}}});
+  std::string scores;
+  for (std::size_t i = 0; i < comparison.devices.size(); ++i)
+    scores += printable(score_line(comparison, i)) + '\n';
+  return join({join(parts, "\n"), findings_text(comparison), scores}, "\n");
 }
 
 }  // namespace
 
 std::string result_table(const Report& report) {
-  if (report.results.empty()) return "No results.\n";
-  std::vector<std::string> sections;
-  for (const Results& results : group_by(report.results, work_of)) {
-    sections.push_back(workload_section(results));
-  }
-  const Comparison comparison = compare({.sides = {{.runs = {report}}}});
-  std::string slow;
-  for (const SlowDevice& device : comparison.screening.slow) {
-    slow += "  " + printable(slow_line(device, comparison)) + '\n';
-  }
-  if (!slow.empty()) sections.push_back("Slow devices:\n" + slow);
-  return join(sections, "\n");
+  return table_text(report, Detail::brief);
+}
+
+std::string verbose_result_table(const Report& report) {
+  return table_text(report, Detail::verbose);
 }
 
 }  // namespace cutcp::bench

@@ -38,6 +38,9 @@ struct BenchmarkJob {
   /// The most seconds for one result, apart from a sustained load, in which it is the longest wait
   /// for a solve. It needs a `server_command`.
   std::optional<double> timeout;
+  /// Gives each build an option of its own, so that no cache of the driver has it. A driver that
+  /// also caches its later stages, as NVIDIA's may, needs its cache turned off as well.
+  bool cold_compile = false;
 };
 
 /// How a benchmark is cancelled once it has begun to measure.

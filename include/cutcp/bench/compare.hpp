@@ -1,6 +1,7 @@
 // Result files set side by side, and the views of that. docs/comparing.md has the method.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <filesystem>
 #include <map>
@@ -25,15 +26,19 @@ struct Side {
 CUTCP_API std::vector<std::filesystem::path> result_files(const std::string& side);
 /// Reads those files.
 CUTCP_API Side read_side(const std::string& name);
+/// Reads the files of a cluster's nodes. One that is damaged or has no results gets a warning, and
+/// becomes a failed result of its node. Only a file that does not exist is an error.
+CUTCP_API Side read_nodes(const std::string& name, const WarningHandler& warn = {});
 
 struct CompareOptions {
-  std::optional<double> fail_slower;          ///< the gate's percent for kernel and solve times
-  std::optional<double> fail_slower_compile;  ///< and for compile times
+  std::optional<double> fail_slower;          ///< the gate's percent for the times of solving
+  std::optional<double> fail_slower_compile;  ///< and for cold compile times
   bool strict = false;                        ///< inconclusive and untested results fail the gate
   bool same_device = false;                   ///< pair the sides' devices whatever their names
   bool nodes = false;             ///< a run with no host's name or ranks is a node of its own
   bool fail_slow_device = false;  ///< a device that is slow or has no score fails; implies `nodes`
   bool history = false;           ///< each run becomes a side, in order of date
+  std::string workload;           ///< the leaderboard's; if empty, the default one if a file has it
 
   bool has_gate() const { return fail_slower || fail_slower_compile; }
 };
@@ -52,10 +57,13 @@ struct ComparedDevice {
   std::size_t model = 0;                ///< equal for devices of one model
   std::size_t identity = 0;             ///< equal for the same device on each side
   std::optional<std::size_t> baseline;  ///< the same device on the baseline side
+  std::string model_name;               ///< with whatever tells it from other models of that name
+  std::string label;                    ///< of its first run
 };
 
-/// The times that are compared. A transfer is an upload and a download.
-enum class Part { kernel, solve, transfer, compile };
+/// The times that are compared. A transfer is an upload and a download. The sustained time is that
+/// of one solve at the end of a sustained load, or its mean over the whole load if that is longer.
+enum class Part { kernel, solve, transfer, compile, sustained };
 
 /// A time, and what is known of how it varies between runs.
 struct Estimate {
@@ -63,6 +71,9 @@ struct Estimate {
   int runs = 1;
   double seen_deviation = 0;     ///< of the medians' logarithms; with one run, the assumed one
   double assumed_deviation = 0;  ///< judged from the samples within the runs
+  double least_deviation = 0;    ///< the least that is assumed, by the number of those samples
+  /// The logarithms of each run's lower quartile, median and upper quartile.
+  std::array<std::vector<double>, 3> quartiles;
 };
 
 /// One time over another, with its 95% confidence interval. Over 1 is slower.
@@ -91,8 +102,10 @@ struct Measurement {
   std::optional<double> share_of_limit;  ///< the median of the runs, as are the next two
   std::optional<double> sustained_pairs_per_second;
   std::optional<double> pairs_per_joule;
+  std::string why_unranked;  ///< its fault, or how its score contradicts its own or other figures
 
   bool has_score() const { return fault.empty(); }
+  bool is_ranked() const { return has_score() && why_unranked.empty(); }
   double seconds(Part part) const { return times.at(part).seconds; }
 };
 
@@ -108,10 +121,11 @@ struct KernelClass {
   std::vector<Row> rows;  ///< fastest first
 };
 
-/// A device's place in a ranking, as indices into its section's measurements.
+/// A place in a ranking, as indices into its section's measurements.
 struct Standing {
   std::size_t best = 0;
   std::optional<std::size_t> portable;
+  std::vector<std::size_t> alike;  ///< those with the kernel of `best`, which is their median
 };
 
 /// One workload under one set of settings. Nothing is ranked across sections.
@@ -123,6 +137,9 @@ struct Section {
   std::vector<Measurement> measurements;
   std::vector<KernelClass> classes;
   std::vector<Standing> ranking;  ///< the devices that have a score, fastest first
+  /// The same, with one place for the devices that agree in model, runtime, label and the user's
+  /// changes. This is the ranking that the views show.
+  std::vector<Standing> models;
 };
 
 /// From best to worst.
@@ -176,7 +193,7 @@ struct Comparison {
   std::vector<Side> sides;
   std::vector<ComparedDevice> devices;
   std::vector<Section> sections;
-  std::optional<std::size_t> leaderboard;  ///< the section that ranks the most devices
+  std::optional<std::size_t> leaderboard;  ///< the section that the views open with
   std::vector<std::string> notes;          ///< what a reader must know before trusting a ratio
   std::vector<Verdict> verdicts;           ///< empty without a gate
   Screening screening;
@@ -184,7 +201,7 @@ struct Comparison {
   bool failed = false;          ///< by the options' rules
 };
 
-/// Throws InputError for options that contradict each other.
+/// Throws InputError for options that contradict each other, or a `workload` that no file has.
 CUTCP_API Comparison compare(const CompareJob& job, const Callbacks& callbacks = {});
 
 /// Throws InputError if the gate or the screening that was asked for had nothing to work on.
@@ -201,7 +218,9 @@ CUTCP_API std::string to_junit(const Comparison& comparison);
 /// Every run's results as one table, with their `slow` filled in.
 CUTCP_API std::string to_csv(const Comparison& comparison);
 
-/// What `cutcp bench` prints: the scores, what is measured apart from them, and slow devices.
+/// What `cutcp bench` prints: the results, slow devices, and last each device's score.
 CUTCP_API std::string result_table(const Report& report);
+/// The same, with the times of compiling, warm-up and transfers, and each device's limit.
+CUTCP_API std::string verbose_result_table(const Report& report);
 
 }  // namespace cutcp::bench

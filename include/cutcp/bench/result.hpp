@@ -52,13 +52,14 @@ struct DeviceRecord {
   std::string board_name;
   std::string pci_address;
   std::string uuid;  ///< empty unless the user asked for the host's name
+  std::map<std::string, std::string> environment;  ///< as in Device
 
   bool operator==(const DeviceRecord&) const = default;
 };
 
 struct KernelRecord {
   std::string name;                       ///< "classic", "tiled", "vector" or "reference"
-  bool vendor_instructions = false;       ///< whether any were in effect
+  bool vendor_instructions = false;       ///< whether any were in effect, even in a failed build
   bool portable = false;                  ///< whether they were turned off by request
   std::map<std::string, int> parameters;  ///< the work-group size among them
   bool tuned = false;
@@ -153,6 +154,7 @@ struct EnergyRecord {
   std::optional<double> memory_clock_mhz;
   std::optional<double> peak_celsius;
   std::vector<std::string> throttle_reasons;
+  std::string covers;  ///< such as "both dies of the board", if that is more than the device
 
   bool operator==(const EnergyRecord&) const = default;
 };
@@ -182,12 +184,17 @@ struct CUTCP_API Result {
   bool refused = false;  ///< whether the cause was a setting, and not the device
   std::vector<std::string> notes;
   std::vector<std::string> skipped;  ///< kernels that were too slow to run on this device
-  /// "kernel", "solve" or "transfer": that time over the time of healthy devices of this model.
-  /// Empty if the device is not slow.
+  /// "kernel", "solve", "transfer" or "sustained": that time over the time of healthy devices of
+  /// this model. Empty if the device is not slow.
   std::map<std::string, double> slow;
 
   std::optional<int> rank;  ///< under cutcp-mpi
   std::string host_name;    ///< empty unless the user asked for it
+
+  bool cold_compile = false;  ///< whether the driver's cache was kept out of `compile_seconds`
+  /// The kernel time of `classic`, as estimated from a small part of the lattice; 0 if it was not.
+  /// It is in the result of `classic`, or in the result that lists `classic` as skipped.
+  double classic_estimate_seconds = 0;
 
   /// Whether it ran, was timed and was right.
   bool has_score() const;
@@ -222,6 +229,8 @@ struct Report {
 
 /// 0 without samples.
 CUTCP_API double median(std::span<const double> samples);
+/// The name that its owner knows, as full_name gives it.
+CUTCP_API std::string device_name(const DeviceRecord& device);
 /// Such as "tile_z=4 work_group=128".
 CUTCP_API std::string parameter_list(const KernelRecord& kernel);
 /// Why a result has no score, in one line.

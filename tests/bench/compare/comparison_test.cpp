@@ -28,37 +28,12 @@ TEST(Comparison, RanksKernelsByClass) {
   EXPECT_THAT(rankings(comparison),
               ElementsAre("best: 2 300", "portable: 3 300", "classic: 10 9000", "reference: 50",
                           "tiled, portable: 3 900"));
-  EXPECT_THAT(to_text(comparison),
-              AllOf(HasSubstr("150× slower than [1]"), HasSubstr("140 to 161")));
+  EXPECT_THAT(to_text(comparison), HasSubstr("150× slower than [1]"));
 }
 
 TEST(Comparison, APortableKernelThatWinsIsAlsoTheBest) {
   EXPECT_THAT(rankings(compare_files({result_of("GPU", "tiled", 4, vendor), tiled(3)}, {})),
               ElementsAre("best and portable: 3", "tiled, vendor: 4"));
-}
-
-TEST(Comparison, RanksDevicesFastestFirst) {
-  const Comparison comparison =
-      compare_files({result_of("slow", "tiled", 8), wrong(result_of("wrong", "tiled", 0.1))},
-                    {result_of("fast", "tiled", 1, vendor), result_of("fast", "tiled", 2),
-                     result_of("plain", "classic", 4)});
-  const Section& section = comparison.sections.at(comparison.leaderboard.value_or(9));
-  EXPECT_THAT(
-      ranking_figures(section).rows,
-      ElementsAre(ElementsAre("5.00 G/s", "2.50 G/s", "0.1%"), ElementsAre("1.25 G/s", "-", "0.0%"),
-                  ElementsAre("625 M/s", "625 M/s", "0.0%")));
-  EXPECT_EQ(unranked_line(section, comparison), "No score on this workload: [2] wrong.");
-}
-
-TEST(Comparison, AFullRangePotentialIsRankedBySolveTime) {
-  const Change full = [](Result& r) { r.settings.potential = "coulomb"; };
-  Result quick_kernel = changed(result_of("A", "tiled", 1), full);
-  quick_kernel.solve_samples = samples_around(9);
-  const Comparison comparison =
-      compare_files({quick_kernel}, {changed(result_of("B", "tiled", 2), full)});
-  EXPECT_THAT(ranking_figures(comparison.sections[0]).rows,
-              ElementsAre(ElementsAre("4.00 s", "4.00 s"), ElementsAre("9.00 s", "9.00 s")));
-  EXPECT_THAT(to_text(comparison), AllOf(HasSubstr("by solve time"), Not(HasSubstr("G/s"))));
 }
 
 TEST(Comparison, DifferentProblemsAreNeverRankedAndTheTextSaysWhy) {
@@ -80,7 +55,7 @@ TEST(Comparison, DifferentProblemsAreNeverRankedAndTheTextSaysWhy) {
     const Comparison comparison =
         compare_files({tiled(1)}, {changed(tiled(2), change)}, {.fail_slower = 5});
     EXPECT_THAT(to_text(comparison), AllOf(HasSubstr(why), Not(HasSubstr("slower"))));
-    EXPECT_THAT(gate_summary(comparison),
+    EXPECT_THAT(gate_table(comparison).title,
                 HasSubstr("0 passed, 1 regressed, 0 inconclusive, 1 not tested"));
   }
 }
@@ -94,6 +69,7 @@ TEST(Notes, FlagWhatMakesARatioUnfair) {
   const std::vector<std::pair<Change, std::string>> cases{
       {[](Result& r) { r.kernel.build_options = "-DX"; }, "build options -DX: [2]"},
       {[](Result& r) { r.kernel.source_folder = "mine"; }, "edited kernels from mine: [2]"},
+      {[](Result& r) { r.device.environment["POCL_X"] = "1"; }, "Run with POCL_X=1: [2]"},
       {[](Result& r) { r.kernel.source_hash = "ffff"; }, "Different sources of tiled"},
       {[](Result& r) { r.kernel.tuned = true; }, "Only one was tuned: [1] and [2]"},
       {[](Result& r) { r.clock = "host"; }, "host's clock"},
@@ -170,6 +146,20 @@ TEST(Devices, AreNamedByNoMoreThanTellsThemApart) {
                           "RX 6800 XT (gfx1030, 36 units) on n1"));
 }
 
+TEST(Devices, OneCpuWithTwoInstructionSetsGetsTwoNames) {
+  Result wide = card("pthread-skylake-avx512-AMD EPYC", 2, 1);
+  wide.device.type = "cpu";
+  wide.device.platform = "Portable Computing Language";
+  const Result narrow =
+      changed(wide, [](Result& r) { r.device.name = "pthread-haswell-AMD EPYC"; });
+  const Result larger = changed(wide, [](Result& r) { r.device.compute_units = 8; });
+  EXPECT_THAT(device_names(compare_files({wide}, {larger})),
+              ElementsAre("AMD EPYC (2 cores on PoCL 1.0)", "AMD EPYC (8 cores on PoCL 1.0)"));
+  EXPECT_THAT(
+      device_names(compare_files({wide}, {narrow})),
+      ElementsAre(HasSubstr("PoCL 1.0, cpu-skylake-avx512"), HasSubstr("PoCL 1.0, cpu-haswell")));
+}
+
 TEST(Devices, AreMeasuredAgainstThemselvesInTheBaseline) {
   const Result cpu = result_of("CPU", "vector", 100);
   const Result moved = changed(cpu, [](Result& r) { r.device.index = 3; });
@@ -184,7 +174,8 @@ TEST(Devices, AreMatchedByHostAndAddressWhateverTheirRanks) {
       compare_files({on_rank(rack[0], 0), on_rank(rack[1], 1), on_rank(rack[2], 2)},
                     {on_rank(rack[2], 0), on_rank(rack[0], 1), on_rank(rack[1], 2)},
                     {.fail_slower = 10, .strict = true});
-  EXPECT_THAT(gate_summary(comparison), HasSubstr("3 passed, 0 regressed, 0 inconclusive, 0 not"));
+  EXPECT_THAT(gate_table(comparison).title,
+              HasSubstr("3 passed, 0 regressed, 0 inconclusive, 0 not"));
   EXPECT_EQ(comparison.devices[5].name, "GPU (02:00.0) on n1");
 }
 

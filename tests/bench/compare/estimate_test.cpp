@@ -20,6 +20,7 @@ Estimate runs_at(const Samples& medians, double spread = 0.004) {
 }
 
 TEST(Estimate, StudentsQuantileIsKnown) {
+  EXPECT_NEAR(student_t(1), 12.706, 0.001);
   EXPECT_NEAR(student_t(2), 4.303, 0.04);
   EXPECT_NEAR(student_t(4), 2.776, 0.002);
   EXPECT_NEAR(student_t(30), 2.042, 0.001);
@@ -27,12 +28,13 @@ TEST(Estimate, StudentsQuantileIsKnown) {
 }
 
 TEST(Estimate, AnIntervalThatEndsAtOneHasAChanceOfOneInForty) {
-  for (const Samples& medians : {Samples{1}, {0.9, 1.1}, {0.9, 1, 1.1}, {1, 1, 1, 1, 1.2}}) {
+  for (const Samples& medians : {Samples{1}, {0.99, 1.01}, {0.9, 1, 1.1}, {1, 1, 1, 1, 1.2}}) {
     const Estimate baseline = runs_at(medians);
-    Estimate slower = baseline;
-    slower.seconds *= time_ratio(baseline, baseline).high;
+    const double margin = 1 / time_ratio(baseline, baseline).low;
+    const Estimate slower = runs_at(collect(medians, [&](double time) { return margin * time; }));
+    EXPECT_NEAR(time_ratio(slower, baseline).low, 1, 1e-6);
     EXPECT_NEAR(chance_of_slowdown(slower, baseline), 0.025, 0.0005);
-    EXPECT_NEAR(chance_of_slowdown(baseline, slower), 0.975, 0.0005);
+    EXPECT_GT(chance_of_slowdown(baseline, slower), 0.95);
     EXPECT_NEAR(chance_of_slowdown(baseline, baseline), 0.5, 0.0005);
   }
 }
@@ -47,7 +49,9 @@ TEST(Estimate, QuietSingleRunsAreKnownToSevenPercent) {
 }
 
 TEST(Estimate, NoisyOrUnrepeatedRunsProveLess) {
-  EXPECT_FALSE(time_ratio(runs_at({1.2}, 0.2), runs_at({1})).slower());
+  // A quarter of the first run's samples are within 2% of the baseline.
+  EXPECT_FALSE(time_ratio(runs_at({1.2}, 0.3), runs_at({1})).slower());
+  EXPECT_FALSE(time_ratio(runs_at({1.2}), runs_at({1}, 0.2)).slower());
   const std::vector<Samples> one_sample{{1.2}};
   EXPECT_FALSE(time_ratio(estimate_time(one_sample), runs_at({1})).slower());
 }

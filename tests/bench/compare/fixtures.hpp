@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "bench/report/phrases.hpp"
+#include "bench/report/tables.hpp"
 #include "bench/samples.hpp"
 #include "cutcp/error.hpp"
 #include "support/random.hpp"
@@ -46,6 +46,26 @@ inline Result on_host(Result result, const std::string& host, const std::string&
 
 inline Result on_rank(Result result, int rank) {
   result.rank = rank;
+  return result;
+}
+
+/// The same result, of the workload that `bench` runs without options.
+inline Result standard(Result result) {
+  result.workload = default_work.workload;
+  return result;
+}
+
+/// After a load of 100 s, in which the rate fell to `share` of the first for the last `seconds`.
+inline Result throttled(Result result, double share, int seconds = 50) {
+  const double full_rate = 1 / median(result.solve_samples);
+  SustainedRecord& load = result.sustained.emplace(SustainedRecord{.seconds = 100});
+  double solves = 0;
+  for (int end = 1; end <= 100; ++end) {
+    load.series.push_back({1.0 * end, end > 100 - seconds ? share * full_rate : full_rate});
+    solves += load.series.back().solves_per_second;
+  }
+  load.solves = std::llround(solves);
+  load.pairs_per_second = static_cast<double>(result.workload.pairs) * solves / 100;
   return result;
 }
 

@@ -33,7 +33,25 @@ TEST(Gate, PassesOnlyWhatTheIntervalKeepsUnderTheThreshold) {
   EXPECT_THAT(gate({tiled(1)}, {tiled(1.2)}, 30), ElementsAre(is("passed")));
   EXPECT_THAT(gate({tiled(1)}, {tiled(1.04)}, 0), ElementsAre(is("inconclusive")));
   EXPECT_THAT(gate({tiled(1.2)}, {tiled(1)}, 0), ElementsAre(is("passed")));
-  EXPECT_EQ(gate_runs(runs_of({1, 1}), runs_of({1.2, 2}), 5).outcome, Outcome::inconclusive);
+}
+
+TEST(Gate, OneVerySlowRunExcusesNothingAndProvesNothing) {
+  const Side quiet = runs_of({1, 1.002, 0.999});
+  EXPECT_EQ(gate_runs(quiet, runs_of({2}), 5).outcome, Outcome::regressed);
+  EXPECT_EQ(gate_runs(quiet, runs_of({2, 2, 6}), 5).outcome, Outcome::regressed);
+  EXPECT_EQ(gate_runs(runs_of({1, 1}), runs_of({1.2, 2}), 5).outcome, Outcome::regressed);
+  EXPECT_EQ(gate_runs(runs_of({1, 1.12}), runs_of({2, 2.2}), 5).outcome, Outcome::regressed);
+  EXPECT_EQ(gate_runs(quiet, runs_of({1, 1, 6}), 5).outcome, Outcome::inconclusive);
+}
+
+TEST(Gate, SeesADeviceThatThrottlesUnderLoad) {
+  const Results steady{throttled(tiled(0.01), 1)};
+  EXPECT_THAT(gate(steady, steady), ElementsAre(is("passed")));
+  for (const int seconds : {10, 50, 100}) {
+    EXPECT_THAT(gate(steady, {throttled(tiled(0.01), 0.4, seconds)}),
+                ElementsAre(is("regressed: sustained time +150.0%")));
+  }
+  EXPECT_THAT(gate(steady, {tiled(0.01)}), ElementsAre(is("passed")));
 }
 
 TEST(Gate, OnlyAStrictOneFailsOnDoubt) {
@@ -56,7 +74,7 @@ TEST(Gate, TheRunsThatItAsksForSettleIt) {
     for (std::size_t i = 0; i < count; ++i) times[i] = i % 2 == 0 ? 1.023 : 1 / 1.023;
     return runs_of(times);
   };
-  EXPECT_THAT(verdict_detail(first), HasSubstr("about 6 more runs a side would settle it"));
+  EXPECT_THAT(verdict_detail(first), HasSubstr("about 7 more runs on each side would settle it"));
   EXPECT_EQ(gate_runs(scattered(runs), scattered(runs), 3).outcome, Outcome::passed);
   EXPECT_EQ(gate_runs(scattered(runs - 2), scattered(runs - 2), 3).outcome, Outcome::inconclusive);
   EXPECT_THAT(gate({tiled(1)}, {tiled(1)}, 0), ElementsAre(HasSubstr("would not settle")));
@@ -127,9 +145,45 @@ TEST(Gate, AKernelSkippedForTimeIsNoRegression) {
               ElementsAre(is("passed"), "not tested: the baseline skipped it for time"));
 }
 
+TEST(Gate, AKernelSoSlowThatItWasSkippedHasRegressed) {
+  const auto skipped = [](double estimate) {
+    Result result = changed(tiled(1), [](Result& r) { r.skipped = {"classic"}; });
+    result.classic_estimate_seconds = estimate;
+    return Results{result};
+  };
+  Results before{tiled(1), result_of("GPU", "classic", 1.5)};
+  EXPECT_EQ(gate(before, skipped(15))[0],
+            "regressed: skipped for time, at an estimated kernel time of 15.0 s against 1.50 s");
+  EXPECT_EQ(gate(before, skipped(1.7))[0], "not tested: skipped for time");
+  // On a large GPU, the estimate was as high when the kernel still ran.
+  before[1].classic_estimate_seconds = 14;
+  EXPECT_EQ(gate(before, skipped(15))[0], "not tested: skipped for time");
+}
+
+TEST(Gate, TestsOnlyColdCompilesAgainstEachOther) {
+  const auto compiled = [](double seconds, bool cold) {
+    Result result = tiled(1);
+    result.compile_seconds = seconds;
+    result.cold_compile = cold;
+    return Results{result};
+  };
+  for (const auto& [before, after] : {std::pair(false, false), {false, true}, {true, false}}) {
+    for (const double seconds : {0.01, 1.356}) {
+      const Comparison comparison = compare_files(compiled(0.1, before), compiled(seconds, after),
+                                                  {.fail_slower_compile = 50});
+      EXPECT_THAT(verdicts(comparison),
+                  ElementsAre(AllOf(is("inconclusive"),
+                                    testing::EndsWith("--cold-compile on both sides"))));
+      EXPECT_FALSE(comparison.failed);
+      EXPECT_THAT(to_text(comparison), Not(testing::ContainsRegex("compile .* than")));
+    }
+  }
+}
+
 TEST(Gate, CompileTimeHasItsOwnThreshold) {
-  const Result quick = changed(tiled(1), [](Result& r) { r.compile_seconds = 1; });
-  const Result slow = changed(tiled(1), [](Result& r) { r.compile_seconds = 3; });
+  const Result cold = changed(tiled(1), [](Result& r) { r.cold_compile = true; });
+  const Result quick = changed(cold, [](Result& r) { r.compile_seconds = 1; });
+  const Result slow = changed(cold, [](Result& r) { r.compile_seconds = 3; });
   const auto at = [&](const Result& after, std::optional<double> percent) {
     return compare_files({quick}, {after}, {.fail_slower = 10, .fail_slower_compile = percent});
   };
@@ -184,6 +238,45 @@ TEST(GateSimulation, EqualSidesFailAtMostOnceInTwenty) {
       EXPECT_LE(alarms, trials / 20) << runs << " runs, deviation " << deviation;
     }
   }
+}
+
+// A whole run, or only its slower samples, in steps from tiny to tenfold.
+void slow_down(Result& result, Random& random) {
+  const double factor = 1 + std::pow(10, random.between(-3, 1));
+  const int first = random.below(2) == 0 ? 0 : random.below(21);
+  for (std::vector<double>* samples : {&result.kernel_samples, &result.solve_samples}) {
+    std::ranges::sort(*samples);
+    for (double& sample : std::span(*samples).subspan(first)) sample *= factor;
+  }
+}
+
+TEST(GateSimulation, MakingALaterRunSlowerNeverImprovesAVerdict) {
+  Random random(3);
+  std::map<std::pair<Outcome, Outcome>, int> changes;
+  for (int trial = 0; trial < 300; ++trial) {
+    const double deviation = std::pow(10, random.between(-2.5, -0.7));
+    const Side before = noisy_side(random, 1 + random.below(5), deviation, 1);
+    Side after = noisy_side(random, 1 + random.below(5), deviation, random.between(0.8, 1.2));
+    const CompareOptions options{.fail_slower = random.between(0, 15)};
+    std::vector<Verdict> last = compare({{before, after}, options}).verdicts;
+    for (int step = 0; step < 8; ++step) {
+      slow_down(after.runs[random.below(static_cast<int>(after.runs.size()))].results[0], random);
+      const std::vector<Verdict> next = compare({{before, after}, options}).verdicts;
+      for (std::size_t i = 0; i < next.size(); ++i) {
+        ASSERT_GE(next[i].outcome, last[i].outcome) << "trial " << trial << ", step " << step;
+        ++changes[{last[i].outcome, next[i].outcome}];
+        for (std::size_t time = 0; time < next[i].checks.size(); ++time) {
+          const Ratio &now = next[i].checks[time].ratio, &then = last[i].checks[time].ratio;
+          ASSERT_GE(now.low, then.low * (1 - 1e-5));
+          ASSERT_GE(now.high, then.high * (1 - 1e-5));
+        }
+      }
+      last = next;
+    }
+  }
+  // The trials did cross both borders.
+  EXPECT_GT((changes[{Outcome::passed, Outcome::inconclusive}]), 20);
+  EXPECT_GT((changes[{Outcome::inconclusive, Outcome::regressed}]), 20);
 }
 
 TEST(GateSimulation, ATwofoldSlowdownNeverPasses) {

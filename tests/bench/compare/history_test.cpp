@@ -43,7 +43,7 @@ TEST(History, NamesTheDateLabelAndDriverOfAStep) {
   const Comparison comparison = history_of(side);
   ASSERT_EQ(comparison.history.size(), 1U);
   EXPECT_THAT(
-      series_lines(comparison.history[0], comparison),
+      series_table(comparison.history[0], comparison).remarks,
       ElementsAre("step from 2030-01-18T02:00:00Z, label “build 18”, driver 2.0: kernel time "
                   "+10.0% (1.00 s to 1.10 s), solve time +10.0% (2.00 s to 2.20 s); "
                   "changed: driver 1.0 to 2.0",

@@ -1,8 +1,5 @@
 // What `cutcp bench` prints, and the figures and columns that it is made of.
-#include <gmock/gmock.h>
-
-#include "bench/compare/comparison.hpp"
-#include "bench/samples.hpp"
+#include "bench/compare/fixtures.hpp"
 #include "support/display/printable.hpp"
 #include "support/display/text_table.hpp"
 #include "support/figures.hpp"
@@ -10,13 +7,8 @@
 namespace cutcp::bench {
 namespace {
 
-using test::report_of;
-using test::result_of;
-using test::wrong;
-using testing::AllOf;
 using testing::ContainsRegex;
-using testing::HasSubstr;
-using testing::Not;
+using testing::EndsWith;
 
 constexpr const char* frozen_file = CUTCP_SOURCE_DIR "/tests/bench/records/schema1.json";
 
@@ -26,8 +18,10 @@ TEST(Quantities, HaveThreeDigitsAndAUnit) {
   EXPECT_EQ(format_seconds(0.9996), "1.00 s");
   EXPECT_EQ(format_seconds(0.009996), "10.0 ms");
   EXPECT_EQ(format_seconds(4000), "4000 s");
-  EXPECT_EQ(format_rate(1.43e10), "14.3 G/s");
-  EXPECT_EQ(format_decade(1e11), "100 G");
+  EXPECT_EQ(format_rate(1.43e8, "pairs/s"), "143 Mpairs/s");
+  EXPECT_EQ(format_rate(9.996e11, "pairs/s"), "1,000 Gpairs/s");
+  EXPECT_EQ(format_rate(2.6573e12, "pairs/s"), "2,660 Gpairs/s");
+  EXPECT_EQ(format_rate(3.3135e13, " roots/s"), "33,100 G roots/s");
   EXPECT_EQ(format_share(0.561), "56%");
   EXPECT_EQ(format_share(0.004), "0.4%");
   EXPECT_EQ(format_count(999), "999");
@@ -54,22 +48,68 @@ TEST(TextTable, AlignsByColumnsOnScreen) {
             " e\u0301\n");
 }
 
-TEST(ResultTable, ShowsScoresAndWhatIsReportedApart) {
+TEST(ResultTable, ShowsTheResultsAndTheirRemarks) {
   const std::string table = result_table(read_report(frozen_file));
-  EXPECT_THAT(table, ContainsRegex("tiled, vendor +2.00 ms +5.00 ms +2.50 T/s +62% +50% +3 +yes"));
-  EXPECT_THAT(table, ContainsRegex("1.50 s +20.0 ms +700 µs +100 µs +600 µs +4,096"));
+  EXPECT_THAT(table,
+              ContainsRegex("tiled, vendor +2.00 ms +5.00 ms +2,500 Gpairs/s +62% +50% +3 +yes"));
   for (const char* words :
-       {"rank 5 on node7: Example GPU", "tuned: tile=4 work_group=128", "noisy", "host's clock",
-        "build options -DX=1", "a note", "30.0 T/s", "FAILED", "failed: out of memory"}) {
+       {"rank 5 on node7, gpu 2: Example GPU", "tuned: tile=4 work_group=128", "noisy",
+        "host's clock", "build options -DX=1", "a note", "FAILED", "failed: out of memory"}) {
     EXPECT_THAT(table, HasSubstr(words));
   }
+}
+
+TEST(ResultTable, OnlyAVerboseOneHasTheDetails) {
+  const Report report = read_report(frozen_file);
+  for (const char* words :
+       {"compile 1.50 s", "warm-up 20.0 ms", "binning 700 µs", "upload 100 µs", "download 600 µs",
+        "4,096 points verified", "30,000 G multiply-adds/s", "driver 1.0"}) {
+    EXPECT_THAT(verbose_result_table(report), HasSubstr(words));
+    EXPECT_THAT(result_table(report), Not(HasSubstr(words)));
+  }
+}
+
+TEST(ResultTable, EndsWithEachDevicesScore) {
+  Result radeon = standard(result_of("gfx1101", "tiled", 0.004));
+  radeon.device.board_name = "AMD Radeon RX 7800 XT";
+  const Report report =
+      report_of({standard(result_of("NVIDIA H200", "tiled", 0.001953, vendor)),
+                 standard(result_of("NVIDIA H200", "classic", 0.01)), radeon, tiled(1e-2)});
+  for (const auto view : {result_table, verbose_result_table}) {
+    EXPECT_THAT(
+        view(report),
+        AllOf(HasSubstr("gpu 0: AMD Radeon RX 7800 XT (gfx1101)\n"),
+              EndsWith("\nScore: 2,660 Gpairs/s on NVIDIA H200, verified\n"
+                       "Score: 1,300 Gpairs/s on AMD Radeon RX 7800 XT (gfx1101), verified\n"
+                       "No score on GPU\n")));
+  }
+}
+
+TEST(ResultTable, AScoreSaysWhatSetsItApart) {
+  const Result usual = standard(tiled(1));
+  const Result classic = standard(result_of("GPU", "classic", 9));
+  const auto last_line = [](const Results& results) {
+    const std::string table = result_table(report_of(results));
+    return table.substr(table.rfind('\n', table.size() - 2) + 1);
+  };
+  EXPECT_THAT(
+      last_line({changed(usual, [](Result& r) { r.settings.precision = "double"; })}),
+      AllOf(HasSubstr("verified; not the default workload"), HasSubstr("double precision")));
+  EXPECT_THAT(last_line({changed(usual, [](Result& r) { r.kernel.build_options = "-DX"; })}),
+              EndsWith("verified; build options -DX\n"));
+  EXPECT_THAT(
+      last_line({failed(usual, "lost"), classic}),
+      EndsWith("verified; classic kernel only; no score for tiled, portable on water:100\n"));
+  EXPECT_THAT(last_line({usual, changed(wrong(classic),
+                                        [](Result& r) { r.verification.solves_wrong = 1; })}),
+              testing::StartsWith("No score on GPU: classic on water:100: wrong at 7"));
 }
 
 TEST(ResultTable, AWrongResultShowsNoScore) {
   EXPECT_THAT(result_table(report_of({wrong(result_of("GPU", "tiled", 0.002))})),
               AllOf(ContainsRegex("portable +- +- +- +- +- +- +WRONG"),
                     HasSubstr("wrong at 7 of 4,096 points"), Not(HasSubstr("2.00 ms")),
-                    Not(HasSubstr("2.50 T/s"))));
+                    Not(HasSubstr("pairs/s"))));
 }
 
 TEST(ResultTable, AFullRangeResultShowsItsTimesAndItsError) {

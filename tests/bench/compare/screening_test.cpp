@@ -32,16 +32,38 @@ std::vector<std::string> slow_after(double seconds, Change change) {
 TEST(Screening, FindsSlowDevicesAmongTwoOrMore) {
   EXPECT_THAT(slow_parts(cluster({1.2, 1})), ElementsAre("0 kernel solve"));
   EXPECT_THAT(slow_parts(cluster({1.3, 1, 1.3})), ElementsAre("0 kernel solve", "2 kernel solve"));
-  EXPECT_THAT(
-      result_table(cluster({1, 1.2})),
-      HasSubstr("Slow devices:\n  GPU (rank 1): water:100 with tiled, portable: kernel time "
-                "+20.0% (1.20 s against 1.00 s)"));
+  EXPECT_THAT(result_table(cluster({1, 1.2})),
+              HasSubstr("slow: GPU (rank 1): water:100 with tiled, portable: kernel time "
+                        "+20.0% (1.20 s against 1.00 s)"));
 }
 
 TEST(Screening, SeesASlowHostAndASlowBus) {
   EXPECT_THAT(slow_after(1, [](Result& r) { r.solve_samples = samples_around(3); }),
               ElementsAre("1 solve"));
   EXPECT_THAT(slow_after(1, [](Result& r) { r.phases.download *= 2; }), ElementsAre("1 transfer"));
+}
+
+TEST(Screening, SeesADeviceThatThrottlesUnderLoad) {
+  const auto slow_of = [](const std::vector<double>& shares, int seconds) {
+    Report report = cluster(std::vector(shares.size(), 0.01));
+    for (std::size_t i = 0; i < shares.size(); ++i) {
+      report.results[i] = throttled(report.results[i], shares[i], seconds);
+    }
+    return slow_parts(report);
+  };
+  for (const int seconds : {10, 50, 100}) {
+    EXPECT_THAT(slow_of({1, 0.4, 0.99}, seconds), ElementsAre("1 sustained")) << seconds;
+    EXPECT_THAT(slow_of({1, 0.85, 0.99}, seconds), ElementsAre("1 sustained")) << seconds;
+  }
+  EXPECT_THAT(slow_of({0.4, 0.4}, 50), ElementsAre("0 sustained", "1 sustained"));
+  EXPECT_THAT(slow_of({0.9, 0.88, 0.91}, 50), IsEmpty());
+}
+
+TEST(Screening, SeesAStallInTheMiddleOfALoad) {
+  Result stalled = throttled(tiled(0.01), 0.4);
+  std::ranges::rotate(stalled.sustained->series, stalled.sustained->series.begin() + 25);
+  const Report report = report_of({on_rank(throttled(tiled(0.01), 1), 0), on_rank(stalled, 1)});
+  EXPECT_THAT(slow_parts(report), ElementsAre("1 sustained"));
 }
 
 TEST(Screening, ScatterAndOneLuckyDeviceAccuseNobody) {
@@ -98,6 +120,12 @@ TEST(Screening, WarnsOfRanksThatShareADevice) {
   EXPECT_THAT(shared(on_host(tiled(1), "n1"), on_host(tiled(1), "n1")),
               ElementsAre(HasSubstr("may share")));
   EXPECT_THAT(shared(tiled(1), tiled(1)), IsEmpty());
+
+  // The GPUs of an MI300A node differ only in the PCI domain, which ROCm leaves out.
+  Result rocm = on_host(tiled(1), "n1", "0000:02:00.0");
+  rocm.device.platform = "AMD Accelerated Parallel Processing";
+  EXPECT_THAT(shared(rocm, changed(rocm, [](Result& r) { r.device.index = 1; })), IsEmpty());
+  EXPECT_THAT(shared(rocm, rocm), ElementsAre(HasSubstr("may share")));
 }
 
 }  // namespace

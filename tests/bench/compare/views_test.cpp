@@ -14,17 +14,18 @@ Result sustained(Result result) {
 }
 
 TEST(Text, OpensWithTheRankingInLinearBars) {
-  EXPECT_THAT(
-      to_text(compare_files({result_of("slow", "tiled", 0.008)},
-                            {sustained(result_of("fast", "tiled", 0.002, vendor)),
-                             result_of("fast", "tiled", 0.004)})),
-      testing::StartsWith(
-          "Ranking on water:100, by pairs a second of kernel time\n\n"
-          "                                best  portable  of limit  sustained  pairs a joule\n"
-          "  1.  ████████████████████  2.50 T/s  1.25 T/s       62%   4.50 G/s         7.50 G  [2] "
-          "fast\n"
-          "  2.  █████                  625 G/s   625 G/s       16%          -              -  [1] "
-          "slow\n"));
+  EXPECT_THAT(to_text(compare_files({result_of("slow", "tiled", 0.008)},
+                                    {sustained(result_of("fast", "tiled", 0.002, vendor)),
+                                     result_of("fast", "tiled", 0.004)})),
+              testing::StartsWith("Ranking on water:100, by pairs per second of kernel time\n\n"
+                                  "                                   score        portable  of "
+                                  "limit      sustained     efficiency\n"
+                                  "1.  fast; Runtime, driver 1.0\n"
+                                  "    ████████████████████  2,500 Gpairs/s  1,250 Gpairs/s       "
+                                  "62%  4.50 Gpairs/s  7.50 Gpairs/J\n"
+                                  "2.  slow; Runtime, driver 1.0\n"
+                                  "    █████                   625 Gpairs/s    625 Gpairs/s       "
+                                  "16%              -              -\n"));
 }
 
 TEST(Text, EndsWithTheCountOfEachVerdict) {
@@ -47,12 +48,67 @@ TEST(Page, HasEveryChartAndNeedsNothingElse) {
               AllOf(Not(HasSubstr("<script")), Not(HasSubstr("http")), Not(HasSubstr("url("))));
 }
 
+// What a browser shows before anything is clicked.
+std::string unfolded_part(std::string page) {
+  for (std::size_t at = 0; (at = page.rfind("<details>")) != std::string::npos;) {
+    page.erase(at, page.find("</details>", at) + std::size("</details>") - 1 - at);
+  }
+  return page.substr(page.find("<body>"));
+}
+
+std::size_t occurrences(const std::string& text, const std::string& word) {
+  std::size_t count = 0;
+  for (std::size_t at = 0; (at = text.find(word, at)) != std::string::npos; ++at) ++count;
+  return count;
+}
+
+TEST(Page, OpensWithAtMostTwelvePlacesAndFoldsTheRest) {
+  for (const std::size_t devices : {2, 12, 100}) {
+    Results results;
+    for (std::size_t i = 0; i < devices; ++i) {
+      results.push_back(
+          sustained(result_of(fmt::format("GPU <{}>", i), "tiled", 1.0 + static_cast<double>(i))));
+    }
+    const std::string page = to_html(compare({{side_of(results)}}));
+    const std::string shown = unfolded_part(page);
+    EXPECT_EQ(occurrences(shown, "<tr><td>"), std::min<std::size_t>(devices, 12));
+    EXPECT_EQ(occurrences(shown, "<section"), 1U);
+    EXPECT_EQ(occurrences(page, "class='bar best'"), devices);
+  }
+}
+
+TEST(Page, UnfoldsAGateThatFailed) {
+  const auto shown = [](double seconds) {
+    return unfolded_part(to_html(compare_files({tiled(1)}, {tiled(seconds)}, {.fail_slower = 20})));
+  };
+  EXPECT_THAT(shown(2), HasSubstr("kernel time +100.0%"));
+  EXPECT_THAT(shown(1), Not(HasSubstr("kernel time +")));
+}
+
+TEST(Views, GiveNoIntervalAndNoCompileRatioBetweenModels) {
+  const auto cold = [](const std::string& device, double seconds) {
+    Result result = result_of(device, "tiled", seconds);
+    result.compile_seconds = 3 * seconds;
+    result.cold_compile = true;
+    return result;
+  };
+  const Comparison one_model = compare_files({cold("A", 1)}, {cold("A", 2)});
+  const Comparison two_models = compare_files({cold("A", 1)}, {cold("B", 2)});
+  for (const auto view : {to_text, to_html}) {
+    EXPECT_EQ(occurrences(view(one_model), "2.00× slower than [1]"), 3U);
+    EXPECT_THAT(view(one_model), HasSubstr("1.87 to 2.14"));
+    EXPECT_EQ(occurrences(view(two_models), "2.00× slower than [1]"), 2U);
+    EXPECT_THAT(view(two_models), Not(HasSubstr("1.87 to 2.14")));
+  }
+}
+
 TEST(Views, UsersTextStaysText) {
   const std::string text = "<i>'{}'&\x1B|*x*\n";
   Result result = sustained(on_host(result_of(text, text, 1), text));
   result.workload.name = result.workload.hash = result.settings.precision = text;
   result.device.driver = result.kernel.build_options = text;
   result.kernel.parameters[text] = 1;
+  result.device.environment[text] = result.energy->covers = text;
   const Result larger = changed(result, [](Result& r) { r.workload.atoms *= 2; });
   Report report = report_of({result, larger, failed(tiled(1), text)});
   report.label = report.host.processor = text;

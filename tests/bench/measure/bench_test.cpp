@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "bench/compare/comparison.hpp"
 #include "bench/measure/sampling.hpp"
 #include "bench/measure/tune.hpp"
 #include "common/files.hpp"
@@ -36,6 +37,16 @@ TEST(Workload, IsKnownByItsAtomsAndNotByItsFolder) {
   EXPECT_EQ(record.pairs, 7);
   EXPECT_NE(record.hash, make({{0, 0, 0}, -1}).record.hash);
   EXPECT_THAT([&] { make({{9, 0, 0}, 1}); }, test::fails_with("nothing to time"));
+}
+
+TEST(Workload, TheDefaultOneIsAsEveryReleaseHadIt) {
+  const BenchmarkJob job;
+  const std::string& name = job.inputs.at(0).name;
+  const Workload workload = prepare_workload(name, load_input({name}).atoms, job.lattice,
+                                             job.settings, Precision::float32);
+  const Result blank = blank_result(workload, {});
+  EXPECT_EQ(blank.workload, default_work.workload);
+  EXPECT_EQ(blank.settings, default_work.settings);
 }
 
 // A made-up kernel that is fastest at a = 3, b = 2. It is faster still, and wrong, at a = 4, and

@@ -1,8 +1,12 @@
 // The benchmark as a library, on a device. tests/cli runs it through the program.
 #include <gtest/gtest.h>
 
+#include <atomic>
+#include <thread>
+
 #include "bench/measure/repeater.hpp"
 #include "common/files.hpp"
+#include "cutcp/bench/tune.hpp"
 
 namespace cutcp::bench {
 namespace {
@@ -94,6 +98,33 @@ TEST(Benchmark, CancellingKeepsTheResultsSoFar) {
     ASSERT_EQ(stop.report.results.size(), 1);
     EXPECT_TRUE(stop.report.results[0].has_score());
   }
+}
+
+TEST(Benchmark, NeverRunsTwoCallbacksAtOnce) {
+  std::atomic<int> running = 0, overlaps = 0;
+  std::map<std::string, std::atomic<int>> calls;
+  const auto callback = [&](const std::string& name) {
+    return [&, &count = calls[name]](const auto&...) {
+      if (++running > 1) ++overlaps;
+      ++count;
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+      --running;
+      return false;
+    };
+  };
+  const Callbacks callbacks{callback("warn"), callback("progress"), callback("cancelled")};
+  // The reader warns that it takes only the first model.
+  const test::TempFolder folder;
+  const std::string model =
+      "MODEL\nATOM 1 NA ION 1 0 0 0 1 1.5\nATOM 2 CL ION 2 3 3 3 -1 1.5\nENDMDL\n";
+  BenchmarkJob job = small;
+  job.inputs = {{folder.write("ions.pqr", model + model).string()}};
+  job.schedule.sustain = 0.3;
+  run_benchmark(job, callbacks);
+  run_tuning({.input = job.inputs[0], .time = 0.001, .store = false, .tried = callback("tried")},
+             callbacks);
+  EXPECT_EQ(overlaps, 0);
+  for (const auto& [name, count] : calls) EXPECT_GT(count, 0) << name;
 }
 
 TEST(Benchmark, NamesASettingThatIsWrong) {

@@ -31,7 +31,7 @@ int nvmlDeviceGetTemperature(void* /*device*/, int /*sensor*/, unsigned* /*celsi
 }
 
 int nvmlDeviceGetCurrentClocksThrottleReasons(void* /*device*/, unsigned long long* bits) {
-  *bits = 0x25;
+  *bits = 0x1625;
   return 0;
 }
 }

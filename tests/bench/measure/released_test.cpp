@@ -1,4 +1,5 @@
-// Release 1.0 wrote the files of released/. Never write them again with a later one.
+// Release 1.0 wrote the files of released/, and release 1.1 those of released-1.1/. Never write
+// them again with a later one. tests/cli/test_compare.py has the comparison files.
 #include <gtest/gtest.h>
 
 #include <nlohmann/json.hpp>
@@ -9,23 +10,64 @@
 namespace cutcp::bench {
 namespace {
 
-const std::string folder = CUTCP_SOURCE_DIR "/tests/bench/measure/released";
+const std::string folder_1_0 = CUTCP_SOURCE_DIR "/tests/bench/measure/released";
+const std::string folder_1_1 = folder_1_0 + "-1.1";
+
+Report read_whole(const std::filesystem::path& file) {
+  Report report = read_report(file);
+  const auto before = nlohmann::json::parse(test::read_file(file));
+  for (const auto& change : nlohmann::json::diff(before, nlohmann::json::parse(to_json(report)))) {
+    EXPECT_EQ(change["op"], "add") << file << change;
+  }
+  return report;
+}
 
 TEST(Released, AResultFileKeepsEveryValue) {
-  const Report report = read_report(folder + "/result.json");
-  const auto before = nlohmann::json::parse(test::read_file(folder + "/result.json"));
-  for (const auto& change : nlohmann::json::diff(before, nlohmann::json::parse(to_json(report)))) {
-    EXPECT_EQ(change["op"], "add") << change;
-  }
+  const Report report = read_whole(folder_1_0 + "/result.json");
   ASSERT_EQ(report.results.size(), 2);
   EXPECT_TRUE(report.results[0].share_of_limit());
   EXPECT_EQ(report.results[0].settings.potential, "short");
   EXPECT_THAT(fault(report.results[1]), testing::StartsWith("wrong at"));
 }
 
-#ifndef _WIN32  // where that release did not run
+TEST(Released, EachResultFileOf11KeepsEveryValue) {
+  const auto results_in = [](const std::string& name) {
+    return read_whole(folder_1_1 + "/runs/" + name + ".json").results;
+  };
+  for (const char* name : {"before", "after"}) {
+    const Result sustained = results_in(name).at(0);
+    EXPECT_TRUE(sustained.share_of_limit() && sustained.sustained && sustained.energy);
+    EXPECT_FALSE(sustained.cold_compile);
+  }
+  EXPECT_EQ(results_in("slow").at(0).kernel.build_options, "-cl-opt-disable");
+  EXPECT_EQ(results_in("skipped").back().classic_estimate_seconds, 2.72);
+  EXPECT_THAT(fault(results_in("wrong").at(0)), testing::StartsWith("wrong in 1 of 6 solves"));
+  EXPECT_THAT(fault(results_in("failed").at(0)), testing::HasSubstr("CL_OUT_OF_RESOURCES"));
+}
+
+#ifndef _WIN32  // which has its cache elsewhere
+TEST(Released, TuningFilesOf11AreFoundAndUsed) {
+  setenv("XDG_CACHE_HOME", folder_1_1.c_str(), 1);
+  const Device device{.name = "pthread-skylake-avx512-AMD EPYC",
+                      .platform = "Portable Computing Language",
+                      .driver = "3.1+debian",
+                      .type = DeviceType::cpu,
+                      .max_work_group = 4096,
+                      .local_memory_bytes = 1 << 20};
+  const auto stored = [&](const Settings& settings, Kernel kernel) {
+    return stored_tuning([](const auto& text) { ADD_FAILURE() << text; }, settings)(device,
+                                                                                    {kernel});
+  };
+  const KernelParameters of_vector{{"tile_z", 4}, {"work_group", 1}};
+  EXPECT_EQ(stored({}, Kernel::automatic), of_vector);
+  EXPECT_EQ(stored({}, Kernel::tiled),
+            (KernelParameters{{"capacity", 1536}, {"tile_z", 2}, {"work_group", 128}}));
+  EXPECT_EQ(stored({.potential = Potential::coulomb}, Kernel::vector), of_vector);
+  EXPECT_FALSE(stored({.potential = Potential::coulomb}, Kernel::tiled));
+}
+
 TEST(Released, TuningFilesAreFoundAndUsed) {
-  setenv("XDG_CACHE_HOME", folder.c_str(), 1);
+  setenv("XDG_CACHE_HOME", folder_1_0.c_str(), 1);
   Device device{.name = "pthread-haswell-AMD EPYC",
                 .platform = "Portable Computing Language",
                 .driver = "3.1+debian",

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include "bench/records/wording.hpp"
 #include "common/files.hpp"
 
 namespace cutcp::bench {
@@ -39,7 +40,9 @@ TEST_F(Sensors, NvmlGivesWhatTheGpuAtThatAddressHas) {
   EXPECT_EQ(reading.clock_mhz, 1980);
   EXPECT_EQ(reading.memory_clock_mhz, 2619);
   EXPECT_FALSE(reading.celsius);
-  EXPECT_THAT(reading.throttle_reasons, testing::ElementsAre("power cap", "temperature"));
+  EXPECT_THAT(reading.throttle_reasons,
+              testing::ElementsAre("power cap", "temperature", "board limit", "reliability",
+                                   "reason 0x1000"));
 }
 
 TEST_F(Sensors, HwmonIsMatchedByAddress) {
@@ -54,6 +57,58 @@ TEST_F(Sensors, HwmonIsMatchedByAddress) {
   const Reading intel = of_gpu("Intel(R) Corporation", "0000:04:00.0").read();
   EXPECT_THAT(intel.joules, is_about(5.5));
   EXPECT_FALSE(intel.watts);
+}
+
+TEST_F(Sensors, RocmsAddressMayBeInAnyDomainButMustFitOneGpu) {
+  const auto add = [&](const std::string& address, const std::string& vendor) {
+    write("bus/pci/devices/" + address + "/vendor", vendor);
+    write("bus/pci/devices/" + address + "/hwmon/hwmon1/power1_input",
+          "10" + address.substr(3, 1) + "000000");
+  };
+  const auto of_rocm = [&] {
+    return find_sensor({.platform = "AMD Accelerated Parallel Processing",
+                        .type = DeviceType::gpu,
+                        .pci_address = "0000:02:00.0"},
+                       {sysfs.path()});
+  };
+  add("0000:02:00.0", "0x144d");  // a disk
+  EXPECT_THAT(of_rocm().reason, HasSubstr("0 AMD GPUs"));
+  add("0001:02:00.0", "0x1002");
+  add("0002:03:00.0", "0x1002");
+  EXPECT_THAT(of_rocm().read().watts, is_about(101));
+  add("0003:02:00.0", "0x1002");
+  EXPECT_FALSE(of_rocm().read().watts);
+  EXPECT_THAT(of_rocm().reason, HasSubstr("no PCI domain, and 2 AMD GPUs"));
+  // Mesa's driver knows the domain.
+  EXPECT_THAT(of_gpu("AMD", "0003:02:00.0").read().watts, is_about(103));
+}
+
+TEST_F(Sensors, AnIntelMaxIsReadForTheCardAndSaysSo) {
+  // Whichever folder the system lists first.
+  for (const int card : {1, 2, 3}) {
+    for (const int i : {1, 2, 3}) {
+      const std::string folder = "bus/pci/devices/0000:29:00.0/hwmon/hwmon" + std::to_string(i);
+      write(folder + "/name", i == card ? "i915" : "i915_gt" + std::to_string(i % 2));
+      write(folder + "/energy1_input", i == card ? "9000000" : "4000000");
+    }
+    const Sensor sensor = of_gpu("Intel(R) Corporation", "0000:29:00.0");
+    EXPECT_THAT(sensor.read().joules, is_about(9));
+    EXPECT_EQ(sensor.covers, "all tiles of the card");
+  }
+}
+
+TEST_F(Sensors, AnMi250sPowerIsSaidToCoverBothDies) {
+  write("bus/pci/devices/0000:c1:00.0/hwmon/hwmon2/power1_average", "500000000");
+  write("bus/pci/devices/0000:c1:00.0/device", "0x740f");  // an MI210, which has one die
+  EXPECT_EQ(of_gpu("AMD", "0000:c1:00.0").covers, "");
+  write("bus/pci/devices/0000:c1:00.0/device", "0x740c");
+  const Sensor sensor = of_gpu("AMD", "0000:c1:00.0");
+  History history(4, sensor);
+  history.add_reading(4, sensor.read());
+  history.add_solves(4, 100);
+  EXPECT_THAT(sustained_lines({.energy = history.energy(1)}),
+              testing::Contains(
+                  testing::AllOf(HasSubstr("500 W"), HasSubstr("covers both dies of the board"))));
 }
 
 TEST_F(Sensors, RaplSumsThePackagesAndFollowsACounterThatWraps) {
