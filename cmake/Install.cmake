@@ -17,7 +17,22 @@ install(DIRECTORY include/cutcp TYPE INCLUDE)
 file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_property(TARGET ${programs} APPEND PROPERTY INSTALL_RPATH "${CUTCP_ORIGIN}/${to_libraries}")
 install(DIRECTORY docs TYPE DOC)
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CONTRIBUTING.md LICENSE README.md TYPE DOC)
+
+# man and bash look a program up by its name. One file serves zsh for both programs.
+if(CUTCP_GENERATED)
+  foreach(program IN LISTS programs)
+    get_target_property(name ${program} OUTPUT_NAME)
+    install(FILES ${CUTCP_GENERATED}/cutcp.1 RENAME ${name}.1
+      DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+    install(FILES ${CUTCP_GENERATED}/cutcp RENAME ${name}
+      DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+  endforeach()
+  # Under /usr, Debian's zsh looks only in the second folder.
+  foreach(folder site-functions vendor-completions)
+    install(FILES ${CUTCP_GENERATED}/_cutcp DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/${folder})
+  endforeach()
+endif()
 
 # MinGW's own libraries are no part of Windows.
 if(MINGW)

@@ -14,6 +14,9 @@ if grep -rE '^ *# *include *[<"](CL|fmt)/' "$prefix/include"; then
   echo "The installed headers must need only the standard library." >&2
   exit 1
 fi
+"$prefix/bin/cutcp" --manual | cmp - "$prefix/share/man/man1/cutcp.1"
+"$prefix/bin/cutcp" --completions bash | cmp - "$prefix/share/bash-completion/completions/cutcp"
+"$prefix/bin/cutcp" --completions zsh | cmp - "$prefix/share/zsh/site-functions/_cutcp"
 check_example "$prefix/bin/cutcp" -DCMAKE_PREFIX_PATH="$prefix"
 
 cd "$scratch"
