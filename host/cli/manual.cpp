@@ -29,7 +29,7 @@ std::string roff(const std::string& text) {
 // Such as "-o, --output OUT" or "--verify[=all]".
 std::string roff_synopsis(const Option& option) {
   const std::string letter = option.letter().empty() ? "" : "-" + option.letter() + ", ";
-  const std::string flags = "\\fB" + roff(letter + "--" + option.long_name()) + "\\fR";
+  std::string flags = "\\fB" + roff(letter + "--" + option.long_name()) + "\\fR";
   if (option.value.empty()) return flags;
   const std::string value = "\\fI" + roff(option.value) + "\\fR";
   return option.bare_value.empty() ? flags + ' ' + value : flags + "[=" + value + ']';

@@ -45,7 +45,7 @@ std::string short_runtime(const Device& device) {
 // A CPU's speed depends on its runtime, and on how many cores that may use. The name gets no comma,
 // so that it can stand in a list of devices.
 std::string cpu_name(const Device& device) {
-  const std::string model =
+  std::string model =
       opencl::is_pocl(device.platform) ? without_pocl_prefix(device.name) : device.name;
   const int cores = device.compute_units;
   if (cores <= 0) return model;

@@ -110,7 +110,7 @@ void number(const std::vector<Group>& groups, std::size_t Entry::*field) {
 
 // Such as "Radeon RX 6800 (gfx1030, 0000:c1:00.0)". What the name says already is left out.
 std::string with_details(const Entry& entry, std::vector<std::string> details) {
-  const std::string name = device_name(entry.result->device);
+  std::string name = device_name(entry.result->device);
   std::erase_if(details, [&](const std::string& detail) { return name.find(detail) != name.npos; });
   if (details.empty()) return name;
   return (name.ends_with(')') ? name.substr(0, name.size() - 1) + ", " : name + " (") +
