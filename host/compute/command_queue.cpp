@@ -72,7 +72,7 @@ void CommandQueue::launch_with_canary(DeviceKernel& kernel, opencl::WorkItems it
   CHECK_ERROR("clEnqueueReadBuffer",
               queue_.enqueueReadBuffer(canary, CL_TRUE, 0, sizeof words, words.data()));
   if (words[1] == 0) return;
-  throw SystemError(device_.device().name +
+  throw SystemError(full_name(device_.device()) +
                     " cuts long loops short, and cannot sum this many atoms at once; use "
                     "`kernel` tiled, a smaller `cutoff` or another `device`");
 }

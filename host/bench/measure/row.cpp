@@ -90,6 +90,10 @@ void measure(Pipeline& pipeline, const Workload& workload, const RowTask& row,
   advance(callbacks, {"timing " + what});
   Checker checker(workload, row.solver.precision, coverage_of(row), result.verification.seed);
   take_samples(pipeline, checker, row.schedule, callbacks, result);
+  if (!pipeline.devices().empty() && !pipeline.split().by_regions) {
+    result.notes.push_back(what +
+                           ": this input is faster to sum directly, so that kernel did not run");
+  }
   advance(callbacks, {"verifying " + what});
   const bool knows_answer = checker.verify_standard();
   checker.record(result);
@@ -103,6 +107,7 @@ void measure(Pipeline& pipeline, const Workload& workload, const RowTask& row,
 
 Workload prepare_workload(const std::string& name, Atoms atoms, const LatticeOptions& lattice,
                           const Settings& settings, Precision precision) {
+  if (settings.smear != 0) throw InputError("a benchmark cannot have a `smear`");
   const Lattice points = lattice.around(settings.cell ? settings.cell->extent() : extent_of(atoms));
   require_host_memory(2 * static_cast<double>(points.points() * value_size(precision)),
                       "the map, with the copy that it is checked against,");
