@@ -1,1 +1,4 @@
-cutcp_module(checks SOURCES cell_checks.cpp drift.cpp frame_checks.cpp HEADERS checks USES model)
+cutcp_module(checks
+  SOURCES cell_checks.cpp drift.cpp frame_checks.cpp zeros.cpp
+  HEADERS checks
+  USES model)

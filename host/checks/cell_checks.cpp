@@ -9,7 +9,6 @@
 #include "model/charges.hpp"
 #include "model/periodicity.hpp"
 #include "model/valid_atom.hpp"
-#include "support/counting_sort.hpp"
 
 namespace cutcp {
 namespace {
@@ -66,52 +65,85 @@ struct Overlaps {
   }
 };
 
-}  // namespace
-
-std::string find_overlap(std::span<const Atom> atoms, const Cell& cell) {
-  const Periodicity periodicity(cell);
-  const auto count = static_cast<double>(atoms.size());
-  const auto side = static_cast<std::uint32_t>(std::cbrt(count / 2)) + 1;
+// Among the atoms that is_wanted(position) picks.
+template <class Filter>
+Overlaps count_overlaps(std::span<const Atom> atoms, const Periodicity& cell,
+                        CountingSort<std::uint32_t>& sort, const Filter& is_wanted) {
+  const auto side = static_cast<std::uint32_t>(std::cbrt(static_cast<double>(atoms.size()) / 2)) + 1;
   const std::size_t parts = std::size_t{side} * side * side;
-  CountingSort<std::uint32_t> sort;
   sort.collect(atoms.size(), parts, [&](std::size_t first, std::size_t end, const auto& add) {
     for (std::size_t n = first; n < end; ++n) {
-      require_valid(atoms[n], n);
-      add(part_of(periodicity, atoms[n].position, side), static_cast<std::uint32_t>(n));
+      if (!is_wanted(atoms[n].position)) continue;
+      add(part_of(cell, atoms[n].position, side), static_cast<std::uint32_t>(n));
     }
   });
   std::vector<std::uint32_t> order(sort.count());
   sort.place([&](std::size_t slot, std::uint32_t atom) { order[slot] = atom; });
+  return reduce_in_chunks<Overlaps>(parts, 1 << 11, [&](std::size_t part, Overlaps& own) {
+    const auto [first, end] = std::pair(sort.first_row()[part], sort.first_row()[part + 1]);
+    own.add_part(std::span(order).subspan(first, end - first), atoms, cell);
+  });
+}
 
-  const auto found =
-      reduce_in_chunks<Overlaps>(parts, 1 << 11, [&](std::size_t part, Overlaps& own) {
-        const auto [first, end] = std::pair(sort.first_row()[part], sort.first_row()[part + 1]);
-        own.add_part(std::span(order).subspan(first, end - first), atoms, periodicity);
-      });
+// The fractional coordinates of the atoms that are less than a whole edge from every other atom,
+// and so overlap no image.
+Extent interior_of(std::span<const Atom> atoms, const Periodicity& cell) {
+  const auto all = reduce_in_chunks<Bounds>(atoms.size(), 1 << 12, [&](std::size_t n, Bounds& own) {
+    require_valid(atoms[n], n);
+    own.add(cell.fractional(atoms[n].position));
+  });
+  Extent interior;
+  for (int edge = 0; edge < 3; ++edge) {
+    const double reach = 1 - overlap_distance / cell.width(edge);
+    interior.low[edge] = all.box.high[edge] - reach;
+    interior.high[edge] = all.box.low[edge] + reach;
+  }
+  return interior;
+}
+
+}  // namespace
+
+std::string OverlapFinder::check(std::span<const Atom> atoms, const Cell& cell) {
+  const Periodicity periodicity(cell);
   // A crude model has overlaps of its own, inside the cell or now and then at a face.
-  const auto by_chance = static_cast<std::size_t>(std::pow(count, 2.0 / 3) / 200);
+  const auto by_chance = static_cast<std::size_t>(std::pow(atoms.size(), 2.0 / 3) / 200);
+  // The few atoms near the faces clear most frames, in a fraction of the time.
+  const Extent interior = interior_of(atoms, periodicity);
+  const auto is_outer = [&](const Vec3& position) {
+    return !holds(interior, periodicity.fractional(position));
+  };
+  if (count_overlaps(atoms, periodicity, sort_, is_outer).across <= by_chance) return {};
+
+  const Overlaps found = count_overlaps(atoms, periodicity, sort_, [](const Vec3&) { return true; });
   if (found.across <= found.inside + by_chance) return {};
   return fmt::format(
-      "atom {} overlaps a periodic image of atom {}, so the cell does not fit the atoms, as after "
-      "a rotational fit that did not turn the cell; with `periodic` the result is then wrong",
+      "atom {} overlaps a periodic image of atom {}, so the cell does not fit the atoms and the "
+      "periodic result is wrong; after a rotational fit, fit by translation instead; for a slanted "
+      "cell from CHARMM, use its edge vectors, not its lengths and angles",
       found.first.first + 1, found.first.second + 1);
 }
 
 // Neighbours in a file are mostly bonded.
-std::string find_cut_molecule(std::span<const Atom> atoms, const Cell& cell) {
+std::string CutWatch::check(std::span<const Atom> atoms, const Cell& cell) {
+  struct First {
+    std::size_t atom = SIZE_MAX;
+    void add(const First& other) { atom = std::min(atom, other.atom); }
+  };
   const Periodicity periodicity(cell);
-  for (std::size_t n = 0; n < atoms.size(); ++n) {
+  const bool is_first_frame = bonded_.size() != atoms.size();
+  bonded_.resize(atoms.size());
+  const auto cut = reduce_in_chunks<First>(atoms.size(), 1 << 12, [&](std::size_t n, First& own) {
     require_valid(atoms[n], n);
-    if (n == 0 || !meet_by_image(periodicity, difference(atoms[n].position, atoms[n - 1].position),
-                                 bond_distance)) {
-      continue;
-    }
-    return fmt::format(
-        "atoms {} and {} seem to be bonded across a face of the cell; make the molecules whole "
-        "first, or use `periodic`",
-        n, n + 1);
-  }
-  return {};
+    if (n == 0 || !(is_first_frame || bonded_[n] != 0) || !is_valid(atoms[n - 1])) return;
+    const Vec3 step = difference(atoms[n].position, atoms[n - 1].position);
+    if (meet_by_image(periodicity, step, bond_distance)) own.add({n});
+    if (is_first_frame) bonded_[n] = length(step) < bond_distance ? 1 : 0;
+  });
+  if (cut.atom == SIZE_MAX) return {};
+  return fmt::format(
+      "atoms {} and {} seem to be bonded across a face of the cell; make the molecules whole "
+      "first, or use `periodic`",
+      cut.atom, cut.atom + 1);
 }
 
 std::string background_note(std::span<const Atom> atoms, const Settings& settings) {

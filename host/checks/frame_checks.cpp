@@ -7,7 +7,6 @@
 #include "checks/cell_checks.hpp"
 #include "checks/drift.hpp"
 #include "cutcp/checks.hpp"
-#include "model/valid_atom.hpp"
 
 namespace cutcp {
 
@@ -37,6 +36,8 @@ class FrameChecks::Impl {
   std::optional<DriftWatch> drift_watch;
   std::uint64_t frames = 0;
   std::array<std::string, kinds> findings;
+  CutWatch cut_watch;
+  OverlapFinder overlaps;
 };
 
 FrameChecks::FrameChecks(const std::optional<Lattice>& lattice)
@@ -44,6 +45,10 @@ FrameChecks::FrameChecks(const std::optional<Lattice>& lattice)
 FrameChecks::~FrameChecks() = default;
 FrameChecks::FrameChecks(FrameChecks&&) noexcept = default;
 FrameChecks& FrameChecks::operator=(FrameChecks&&) noexcept = default;
+
+void FrameChecks::reset() {
+  *impl_ = {.lattice = impl_->lattice, .overlaps = std::move(impl_->overlaps)};
+}
 
 void FrameChecks::check(std::span<const Atom> atoms, const Settings& settings,
                         const std::optional<Cell>& own_cell, std::optional<std::int64_t> number,
@@ -58,13 +63,13 @@ void FrameChecks::check(std::span<const Atom> atoms, const Settings& settings,
   if (impl_->drift_watch && !settings.cell) {
     look_for(Impl::drift, [&] { return impl_->drift_watch->check(atoms); });
   }
-  // These take as long as a GPU's sums. The first frame is not enough: a fit leaves it as it is,
-  // and turns the others.
-  if (!std::has_single_bit(++impl_->frames)) return;
-  if (settings.cell) {
-    look_for(Impl::overlap, [&] { return find_overlap(atoms, *settings.cell); });
-  } else if (own_cell) {
-    look_for(Impl::cut_molecule, [&] { return find_cut_molecule(atoms, *own_cell); });
+  if (!settings.cell && own_cell) {
+    look_for(Impl::cut_molecule, [&] { return impl_->cut_watch.check(atoms, *own_cell); });
+  }
+  // This would slow a GPU's frames. The first frame is not enough: a fit leaves it as it is, and
+  // turns all others.
+  if (std::has_single_bit(++impl_->frames) && settings.cell) {
+    look_for(Impl::overlap, [&] { return impl_->overlaps.check(atoms, *settings.cell); });
   }
 }
 

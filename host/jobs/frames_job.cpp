@@ -100,6 +100,7 @@ FramesResult run_frames(const FramesJob& job, const Callbacks& callbacks, const 
     result.verification = first_failure(
         cluster, verify_first_frame(job, result.lattice, loop.first(), statistics, in_turn));
     if (!result.verification->passed()) return result;
+    check_tolerance("map", result.verification->relative_l2_error, job.settings, in_turn);
   }
   result.times.starting = starting.seconds();
 

@@ -116,6 +116,9 @@ void solve(const MapJob& job, const Settings& settings, const Callbacks& callbac
   };
   stream_on_cluster(cluster, solver, options.precision, atoms, lattice, settings, take, callbacks);
   if (verifier) result.verification = verifier->result();
+  if (verifier && result.verification->passed()) {
+    check_tolerance("map", result.verification->relative_l2_error, settings, callbacks);
+  }
 
   SolveTimes times = solver.times();
   if (cluster.leads() && !result.devices.devices.empty()) {
@@ -178,12 +181,8 @@ MapResult run_map(const MapJob& job, const Callbacks& callbacks, const Cluster& 
   };
   solve(job, settings, callbacks, cluster, append, result);
 
-  const auto is_charged = [](const Atom& atom) { return atom.charge != 0; };
-  if (result.least == 0 && result.greatest == 0 && std::ranges::any_of(atoms, is_charged)) {
-    warn(callbacks,
-         "the map is zero everywhere, as when each point is too near an atom or too far from all; "
-         "check `origin`, or use a larger `padding`");
-  }
+  const std::array extremes{result.least, result.greatest};
+  warn(callbacks, zero_map_warning(std::span<const double>(extremes), atoms));
   if (!result.verification || result.verification->passed()) {
     // None gets its name until all are complete.
     in_each_file(std::mem_fn(&MapWriter::finish));

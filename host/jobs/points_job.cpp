@@ -130,6 +130,7 @@ void validate(const PointsJob& job, const Cluster& cluster) {
 
 PointsResult run_points(const PointsJob& job, const Callbacks& callbacks, const Cluster& cluster) {
   validate(job, cluster);
+  warn(callbacks, csv_name_warning(job.output));
   const Callbacks in_turn = one_at_a_time(callbacks);
   PqrOptions options = job.pqr;
   options.with_places = job.points.empty();
@@ -162,6 +163,8 @@ PointsResult run_points(const PointsJob& job, const Callbacks& callbacks, const 
                                              targets.groups(), job.devices.solver.precision,
                                              *job.verify, in_turn));
     if (!result.verification->passed()) return result;
+    check_tolerance("potential", result.verification->potential_l2_error, job.settings, in_turn);
+    check_tolerance("field", result.verification->field_l2_error, job.settings, in_turn);
   }
 
   loop.run([&](const LoopFrame& frame) {

@@ -123,6 +123,17 @@ DeviceChoice choose_and_warn(const DeviceOptions& options, const Callbacks& call
   return choice;
 }
 
+void check_tolerance(std::string_view what, double l2_error, const Settings& settings,
+                     const Callbacks& callbacks) {
+  if (!settings.is_full_range() || l2_error <= settings.tolerance) return;
+  warn(callbacks,
+       fmt::format("the relative L2 error of the {} is {:.2g}, which is more than the `tolerance` "
+                   "of {:g}; this happens where the charges nearly cancel, and each point is still "
+                   "within its error bound; for more digits, use a smaller `tolerance` with "
+                   "`precision` double",
+                   what, l2_error, settings.tolerance));
+}
+
 void check_outputs(std::span<const std::string> outputs, std::span<const std::string> inputs) {
   std::set<std::filesystem::path> written;
   for (const std::string& output : outputs) {

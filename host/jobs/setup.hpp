@@ -24,6 +24,11 @@ std::vector<Device> select_devices(const std::string& selection, const Cluster& 
 DeviceChoice choose_and_warn(const DeviceOptions& options, const Callbacks& callbacks,
                              const Cluster& cluster = {});
 
+/// Warns if a verified result, which is within its bound at each point, misses the tolerance as a
+/// whole. `what` is "map", "potential" or "field".
+void check_tolerance(std::string_view what, double l2_error, const Settings& settings,
+                     const Callbacks& callbacks);
+
 /// Puts the tuned parameters into `solver`, if all devices have the same. True if it did.
 bool apply_tuning(const TuningSource& tuning, std::span<const Device> devices,
                   SolverOptions& solver);

@@ -1,5 +1,5 @@
 // Warnings about input that can be summed, but whose result is probably not the one that was meant.
-// The program's jobs and the Python package both give them through this class.
+// The program's jobs and the Python package both give them through this header.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "cutcp/error.hpp"
-#include "cutcp/lattice.hpp"
+#include "cutcp/map.hpp"
 
 namespace cutcp {
 
@@ -28,11 +28,13 @@ class CUTCP_API FrameChecks {
   FrameChecks& operator=(FrameChecks&&) noexcept;
 
   /// The sum is periodic if the settings have a cell. `own_cell` is the one that came with the
-  /// atoms, used or not. A warning names the frame by `number`, if there is one. The slower checks
-  /// look only at the frames 1, 2, 4, 8 and so on.
+  /// atoms, used or not. A warning names the frame by `number`, if there is one. Overlaps are
+  /// looked for only in the frames 1, 2, 4, 8 and so on.
   void check(std::span<const Atom> atoms, const Settings& settings,
              const std::optional<Cell>& own_cell, std::optional<std::int64_t> number,
              const WarningHandler& warn);
+  /// Starts a new run, in the memory of the last.
+  void reset();
 
   /// For processes that share the frames. There is an entry for each kind of warning, which is
   /// empty until it is given.
@@ -44,5 +46,12 @@ class CUTCP_API FrameChecks {
   class CUTCP_HIDDEN Impl;
   std::unique_ptr<Impl> impl_;
 };
+
+/// The warning for atoms whose charges are all zero. Empty for others.
+CUTCP_API std::string no_charge_warning(std::span<const Atom> atoms);
+
+/// The warning for a map whose values are all zero, although the atoms have charges. Empty for
+/// others.
+CUTCP_API std::string zero_map_warning(const Values& values, std::span<const Atom> atoms);
 
 }  // namespace cutcp

@@ -3,5 +3,5 @@ find_package(FastFloat REQUIRED)
 cutcp_module(pqr
   SOURCES elements.cpp reader.cpp record.cpp residues.cpp shift_guard.cpp writer.cpp
   HEADERS pqr
-  USES model text)
+  USES checks text)
 target_link_libraries(cutcp_pqr PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float>)

@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "cutcp/checks.hpp"
 #include "formats/text/ascii.hpp"
 
 namespace cutcp {
@@ -276,9 +277,8 @@ void PqrReader::check_model(const Frame& frame) {
     warn(fmt::format("{}: `skip_residues` names '{}', but no residue is called that", lines_.name(),
                      options_.skip_residues[i]));
   }
-  if (std::all_of(frame.atoms.begin(), frame.atoms.end(),
-                  [](const Atom& atom) { return atom.charge == 0; })) {
-    warn(fmt::format("{}: all charges are zero, so the map is zero everywhere", lines_.name()));
+  if (const std::string warning = no_charge_warning(frame.atoms); !warning.empty()) {
+    warn(fmt::format("{}: {}", lines_.name(), warning));
   }
   if (!options_.assume_pqr && charges_resemble_occupancies(frame)) {
     warn(fmt::format(
