@@ -1,3 +1,6 @@
 find_package(PNG REQUIRED)
 
-cutcp_module(picture SOURCES canvas.cpp slice_picture.cpp USES support LIBRARIES PNG::PNG)
+cutcp_module(picture
+  SOURCES axes.cpp canvas.cpp curve_picture.cpp slice_picture.cpp
+  USES support
+  LIBRARIES PNG::PNG)

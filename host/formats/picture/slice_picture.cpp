@@ -8,14 +8,12 @@
 namespace cutcp {
 namespace {
 
+using namespace picture;
+
 // In pixels.
 constexpr int preferred_side = 800;
 constexpr int min_legend_height = 200;
 constexpr int legend_width = 20;
-constexpr int margin = 20;
-constexpr int line_height = 24;
-constexpr int tick_length = 5;
-constexpr int label_gap = 10;
 
 // `share` runs from -1 to 1; beyond that, the colours stay the same.
 Colour colour_of(double share) {
@@ -32,15 +30,6 @@ Colour colour_of(double share) {
   return colour;
 }
 
-// The least of `digits` times a power of ten that is no less than `value`.
-double round_up(double value, std::initializer_list<double> digits) {
-  const double power = std::pow(10.0, std::floor(std::log10(value)));
-  for (const double digit : digits) {
-    if (digit * power >= value) return digit * power;
-  }
-  return 10 * power;
-}
-
 // Where the colours end. The few points next to atoms would leave the rest white, so the largest
 // 2% are let go past it. Zeros do not count: most of a slice may be out of the atoms' reach.
 double colour_limit(const std::vector<float>& values) {
@@ -54,33 +43,11 @@ double colour_limit(const std::vector<float>& values) {
   return round_up(*percentile, {1, 1.5, 2, 3, 4, 5, 6, 8});
 }
 
-struct Tick {
-  int offset;  ///< in pixels along the axis
-  std::string label;
-};
-
-// Round positions, far enough apart for their labels.
 std::vector<Tick> ticks_of(const PictureAxis& axis, double step, int zoom) {
-  const double pixel = step / zoom;
   const double start = axis.first - step / 2;  // a sample is the centre of its square
-  const double end = start + axis.samples * step;
-  const int widest = Canvas::text_width(fmt::format("{:.2f}", -std::max(-start, end)));
-  const double interval = round_up(std::max(80, widest + label_gap) * pixel, {1, 2, 5});
-  std::vector<Tick> ticks;
-  for (auto n = std::llround(std::ceil(start / interval));; ++n) {
-    const double position = static_cast<double>(n) * interval;
-    if (position >= end) break;
-    ticks.push_back(
-        {static_cast<int>((position - start) / pixel), fmt::format("{:.9g}", position)});
-  }
+  std::vector<Tick> ticks = position_ticks(start, start + axis.samples * step, step / zoom);
   if (ticks.empty()) ticks.push_back({zoom / 2, fmt::format("{:.9g}", axis.first)});
   return ticks;
-}
-
-int widest_label(const std::vector<Tick>& ticks) {
-  int width = 0;
-  for (const Tick& tick : ticks) width = std::max(width, Canvas::text_width(tick.label));
-  return width;
 }
 
 std::vector<Tick> legend_ticks(double limit, double lowest, double highest, int height) {
@@ -102,20 +69,6 @@ void draw_samples(Canvas& canvas, const Box& plot, const SlicePicture& picture, 
                   colour_of(picture.values[row * columns + column] / limit));
     }
   }
-  canvas.outline(plot);
-}
-
-void draw_axes(Canvas& canvas, const Box& plot, const std::vector<Tick>& across,
-               const std::vector<Tick>& up) {
-  for (const auto& [offset, label] : across) {
-    canvas.fill({plot.left + offset, plot.bottom(), 1, tick_length}, Canvas::ink);
-    canvas.write(plot.left + offset, plot.bottom() + 2 * label_gap, Anchor::centre, label);
-  }
-  for (const auto& [offset, label] : up) {
-    const int y = plot.bottom() - 1 - offset;
-    canvas.fill({plot.left - tick_length, y, tick_length, 1}, Canvas::ink);
-    canvas.write(plot.left - label_gap, y, Anchor::right, label);
-  }
 }
 
 void draw_legend(Canvas& canvas, const Box& bar, const std::vector<Tick>& ticks) {
@@ -135,10 +88,10 @@ void draw_legend(Canvas& canvas, const Box& bar, const std::vector<Tick>& ticks)
 
 Canvas SlicePicture::draw() const {
   const int zoom = std::max(1, preferred_side / std::max(axes[0].samples, axes[1].samples));
-  const std::vector<Tick> across = ticks_of(axes[0], step, zoom);
-  const std::vector<Tick> up = ticks_of(axes[1], step, zoom);
-  const Box plot{margin + std::max(widest_label(up), widest_label(across) / 2) + label_gap,
-                 margin + 5 * line_height / 2, axes[0].samples * zoom, axes[1].samples * zoom};
+  const Axes frame{ticks_of(axes[0], step, zoom), ticks_of(axes[1], step, zoom),
+                   fmt::format("{} (Å)", axes[0].name), fmt::format("{} (Å)", axes[1].name)};
+  const Box plot{frame.left(), margin + 5 * line_height / 2, axes[0].samples * zoom,
+                 axes[1].samples * zoom};
 
   const double limit = colour_limit(values);
   const auto [lowest, highest] = std::ranges::minmax(values);
@@ -149,23 +102,16 @@ Canvas SlicePicture::draw() const {
   std::vector<std::string> footer = notes;
   footer.insert(footer.begin(),
                 fmt::format("this slice spans {:.3g} to {:.3g} {}", lowest, highest, unit));
-  const int footer_top = bar.bottom() + 7 * line_height / 2;
-  int right = std::max({bar.right() + label_gap + widest_label(legend),
-                        bar.left + Canvas::text_width(unit), margin + Canvas::text_width(title)});
-  for (const std::string& line : footer) right = std::max(right, margin + Canvas::text_width(line));
+  const int right =
+      std::max({bar.right() + label_gap + widest_label(legend), bar.left + Canvas::text_width(unit),
+                margin + Canvas::text_width(title)});
 
-  Canvas canvas(right + margin, footer_top + static_cast<int>(footer.size()) * line_height);
+  Canvas canvas = canvas_with_notes(right, bar.bottom(), footer);
   canvas.write(margin, margin, Anchor::left, title);
   draw_samples(canvas, plot, *this, limit);
-  draw_axes(canvas, plot, across, up);
-  canvas.write(plot.left + plot.width / 2, plot.bottom() + 2 * label_gap + line_height,
-               Anchor::centre, fmt::format("{} (Å)", axes[0].name));
-  canvas.write(margin, plot.top - line_height, Anchor::left, fmt::format("{} (Å)", axes[1].name));
+  frame.draw(canvas, plot);
   draw_legend(canvas, bar, legend);
   canvas.write(bar.left, bar.top - line_height, Anchor::left, unit);
-  for (int i = 0; i < std::ssize(footer); ++i) {
-    canvas.write(margin, footer_top + i * line_height, Anchor::left, footer[i]);
-  }
   return canvas;
 }
 

@@ -5,15 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "formats/picture/canvas.hpp"
+#include "formats/picture/axes.hpp"
 
 namespace cutcp {
-
-struct PictureAxis {
-  char name = 'x';
-  int samples = 0;
-  double first = 0;  ///< where the first sample lies, in Å
-};
 
 struct SlicePicture {
   std::array<PictureAxis, 2> axes;  ///< rightwards, then upwards
