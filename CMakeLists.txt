@@ -29,7 +29,8 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
 # Each module may use only those before it.
-foreach(module support model opencl binning checks formats compute mesh direct solver points frames jobs)
+foreach(module support model opencl binning checks formats compute mesh direct solver points
+    frames analysis jobs)
   add_subdirectory(host/${module})
 endforeach()
 if(CUTCP_BENCH)

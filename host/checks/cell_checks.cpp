@@ -69,7 +69,8 @@ struct Overlaps {
 template <class Filter>
 Overlaps count_overlaps(std::span<const Atom> atoms, const Periodicity& cell,
                         CountingSort<std::uint32_t>& sort, const Filter& is_wanted) {
-  const auto side = static_cast<std::uint32_t>(std::cbrt(static_cast<double>(atoms.size()) / 2)) + 1;
+  const auto side =
+      static_cast<std::uint32_t>(std::cbrt(static_cast<double>(atoms.size()) / 2)) + 1;
   const std::size_t parts = std::size_t{side} * side * side;
   sort.collect(atoms.size(), parts, [&](std::size_t first, std::size_t end, const auto& add) {
     for (std::size_t n = first; n < end; ++n) {
@@ -114,7 +115,8 @@ std::string OverlapFinder::check(std::span<const Atom> atoms, const Cell& cell) 
   };
   if (count_overlaps(atoms, periodicity, sort_, is_outer).across <= by_chance) return {};
 
-  const Overlaps found = count_overlaps(atoms, periodicity, sort_, [](const Vec3&) { return true; });
+  const Overlaps found =
+      count_overlaps(atoms, periodicity, sort_, [](const Vec3&) { return true; });
   if (found.across <= found.inside + by_chance) return {};
   return fmt::format(
       "atom {} overlaps a periodic image of atom {}, so the cell does not fit the atoms and the "
@@ -130,6 +132,8 @@ std::string CutWatch::check(std::span<const Atom> atoms, const Cell& cell) {
     void add(const First& other) { atom = std::min(atom, other.atom); }
   };
   const Periodicity periodicity(cell);
+  // In a cell this small, which is likely a placeholder, all atoms would seem bonded.
+  if (periodicity.least_width() < 2 * bond_distance) return {};
   const bool is_first_frame = bonded_.size() != atoms.size();
   bonded_.resize(atoms.size());
   const auto cut = reduce_in_chunks<First>(atoms.size(), 1 << 12, [&](std::size_t n, First& own) {

@@ -20,8 +20,9 @@ constexpr std::array kinds{
     Kind{Statistic::minimum, "min", "write the minimum"},
     Kind{Statistic::maximum, "max", "write the maximum"},
     Kind{Statistic::fraction_above, "fraction-above",
-         "write the share of frames above --threshold"},
-    Kind{Statistic::count, "count", "write in how many frames each point was not excluded"}};
+         "write the fraction of frames with a value above --threshold"},
+    Kind{Statistic::count, "count",
+         "write the number of frames in which a point was not excluded"}};
 
 OptionGroup statistics_options() {
   OptionGroup group{"Statistics", {}};
@@ -44,21 +45,27 @@ FramesJob job_from(const Invocation& invocation) {
                 .periodic = arguments.has("periodic"),
                 .devices = devices_from(invocation),
                 .verify = coverage_from(arguments),
-                .threshold = arguments.number("threshold", 0)};
+                .threshold = arguments.number("threshold", 0),
+                .center = center_from(arguments),
+                .profile = profile_from(arguments)};
   if (arguments.has("last")) job.last = arguments.integer("last", 1, 1);
   job.devices.solver.kernel = kernel_from(arguments.text("kernel", "auto"));
   if (arguments.has("fraction-above") != arguments.has("threshold")) {
     throw InputError("--fraction-above and --threshold must be given together");
   }
+  std::vector<std::string> maps;
   for (const Kind& kind : kinds) {
-    for (const std::string& path : arguments.texts(kind.option))
+    for (const std::string& path : arguments.texts(kind.option)) {
       job.outputs.push_back({kind.statistic, path});
+      maps.push_back(path);
+    }
   }
-  if (job.outputs.empty()) {
+  if (job.outputs.empty() && job.profile.outputs.empty()) {
     throw InputError(
-        "there is nothing to write; give --mean, --std, --min, --max, --fraction-above or --count");
+        "there is nothing to write; give --mean, --std, --min, --max, --fraction-above, --count or "
+        "--profile");
   }
-  job.file = file_options_from(invocation, window_paths(job, 1));
+  job.file = file_options_from(invocation, maps);
   return job;
 }
 
@@ -75,6 +82,7 @@ Exit run_frames(const Invocation& invocation) {
   }
 
   summarize(console, result.first_frame.atoms);
+  if (result.cells) summarize(console, *result.cells);
   summarize(console, result.lattice);
   summarize(console, job.settings);
   summarize(invocation, result.devices);
@@ -101,22 +109,24 @@ Command frames_command() {
   return {
       .name = "frames",
       .operands = "IN [TRAJECTORY]...",
-      .summary = "Compute the mean, maximum and more of the potential over frames",
+      .summary = "Compute statistics of the potential over a trajectory, such as its mean",
       .details = fmt::format(
           "{}\nEach model of each PQR file is a frame. If .dcd, .xtc, .trr or .nc files follow, "
           "they hold the\nframes, and IN gives the charges. All frames share the first one's "
-          "lattice, and are not aligned.\n{}",
-          input_help, output_help),
+          "lattice. They are not aligned,\nbut --center removes their drift.\n{}\n{}",
+          input_help, output_help, potential_advice),
       .examples = {"models.pqr --mean mean.dx --std std.dx",
                    "system.pqr run.xtc --periodic --every 100 --max max.mrc",
+                   "system.pqr run.xtc --periodic --potential coulomb --smear 1 --profile z.csv",
                    "system.pqr run.dcd --units kT/e --threshold 2 --fraction-above above.dx"},
       .options = {frame_options(
-                      {periodic_option(),
+                      {periodic_option(), center_option(),
                        verify_option(
-                           "check the first frame against float64; =all checks every point"),
+                           "compare the first frame with a float64 sum; =all for every point"),
                        untuned_option()}),
-                  statistics_options(), input_options(Models::all), with_smear(potential_options()),
-                  lattice_options(), output_options(), device_options()},
+                  statistics_options(), profile_options(), input_options(Models::all),
+                  with_smear(potential_options()), lattice_options(), output_options(),
+                  device_options()},
       .ranks = Ranks::all,
       .run = run_frames};
 }

@@ -23,7 +23,9 @@ MapResult compute(const Invocation& invocation, const std::string& input,
              .devices = devices_from(invocation),
              .verify = coverage_from(arguments),
              .outputs = arguments.texts("output"),
-             .file = file};
+             .file = file,
+             .center = center_from(arguments),
+             .profile = profile_from(arguments)};
   job.devices.solver.kernel = kernel_from(arguments.text("kernel", "auto"));
   return cutcp::run_map(job, ProgressLine(invocation.console).callbacks(), invocation.cluster);
 }
@@ -52,7 +54,9 @@ Exit run_map(const Invocation& invocation) {
                                 format_seconds(times.starting), format_seconds(times.kernel),
                                 format_seconds(times.writing)));
   if (result.verification && !summarize(console, *result.verification)) return Exit::wrong_result;
-  for (const std::string& output : outputs) console.summarize("wrote", output);
+  for (const char* option : {"output", "profile"}) {
+    for (const std::string& path : arguments.texts(option)) console.summarize("wrote", path);
+  }
   return Exit::done;
 }
 
@@ -93,42 +97,47 @@ Exit run_parboil(const Invocation& invocation) {
 }  // namespace
 
 Command map_command() {
-  return {.name = "map",
-          .operands = "IN [-o OUT]...",
-          .summary = "Compute one molecule's potential map",
-          .details = fmt::format("{}\n{}", input_help, output_help),
-          .examples = {"protein.pqr -o protein.dx", "water:40 --verify",
-                       "protein.pqr --units kT/e --padding 10 -o map.mrc -o slice.png"},
-          .options = {{"General",
-                       {{"o,output", "OUT", "write the map; may be repeated"},
-                        periodic_option(),
-                        verify_option("check the map against float64; =all checks every point"),
-                        untuned_option()}},
-                      input_options(Models::one),
-                      with_smear(potential_options()),
-                      lattice_options(),
-                      output_options(),
-                      device_options()},
-          .ranks = Ranks::all,
-          .run = run_map};
+  return {
+      .name = "map",
+      .operands = "IN [-o OUT]...",
+      .summary = "Compute one molecule's potential map",
+      .details = fmt::format("{}\n{}\n{}", input_help, output_help, potential_advice),
+      .examples = {"protein.pqr --potential coulomb -o protein.dx", "water:40 --verify",
+                   "bilayer.pqr --periodic --potential coulomb --smear 1 --profile profile.png",
+                   "protein.pqr --units kT/e --padding 10 -o map.mrc -o slice.png"},
+      .options = {{"General",
+                   {{"o,output", "OUT", "write the map; may be repeated"},
+                    periodic_option(),
+                    center_option(),
+                    verify_option("compare with a float64 sum on the host; =all for every point"),
+                    untuned_option()}},
+                  input_options(Models::one),
+                  with_smear(potential_options()),
+                  lattice_options(),
+                  output_options(),
+                  profile_options(),
+                  device_options()},
+      .ranks = Ranks::all,
+      .run = run_map};
 }
 
 Command parboil_command() {
-  return {.operands = "-i IN [-o OUT]",
-          .summary = "Compute a map as Parboil's cutcp does, and print its timer lines",
-          .details = fmt::format("{} OUT is in Parboil's format, whatever its name.", input_help),
-          .examples = {"-i watbox.sl100.pqr -o lattice.dat --"},
-          .options = {{"General",
-                       {{"i,input", "IN", "the atoms"},
-                        {"o,output", "OUT", "write the map's summary"},
-                        verify_option("check the map against float64; =all checks every point"),
-                        untuned_option()}},
-                      input_options(Models::one),
-                      potential_options(),
-                      lattice_options(),
-                      device_options()},
-          .ranks = Ranks::all,
-          .run = run_parboil};
+  return {
+      .operands = "-i IN [-o OUT]",
+      .summary = "Compute a map as Parboil's cutcp does, and print its timer lines",
+      .details = fmt::format("{} OUT is in Parboil's format, whatever its name.", input_help),
+      .examples = {"-i watbox.sl100.pqr -o lattice.dat --"},
+      .options = {{"General",
+                   {{"i,input", "IN", "the atoms"},
+                    {"o,output", "OUT", "write the map's summary"},
+                    verify_option("compare with a float64 sum on the host; =all for every point"),
+                    untuned_option()}},
+                  input_options(Models::one),
+                  potential_options(),
+                  lattice_options(),
+                  device_options()},
+      .ranks = Ranks::all,
+      .run = run_parboil};
 }
 
 }  // namespace cutcp::cli

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "cutcp/bench/tune.hpp"
 #include "support/checks.hpp"
@@ -63,8 +64,9 @@ std::string remark_from(const Arguments& arguments) {
   for (const char* name : {"model", "first", "last", "step", "every"}) {
     if (arguments.has(name)) text += fmt::format(" --{} {}", name, arguments.text(name));
   }
-  if (arguments.has("skip-residues")) {
-    text += fmt::format(" --skip-residues {}", fmt::join(arguments.texts("skip-residues"), ","));
+  for (const char* name : {"skip-residues", "center"}) {
+    if (!arguments.has(name)) continue;
+    text += fmt::format(" --{} {}", name, fmt::join(arguments.texts(name), ","));
   }
   return text.empty() ? text : "with" + text;
 }
@@ -72,10 +74,12 @@ std::string remark_from(const Arguments& arguments) {
 }  // namespace
 
 OptionGroup input_options(Models models) {
-  OptionGroup group{"Input",
-                    {{"skip-residues", "NAMES", "leave these out, such as HOH,NA,CL"},
-                     {"input-format", "pqr", "read a file that looks like PDB as PQR"}}};
-  if (models == Models::one) group.options.push_back({"model", "N", "which MODEL (default 1)"});
+  OptionGroup group{
+      "Input",
+      {{"skip-residues", "NAMES", "leave out the residues with these names, such as HOH,NA,CL"},
+       {"input-format", "pqr", "read a file that looks like PDB as PQR"}}};
+  if (models == Models::one)
+    group.options.push_back({"model", "N", "which MODEL of the file to read (default 1)"});
   return group;
 }
 
@@ -90,10 +94,56 @@ Input input_from(const Arguments& arguments, const std::string& name) {
   return input;
 }
 
+std::optional<AtomRange> atom_range_from(const std::string& text) {
+  const std::size_t dash = text.find('-');
+  const double first = parse_number(text.substr(0, dash)).value_or(0);
+  const double last = parse_number(text.substr(dash + 1)).value_or(0);
+  for (const double number : {first, last}) {
+    if (number < 1 || number > max_atoms || number != std::floor(number)) return std::nullopt;
+  }
+  return AtomRange{static_cast<int>(first), static_cast<int>(last)};
+}
+
+Option center_option() {
+  return {"center", "WHICH", "put the centre of these atoms at the origin, such as 1-50 or POPC"};
+}
+
+AtomSelection center_from(const Arguments& arguments) {
+  AtomSelection selection;
+  for (const std::string& list : arguments.texts("center")) {
+    for (const std::string& entry : split_list(list)) {
+      // A residue's name may look like a number with an exponent, such as 1E2.
+      if (entry.find_first_not_of("0123456789-. ") != std::string::npos) {
+        selection.residues.push_back(entry);
+      } else if (const std::optional<AtomRange> range = atom_range_from(entry)) {
+        selection.atoms.push_back(*range);
+      } else {
+        throw InputError(fmt::format(
+            "--center takes atom numbers from 1, such as 12,57-60, or residue names; not '{}'",
+            entry));
+      }
+    }
+  }
+  return selection;
+}
+
+OptionGroup profile_options() {
+  return {"Profile",
+          {{"profile", "OUT", "write the mean potential of each plane, as a CSV table or a .png"},
+           {"axis", "AXIS", "the direction of the profile: x, y or z (the default)"}}};
+}
+
+ProfileOptions profile_from(const Arguments& arguments) {
+  if (arguments.has("axis") && !arguments.has("profile"))
+    throw InputError("--axis needs --profile");
+  return {arguments.texts("profile"),
+          arguments.choice<int>("axis", {{"z", 2}, {"x", 0}, {"y", 1}})};
+}
+
 OptionGroup frame_options(const std::vector<Option>& more) {
   OptionGroup group{"General",
                     {{"first", "N", "the first frame, counted from 1 over all files"},
-                     {"last", "N", "the last frame"},
+                     {"last", "N", "the last frame (default the end of the input)"},
                      {"step", "N", "take every Nth frame"}}};
   group.options.insert(group.options.end(), more.begin(), more.end());
   return group;
@@ -102,28 +152,28 @@ OptionGroup frame_options(const std::vector<Option>& more) {
 OptionGroup potential_options(const std::string& potential_help) {
   return {"Potential",
           {{"potential", "NAME", potential_help},
-           {"cutoff", "A", "short: reach of each atom, 1 to 100 Å (default 12)"},
-           {"tolerance", "E", "the others: relative L2 error (default 1e-4)"},
-           {"ionic-strength", "I", "screened: in mol/L (default 0.15)"}}};
+           {"cutoff", "A", "for short: the cutoff radius, 1 to 100 Å (default 12)"},
+           {"tolerance", "E", "for coulomb and screened: the relative L2 error (default 1e-4)"},
+           {"ionic-strength", "I", "for screened: the ionic strength in mol/L (default 0.15)"}}};
 }
 
 OptionGroup with_smear(OptionGroup group) {
   group.options.push_back(
-      {"smear", "SIGMA", "coulomb: give each charge a Gaussian this wide, 0.5 to 10 Å"});
+      {"smear", "SIGMA", "for coulomb: Gaussian charges of this standard deviation, 0.5 to 10 Å"});
   return group;
 }
 
 OptionGroup lattice_options() {
   return {"Lattice",
-          {{"spacing", "H", "between points, 0.05 to 10 Å (default 0.5)"},
-           {"padding", "P", "margin around the atoms, in Å (default 0.5)"},
-           {"exclusion", "R", "points nearer to a charged atom are 0 (default 1 Å)"},
+          {{"spacing", "H", "the distance between points, 0.05 to 10 Å (default 0.5)"},
+           {"padding", "P", "the margin around the atoms or the cell, in Å (default 0.5)"},
+           {"exclusion", "R", "write 0 within R Å of a charged atom (default 1, or 0 if smeared)"},
            {"origin", "X,Y,Z", "the first point of your own lattice, in Å"},
-           {"counts", "NX,NY,NZ", "the points along its axes"}}};
+           {"counts", "NX,NY,NZ", "the numbers of points of your own lattice"}}};
 }
 
 Option periodic_option() {
-  return {"periodic", "", "add the atoms' periodic images; the lattice then covers the cell"};
+  return {"periodic", "", "use periodic boundaries; the lattice then covers the cell"};
 }
 
 Settings settings_from(const Arguments& arguments, Potential usual) {
@@ -175,7 +225,7 @@ OptionGroup device_options(const std::string& kernel_help) {
            {"portable", "", "use no vendor instructions"},
            {"precision", "KIND", "single (the default) or double"},
            {"work-group", "N", "the work-group size, in place of the automatic one"},
-           {"device-memory", "SIZE", "the most to use on a device, such as 512M or 2G"}}};
+           {"device-memory", "SIZE", "the most memory to use on a device, such as 512M or 2G"}}};
 }
 
 Option untuned_option() {
@@ -223,8 +273,8 @@ OptionGroup output_options() {
   return {
       "Output",
       {{"units", "UNIT", "e/A (the default), kT/e, V, mV, kcal/mol/e, kJ/mol/e or au"},
-       {"temperature", "K", "for kT/e (default 298.15)"},
-       {"dielectric", "D", "divide the potential by this (default 1)"},
+       {"temperature", "K", "the temperature for kT/e and for screened (default 298.15)"},
+       {"dielectric", "D", "divide the potential by this dielectric constant (default 1)"},
        {"slice", "AXIS=AT", "the plane that a .png shows, such as z=12.5 (default the middle)"}}};
 }
 

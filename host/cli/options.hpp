@@ -18,9 +18,22 @@ inline constexpr const char* output_help =
     "A file's extension picks its format: .dx, .cube (both also with .gz), .mrc, .npy, .dat, or\n"
     ".png for a picture of one slice.";
 
+/// For the help of a command whose default is the short-range potential.
+inline constexpr const char* potential_advice =
+    "The default potential, short, ends at a cutoff. For the full electrostatic potential, use\n"
+    "--potential coulomb, which is particle-mesh Ewald (PME) with --periodic.";
+
 enum class Models { one, all };
 OptionGroup input_options(Models models);
 Input input_from(const Arguments& arguments, const std::string& name);
+
+/// The atoms that "12" or "57-60" stands for; nothing for another text.
+std::optional<AtomRange> atom_range_from(const std::string& text);
+Option center_option();
+AtomSelection center_from(const Arguments& arguments);
+
+OptionGroup profile_options();
+ProfileOptions profile_from(const Arguments& arguments);
 
 /// --first, --last and --step, and then `more`.
 OptionGroup frame_options(const std::vector<Option>& more);

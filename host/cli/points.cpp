@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "cli/options.hpp"
 #include "cli/summary.hpp"
 #include "cutcp/points_job.hpp"
@@ -15,15 +13,12 @@ std::vector<AtomRange> atoms_from(const Arguments& arguments) {
   std::vector<AtomRange> ranges;
   for (const std::string& list : arguments.texts("atoms")) {
     for (const std::string& entry : split_list(list)) {
-      const std::size_t dash = entry.find('-');
-      const auto atom = [&](const std::string& word) {
-        const double number = parse_number(word).value_or(0);
-        if (number >= 1 && number <= max_atoms && number == std::floor(number))
-          return static_cast<int>(number);
+      const std::optional<AtomRange> range = atom_range_from(entry);
+      if (!range) {
         throw InputError(
             fmt::format("--atoms takes numbers from 1, such as 12,57-60, or all; not '{}'", entry));
-      };
-      ranges.push_back({atom(entry.substr(0, dash)), atom(entry.substr(dash + 1))});
+      }
+      ranges.push_back(*range);
     }
   }
   return ranges;
@@ -51,7 +46,7 @@ std::vector<Vec3> points_from(const Invocation& invocation) {
 PointsJob points_job_from(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   if (arguments.has("at") == arguments.has("atoms"))
-    throw InputError("give either --at or --atoms");
+    throw InputError("give either --at or --atoms, to say where the points are");
   if (arguments.has("leave-out") && arguments.has("at"))
     throw InputError("--leave-out needs --atoms");
   if (arguments.has("at-units") && !arguments.has("at")) throw InputError("--at-units needs --at");
@@ -76,6 +71,7 @@ PointsJob points_job_from(const Invocation& invocation) {
                     "field-units", {{"auto", FieldUnit::per_angstrom},
                                     {"MV/cm", FieldUnit::megavolt_per_centimeter}})};
   job.all_atoms = all_atoms;
+  job.center = center_from(arguments);
   if (arguments.has("last")) job.last = arguments.integer("last", 1, 1);
   job.devices.solver.kernel = kernel_from(arguments.text("kernel", "auto"));
   if (arguments.has("at")) {
@@ -104,6 +100,7 @@ Exit run_points(const Invocation& invocation) {
   }
 
   summarize(console, result.first_frame.atoms);
+  if (result.cells) summarize(console, *result.cells);
   console.summarize("potential", job.settings.description());
   summarize(invocation, result.devices);
   console.summarize("points", format_count(result.points));
@@ -134,20 +131,23 @@ Command points_command() {
       .name = "points",
       .operands = "IN [TRAJECTORY]...",
       .summary = "Compute the potential and field at points or atoms, for each frame",
-      .details = fmt::format("{}\nFrames are read as by the command frames. The output has a row "
-                             "for each frame and point.",
-                             input_help),
+      .details = fmt::format(
+          "{}\nEach model of each PQR file is a frame, unless .dcd, .xtc, .trr or .nc files "
+          "follow.\nThe output is a CSV table with a row for each frame and point.",
+          input_help),
       .examples = {"protein.pqr --at surface.csv -o out.csv",
                    "system.pqr run.xtc --atoms 12,57-60 --periodic --field-units MV/cm -o out.csv"},
       .options =
           {frame_options(
                {{"o,output", "OUT", "the CSV file to write, gzipped if it ends in .gz"},
                 {"at", "FILE", "the points: rows of x, y and z, or an XYZ or MSMS .vert file"},
-                {"at-units", "UNIT", "A, bohr or nm (default what the file says, or else Å)"},
-                {"atoms", "LIST", "follow these, counted from 1, such as 12,57-60; or all"},
-                {"leave-out", "WHAT", "at each atom: its own atom (the default) or residue"},
-                {"periodic", "", "add the atoms' periodic images"},
-                verify_option("check the first frame against float64; =all checks every point")}),
+                {"at-units", "UNIT", "the unit of --at: A, bohr or nm (default the file's, or Å)"},
+                {"atoms", "LIST", "use these atoms as the points, such as 12,57-60, or all"},
+                {"leave-out", "WHAT",
+                 "what the sum at an atom leaves out: atom (the default) or residue"},
+                {"periodic", "", "use periodic boundaries (particle-mesh Ewald for coulomb)"},
+                center_option(),
+                verify_option("compare the first frame with a float64 sum; =all for every point")}),
            input_options(Models::all),
            with_smear(potential_options("short, coulomb (the default) or screened")), output,
            device_options("auto, tiled, vector or reference")},

@@ -26,6 +26,15 @@ void summarize(const Console& console, std::span<const Atom> atoms) {
       "atoms", fmt::format("{}, net charge {:.3f} e", format_count(std::ssize(atoms)), charge));
 }
 
+void summarize(const Console& console, const CellRange& cells) {
+  const auto edge = [&](int n) {
+    const std::string shortest = fmt::format("{:.5g}", cells.shortest[n]);
+    const std::string longest = fmt::format("{:.5g}", cells.longest[n]);
+    return shortest == longest ? shortest : fmt::format("({} to {})", shortest, longest);
+  };
+  console.summarize("cell", fmt::format("{} × {} × {} Å", edge(0), edge(1), edge(2)));
+}
+
 void summarize(const Console& console, const Settings& settings) {
   if (settings.is_full_range()) console.summarize("potential", settings.description());
 }

@@ -36,11 +36,15 @@ FrameLoop::FrameLoop(const FrameInputs& inputs, const Callbacks& callbacks, cons
       periodic_(inputs.periodic),
       callbacks_(callbacks),
       cluster_(cluster),
-      frames_(readable_by_all(inputs.files, cluster), inputs.pqr, inputs.range, callbacks),
+      center_(inputs.center),
+      frames_(readable_by_all(inputs.files, cluster), center_.watching(inputs.pqr), inputs.range,
+              callbacks),
       first_{.number = inputs.range.first,
              .frame = frames_.first_frame(),
              .places = frames_.places()} {
   resolve(first_);
+  center_.start(first_.frame, first_.settings, callbacks);
+  center_.shift(first_.frame, first_.settings);
 }
 
 void FrameLoop::resolve(LoopFrame& frame) const {
@@ -49,6 +53,9 @@ void FrameLoop::resolve(LoopFrame& frame) const {
 }
 
 void FrameLoop::check(const LoopFrame& frame) {
+  if (const std::optional<Cell>& cell = frame.settings.cell) {
+    edge_lengths_.add(Vec3{length(cell->edges[0]), length(cell->edges[1]), length(cell->edges[2])});
+  }
   naming_frame(frame.number, [&] {
     checks_.check(frame.frame.atoms, frame.settings, frame.frame.cell, frame.number,
                   callbacks_.warn);
@@ -71,6 +78,7 @@ std::function<void()> FrameLoop::start(LoopFrame& frame) {
   return [this, &frame, decode = std::move(decode)] {
     decode();
     resolve(frame);
+    center_.shift(frame.frame, frame.settings);
   };
 }
 
@@ -94,6 +102,16 @@ void FrameLoop::gather_warnings() {
     for (std::string& finding : findings) finding = receive_all<std::string>(cluster_, rank);
     checks_.adopt(findings, callbacks_.warn);
   }
+}
+
+std::optional<CellRange> FrameLoop::gather_cells() const {
+  if (!first_.settings.cell) return std::nullopt;
+  Bounds all = edge_lengths_;
+  if (!cluster_.leads()) send_all(cluster_, 0, std::array{all});
+  for (int rank = 1; cluster_.leads() && rank < cluster_.size; ++rank) {
+    all.add(receive_all<std::vector<Bounds>>(cluster_, rank).front());
+  }
+  return CellRange{all.box.low, all.box.high};
 }
 
 }  // namespace cutcp

@@ -1,11 +1,13 @@
-// The one loop over a job's frames. Several threads decode them ahead of the sums, and each is
-// checked on its way. The ranks of a cluster take them in turn.
+// The one loop over a job's frames. Several threads decode and centre them ahead of the sums, and
+// each is checked on its way. The ranks of a cluster take them in turn.
 #pragma once
 
 #include <functional>
 
 #include "cutcp/checks.hpp"
 #include "jobs/frame_selection.hpp"
+#include "jobs/job_center.hpp"
+#include "model/vec3.hpp"
 
 namespace cutcp {
 
@@ -16,6 +18,7 @@ struct FrameInputs {
   FrameRange range;
   Settings settings;
   bool periodic = false;
+  AtomSelection center;
 };
 
 struct LoopFrame {
@@ -40,6 +43,8 @@ class FrameLoop {
   void run(const std::function<void(const LoopFrame&)>& take);
   /// Has the leader give the warnings that only other ranks have found. All ranks must call it.
   void gather_warnings();
+  /// The leader gets the range over the frames of all ranks, which must all call it.
+  std::optional<CellRange> gather_cells() const;
 
  private:
   void resolve(LoopFrame& frame) const;
@@ -50,9 +55,11 @@ class FrameLoop {
   bool periodic_;
   const Callbacks& callbacks_;
   const Cluster& cluster_;
+  JobCenter center_;
   FrameSelection frames_;
   LoopFrame first_;
   FrameChecks checks_;
+  Bounds edge_lengths_;  // of this rank's cells
 };
 
 /// Calls `work`, and puts the frame's number before the message of an InputError.

@@ -17,8 +17,8 @@ namespace cutcp {
 namespace {
 
 void validate(const FramesJob& job, const Cluster& cluster) {
-  if (job.inputs.empty() || job.outputs.empty()) {
-    throw InputError("a job over frames needs `inputs` and `outputs`");
+  if (job.inputs.empty() || (job.outputs.empty() && job.profile.outputs.empty())) {
+    throw InputError("a job over frames needs `inputs`, and `outputs` or a `profile`");
   }
   if (job.every < 0) throw InputError("`every` must be 0 or more");
   job.settings.validate();
@@ -30,7 +30,7 @@ void validate(const FramesJob& job, const Cluster& cluster) {
 StatisticsOptions statistics_for(const FramesJob& job) {
   StatisticsOptions options{{}, job.threshold / job.file.units.value_or(Units{}).factor()};
   for (const FramesOutput& output : job.outputs) options.wanted.insert(output.statistic);
-  if (job.verify) options.wanted.insert(Statistic::mean);
+  if (job.verify || !job.profile.outputs.empty()) options.wanted.insert(Statistic::mean);
   return options;
 }
 
@@ -81,13 +81,24 @@ Verification verify_first_frame(const FramesJob& job, const Lattice& lattice,
 
 FramesResult run_frames(const FramesJob& job, const Callbacks& callbacks, const Cluster& cluster) {
   validate(job, cluster);
+  check_profile_names(job.profile.outputs, callbacks);
   const Callbacks in_turn = one_at_a_time(callbacks);
-  FrameLoop loop({job.inputs, job.pqr, {job.first, job.last, job.step}, job.settings, job.periodic},
+  FrameLoop loop({job.inputs,
+                  job.pqr,
+                  {job.first, job.last, job.step},
+                  job.settings,
+                  job.periodic,
+                  job.center},
                  in_turn, cluster);
   FramesResult result{loop.first().frame,
-                      lattice_for(loop.first().frame, job.lattice, job.periodic)};
+                      lattice_for(loop.first().frame, job.lattice, job.periodic, job.center)};
   loop.start_checks(result.lattice);
-  result.lattice = lattice_for_files(result.lattice, window_paths(job, 1), job.file);
+  std::optional<ProfileBuilder> profile;
+  if (job.profile.outputs.empty()) {
+    result.lattice = lattice_for_files(result.lattice, window_paths(job, 1), job.file);
+  } else if (cluster.leads()) {
+    profile.emplace(result.lattice, loop.first().settings, job.profile.axis, in_turn.warn);
+  }
 
   const Stopwatch starting;
   result.devices = choose_and_warn(job.devices, in_turn, cluster);
@@ -107,7 +118,7 @@ FramesResult run_frames(const FramesJob& job, const Callbacks& callbacks, const 
   const auto end_window = [&] {
     const Stopwatch writing;
     loop.gather_warnings();
-    files->write(statistics);
+    files->write(statistics, profile, in_turn);
     files.reset();
     ++result.windows;
     result.times.writing += writing.seconds();
@@ -127,6 +138,7 @@ FramesResult run_frames(const FramesJob& job, const Callbacks& callbacks, const 
                               result.windows + 1, result.frames % job.every, job.every));
   }
   if (files) end_window();
+  result.cells = loop.gather_cells();
   result.times.summing = adding.seconds() - result.times.writing;
   return result;
 }

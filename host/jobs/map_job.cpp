@@ -3,8 +3,12 @@
 #include <algorithm>
 #include <future>
 
+#include "analysis/excluded_points.hpp"
 #include "cutcp/checks.hpp"
 #include "formats/maps/png.hpp"
+#include "jobs/job_center.hpp"
+#include "jobs/messages.hpp"
+#include "jobs/profile_files.hpp"
 #include "jobs/setup.hpp"
 #include "solver/slab_plan.hpp"
 #include "support/callbacks.hpp"
@@ -120,39 +124,88 @@ void solve(const MapJob& job, const Settings& settings, const Callbacks& callbac
     check_tolerance("map", result.verification->relative_l2_error, settings, callbacks);
   }
 
+  // Another rank may have had no slab, and then has no times.
+  if (!cluster.leads()) return;
   SolveTimes times = solver.times();
-  if (cluster.leads() && !result.devices.devices.empty()) {
-    times = possible_times(times, solving.seconds(), callbacks);
-  }
+  if (!result.devices.devices.empty()) times = possible_times(times, solving.seconds(), callbacks);
   result.times.binning = times.binning;
   result.times.upload = times.upload;
   result.times.kernel = times.kernel;
   result.times.download = times.download;
 }
 
-std::vector<MapWriter> open_files(const MapJob& job, const MapResult& result) {
-  MapFileOptions options = job.file;
-  options.source = job.input.name;
-  options.settings = job.settings;
-  options.molecule = &result.frame;
-  std::vector<MapWriter> writers;
-  writers.reserve(job.outputs.size());
-  for (const std::string& path : job.outputs) {
-    writers.emplace_back(path, result.lattice, job.devices.solver.precision, options);
+// The maps and the profiles that a job writes.
+class MapOutputs {
+ public:
+  // The result's frame must outlive it.
+  MapOutputs(const MapJob& job, const MapResult& result, const Settings& settings,
+             const Callbacks& callbacks) {
+    MapFileOptions options = job.file;
+    options.source = job.input.name;
+    options.settings = job.settings;
+    options.molecule = &result.frame;
+    const Lattice& lattice = result.lattice;
+    for (const std::string& path : job.outputs) {
+      maps_.emplace_back(path, lattice, job.devices.solver.precision, options);
+    }
+    if (job.profile.outputs.empty()) return;
+    profile_.emplace(ProfileOutput{{lattice, settings, job.profile.axis, callbacks.warn},
+                                   {result.frame.atoms, lattice, settings},
+                                   {job.profile.outputs, lattice, options}});
   }
-  return writers;
+
+  void append(const Slab& slab) {
+    for (MapWriter& map : maps_) map.append(slab);
+    if (profile_) profile_->builder.add(slab, profile_->excluded.counts(slab));
+  }
+
+  // No file gets its name until all are complete.
+  void commit(const Callbacks& callbacks) {
+    for (MapWriter& map : maps_) map.finish();
+    if (profile_) profile_->files.write(profile_->builder.finish(callbacks.warn));
+    for (MapWriter& map : maps_) map.commit();
+    if (profile_) profile_->files.commit();
+  }
+
+ private:
+  struct ProfileOutput {
+    ProfileBuilder builder;
+    ExcludedPoints excluded;
+    ProfileFiles files;
+  };
+
+  std::vector<MapWriter> maps_;
+  std::optional<ProfileOutput> profile_;
+};
+
+void check_paths(const MapJob& job, const Callbacks& callbacks) {
+  for (const std::string& output : job.outputs) {
+    if (job.file.format.empty()) check_map_path(output);
+  }
+  std::vector<std::string> paths = job.outputs;
+  paths.insert(paths.end(), job.profile.outputs.begin(), job.profile.outputs.end());
+  check_outputs(paths, {&job.input.name, 1});
+  check_profile_names(job.profile.outputs, callbacks);
+}
+
+// Gives every rank the frame, centred if the job asks for that. Returns its settings.
+Settings load(const MapJob& job, const Callbacks& callbacks, const Cluster& cluster, Frame& frame) {
+  JobCenter center(job.center);
+  frame = load_on_cluster({job.input.name, job.input.model, center.watching(job.input.pqr)},
+                          callbacks, cluster);
+  const Settings settings = settings_for(frame, job.settings, job.periodic, job.input.name);
+  if (job.center.empty()) return settings;
+  if (cluster.leads()) center.start(frame, settings, callbacks);
+  center.shift(frame, settings);
+  broadcast(cluster, frame.atoms);
+  return settings;
 }
 
 }  // namespace
 
 MapResult run_map(const MapJob& job, const Callbacks& callbacks, const Cluster& cluster) {
   job.settings.validate();
-  if (cluster.leads()) {
-    for (const std::string& output : job.outputs) {
-      if (job.file.format.empty()) check_map_path(output);
-    }
-    check_outputs(job.outputs, {&job.input.name, 1});
-  }
+  if (cluster.leads()) check_paths(job, callbacks);
 
   // Drivers take longer to load than most files. If that fails, it fails again where it matters.
   std::future<void> drivers;
@@ -160,33 +213,31 @@ MapResult run_map(const MapJob& job, const Callbacks& callbacks, const Cluster& 
     drivers = std::async(std::launch::async, [] { devices(); });
   }
   const Stopwatch reading;
-  MapResult result{.frame = load_on_cluster(job.input, callbacks, cluster)};
+  MapResult result;
+  const Settings settings = load(job, callbacks, cluster, result.frame);
   result.times.reading = reading.seconds();
   const Frame& frame = result.frame;
-  const Atoms& atoms = frame.atoms;
-  const Settings settings = settings_for(frame, job.settings, job.periodic, job.input.name);
-  result.lattice =
-      lattice_for_files(lattice_for(frame, job.lattice, job.periodic), job.outputs, job.file);
-  std::vector<MapWriter> files;
-  if (cluster.leads()) files = open_files(job, result);
-  FrameChecks().check(atoms, settings, frame.cell, {}, callbacks.warn);
+  result.lattice = lattice_for(frame, job.lattice, job.periodic, job.center);
+  if (job.profile.outputs.empty()) {
+    result.lattice = lattice_for_files(result.lattice, job.outputs, job.file);
+  }
+  std::optional<MapOutputs> outputs;
+  if (cluster.leads()) outputs.emplace(job, result, settings, callbacks);
+  FrameChecks().check(frame.atoms, settings, frame.cell, {}, callbacks.warn);
 
-  const auto in_each_file = [&](const auto& write) {
-    const Stopwatch writing;
-    std::ranges::for_each(files, write);
-    result.times.writing += writing.seconds();
-  };
   const auto append = [&](const Slab& slab) {
-    in_each_file([&](MapWriter& file) { file.append(slab); });
+    const Stopwatch writing;
+    outputs->append(slab);
+    result.times.writing += writing.seconds();
   };
   solve(job, settings, callbacks, cluster, append, result);
 
   const std::array extremes{result.least, result.greatest};
-  warn(callbacks, zero_map_warning(std::span<const double>(extremes), atoms));
-  if (!result.verification || result.verification->passed()) {
-    // None gets its name until all are complete.
-    in_each_file(std::mem_fn(&MapWriter::finish));
-    in_each_file(std::mem_fn(&MapWriter::commit));
+  warn(callbacks, zero_map_warning(std::span<const double>(extremes), frame.atoms));
+  if (outputs && (!result.verification || result.verification->passed())) {
+    const Stopwatch writing;
+    outputs->commit(callbacks);
+    result.times.writing += writing.seconds();
   }
   return result;
 }

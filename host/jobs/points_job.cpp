@@ -117,11 +117,7 @@ void validate(const PointsJob& job, const Cluster& cluster) {
                          true) != 1) {
     throw InputError("give either points or `atoms`");
   }
-  for (const auto& [first, last] : job.atoms) {
-    if (first >= 1 && last >= first) continue;
-    throw InputError(
-        fmt::format("`atoms` are counted upwards from 1, so {}-{} names none", first, last));
-  }
+  validate_ranges("`atoms`", job.atoms);
   job.units.validate();
   if (cluster.leads()) check_outputs({&job.output, 1}, job.inputs);
 }
@@ -134,7 +130,12 @@ PointsResult run_points(const PointsJob& job, const Callbacks& callbacks, const 
   const Callbacks in_turn = one_at_a_time(callbacks);
   PqrOptions options = job.pqr;
   options.with_places = job.points.empty();
-  FrameLoop loop({job.inputs, options, {job.first, job.last, job.step}, job.settings, job.periodic},
+  FrameLoop loop({job.inputs,
+                  options,
+                  {job.first, job.last, job.step},
+                  job.settings,
+                  job.periodic,
+                  job.center},
                  in_turn, cluster);
   PointsResult result{
       loop.first().frame,
@@ -180,6 +181,7 @@ PointsResult run_points(const PointsJob& job, const Callbacks& callbacks, const 
     if (table) table->add(frame.number, points, rows);
   });
   loop.gather_warnings();
+  result.cells = loop.gather_cells();
   result.points = std::ssize(points);
   if (table) table->commit();
   return result;

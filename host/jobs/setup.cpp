@@ -48,7 +48,13 @@ Frame load_input(const Input& input) {
     throw InputError(
         fmt::format("`model` and `skip_residues` need a PQR file, not {}", input.name));
   }
-  return make_workload(input.name);
+  Frame frame = make_workload(input.name);
+  // Every workload is water.
+  const ResidueTest is_water = [](std::string_view name) { return lower_case(name) == "hoh"; };
+  for (int number = 1; input.pqr.visit_atom && number <= std::ssize(frame.atoms); ++number) {
+    input.pqr.visit_atom(number, is_water);
+  }
+  return frame;
 }
 
 Frame load_on_cluster(Input input, const Callbacks& callbacks, const Cluster& cluster) {
@@ -75,8 +81,28 @@ Settings settings_for(const Frame& frame, Settings settings, bool periodic,
   return settings;
 }
 
-Lattice lattice_for(const Frame& frame, const LatticeOptions& options, bool periodic) {
-  return options.around(periodic ? frame.cell.value().extent() : extent_of(frame.atoms));
+Lattice lattice_for(const Frame& frame, const LatticeOptions& options, bool periodic,
+                    const AtomSelection& center) {
+  return options.around(frame.atoms, periodic ? frame.cell : std::nullopt, !center.empty());
+}
+
+void validate_ranges(std::string_view setting, std::span<const AtomRange> ranges) {
+  for (const auto& [first, last] : ranges) {
+    if (first >= 1 && last >= first) continue;
+    throw InputError(
+        fmt::format("{} counts atoms upwards from 1, so {}-{} names none", setting, first, last));
+  }
+}
+
+Lattice LatticeOptions::around(std::span<const Atom> atoms, const std::optional<Cell>& cell,
+                               bool centered) const {
+  if (!cell && !fixed) return Lattice::around(atoms, spacing, padding);
+  Extent box = cell.value_or(Cell{}).extent();
+  for (int axis = 0; centered && axis < 3; ++axis) {
+    box.high[axis] = (box.high[axis] - box.low[axis]) / 2;
+    box.low[axis] = -box.high[axis];
+  }
+  return around(box);
 }
 
 Lattice LatticeOptions::around(const Extent& extent) const {

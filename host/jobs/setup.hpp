@@ -15,14 +15,14 @@ Settings settings_for(const Frame& frame, Settings settings, bool periodic,
                       const std::string& where);
 
 /// A job's lattice, which covers the cell if the job is periodic, and else the atoms.
-Lattice lattice_for(const Frame& frame, const LatticeOptions& options, bool periodic);
+Lattice lattice_for(const Frame& frame, const LatticeOptions& options, bool periodic,
+                    const AtomSelection& center);
+
+/// Throws InputError for a range that names no atom. `setting` is for the message.
+void validate_ranges(std::string_view setting, std::span<const AtomRange> ranges);
 
 /// Each device that the selection names; in a cluster, this rank's own among them.
 std::vector<Device> select_devices(const std::string& selection, const Cluster& cluster);
-
-/// choose_devices, with a warning for each broken driver.
-DeviceChoice choose_and_warn(const DeviceOptions& options, const Callbacks& callbacks,
-                             const Cluster& cluster = {});
 
 /// Warns if a verified result, which is within its bound at each point, misses the tolerance as a
 /// whole. `what` is "map", "potential" or "field".

@@ -28,10 +28,12 @@ MapFileOptions file_options(const FramesJob& job, Statistic statistic) {
   return options;
 }
 
-// "mean.dx.gz" becomes "mean.0001.dx.gz".
+// "mean.dx.gz" becomes "mean.0001.dx.gz", and "./profile" becomes "./profile.0001".
 std::string numbered(std::string path, std::int64_t window) {
+  const std::size_t name = path.find_last_of("/\\") + 1;
   std::size_t dot = path.rfind('.');
   if (lower_case(path).ends_with(".gz")) dot = path.rfind('.', dot - 1);
+  if (dot < name) dot = path.size();
   return path.insert(std::min(dot, path.size()), fmt::format(".{:04}", window));
 }
 
@@ -40,21 +42,25 @@ std::string numbered(std::string path, std::int64_t window) {
 std::vector<std::string> window_paths(const FramesJob& job, std::int64_t window) {
   std::vector<std::string> paths;
   paths.reserve(job.outputs.size());
-  for (const FramesOutput& output : job.outputs) {
-    paths.push_back(job.every > 0 ? numbered(output.path, window) : output.path);
-  }
+  for (const FramesOutput& output : job.outputs) paths.push_back(output.path);
+  paths.insert(paths.end(), job.profile.outputs.begin(), job.profile.outputs.end());
+  if (job.every == 0) return paths;
+  for (std::string& path : paths) path = numbered(path, window);
   return paths;
 }
 
 StatisticsFiles::StatisticsFiles(const FramesJob& job, const FramesResult& result,
                                  std::int64_t window, const Cluster& cluster)
     : job_(job), lattice_(result.lattice), cluster_(cluster) {
+  if (!cluster.leads()) return;
   const std::vector<std::string> paths = window_paths(job, window);
-  for (std::size_t i = 0; cluster.leads() && i < paths.size(); ++i) {
+  for (std::size_t i = 0; i < job.outputs.size(); ++i) {
     MapFileOptions options = file_options(job, job.outputs[i].statistic);
     options.molecule = &result.first_frame;
     files_.emplace_back(paths[i], lattice_, job.devices.solver.precision, options);
   }
+  profile_files_.emplace(std::span(paths).subspan(job.outputs.size()), lattice_,
+                         file_options(job, Statistic::mean));
 }
 
 void StatisticsFiles::merge_from_ranks(RunningStatistics& running) const {
@@ -70,7 +76,8 @@ void StatisticsFiles::merge_from_ranks(RunningStatistics& running) const {
   }
 }
 
-void StatisticsFiles::write(FrameStatistics& statistics) {
+void StatisticsFiles::write(FrameStatistics& statistics, std::optional<ProfileBuilder>& profile,
+                            const Callbacks& callbacks) {
   const Precision precision = job_.devices.solver.precision;
   RunningStatistics running;
   std::vector<std::byte> values;
@@ -82,10 +89,13 @@ void StatisticsFiles::write(FrameStatistics& statistics) {
       running.evaluate(job_.outputs[i].statistic, precision, values);
       files_[i].append(Slab::view(lattice_, planes, precision, values.data()));
     }
+    if (profile) profile->add({planes, std::span<const double>(running.mean)}, running.count);
   }
   // None gets its name until all are complete.
   for (MapWriter& file : files_) file.finish();
+  if (profile) profile_files_->write(profile->finish(callbacks.warn));
   for (MapWriter& file : files_) file.commit();
+  if (profile) profile_files_->commit();
   // A rank that ran ahead could end the job over a later frame before these files had their names.
   std::string go_on;
   broadcast(cluster_, go_on);

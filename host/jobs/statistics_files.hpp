@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cutcp/frames_job.hpp"
+#include "jobs/profile_files.hpp"
 
 namespace cutcp {
 
@@ -13,7 +14,9 @@ class StatisticsFiles {
   StatisticsFiles(const FramesJob& job, const FramesResult& result, std::int64_t window,
                   const Cluster& cluster);
 
-  void write(FrameStatistics& statistics);
+  /// Only the leader of a job with a profile has `profile`.
+  void write(FrameStatistics& statistics, std::optional<ProfileBuilder>& profile,
+             const Callbacks& callbacks);
 
  private:
   void merge_from_ranks(RunningStatistics& running) const;
@@ -21,7 +24,8 @@ class StatisticsFiles {
   const FramesJob& job_;
   const Lattice& lattice_;
   const Cluster& cluster_;
-  std::vector<MapWriter> files_;  // the leader's: one for each output
+  std::vector<MapWriter> files_;               // the leader's: one for each output
+  std::optional<ProfileFiles> profile_files_;  // the leader's
 };
 
 }  // namespace cutcp

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "cutcp/atoms.hpp"
+#include "cutcp/center.hpp"
 #include "cutcp/checks.hpp"
+#include "cutcp/contributions.hpp"
 #include "cutcp/device.hpp"
 #include "cutcp/error.hpp"
 #include "cutcp/frames_job.hpp"
@@ -13,8 +15,10 @@
 #include "cutcp/points.hpp"
 #include "cutcp/points_job.hpp"
 #include "cutcp/pqr.hpp"
+#include "cutcp/profile.hpp"
 #include "cutcp/solver.hpp"
 #include "cutcp/statistics.hpp"
+#include "cutcp/threads.hpp"
 #include "cutcp/trajectory.hpp"
 #include "cutcp/verify.hpp"
 #include "cutcp/version.hpp"

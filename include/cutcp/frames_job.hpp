@@ -29,8 +29,10 @@ struct FramesJob {
   DeviceOptions devices;
   std::optional<Coverage> verify;  ///< checks the first frame's map
   std::vector<FramesOutput> outputs;
-  double threshold = 0;  ///< for Statistic::fraction_above, in the units of `file`
-  MapFileOptions file;   ///< the job fills in its quantity, source, settings and molecule
+  double threshold = 0;    ///< for Statistic::fraction_above, in the units of `file`
+  MapFileOptions file;     ///< the job fills in its quantity, source, settings and molecule
+  AtomSelection center;    ///< each frame is shifted, so that the centre of these is the origin
+  ProfileOptions profile;  ///< of the mean; a periodic plane is that of the first frame's cell
 };
 
 /// In seconds.
@@ -48,13 +50,14 @@ struct FramesResult {
   std::int64_t frames = 0;
   std::int64_t windows = 0;
   FramesTimes times;
+  std::optional<CellRange> cells;  ///< if the job is periodic
 };
 
 /// Memory does not grow with the number of frames. Progress counts "frames".
 CUTCP_API FramesResult run_frames(const FramesJob& job, const Callbacks& callbacks = {},
                                   const Cluster& cluster = {});
 
-/// The files of a window, counted from 1, in the order of the job's outputs.
+/// The files of a window, counted from 1: the job's outputs in their order, then its profiles.
 CUTCP_API std::vector<std::string> window_paths(const FramesJob& job, std::int64_t window);
 
 }  // namespace cutcp

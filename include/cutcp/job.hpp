@@ -38,6 +38,32 @@ struct Input {
 /// Makes the workload or reads the file.
 CUTCP_API Frame load_input(const Input& input);
 
+/// Atoms, counted from 1 in the order of the file. Those that `skip_residues` drops count too.
+struct AtomRange {
+  int first = 1;
+  int last = 1;
+};
+
+/// The atoms in any of the ranges, and those of the residues with any of the names.
+struct AtomSelection {
+  std::vector<AtomRange> atoms;
+  std::vector<std::string> residues;
+
+  bool empty() const { return atoms.empty() && residues.empty(); }
+};
+
+/// The mean potential of each lattice plane along an axis, as cutcp/profile.hpp defines it.
+struct ProfileOptions {
+  std::vector<std::string> outputs;  ///< CSV tables, or pictures if they end in .png
+  int axis = 2;                      ///< 0, 1 or 2 for x, y or z
+};
+
+/// The lengths of the cell's three edges over a run, in Å.
+struct CellRange {
+  Vec3 shortest{};
+  Vec3 longest{};
+};
+
 struct CUTCP_API LatticeOptions {
   double spacing = default_spacing;
   double padding = default_padding;
@@ -45,6 +71,9 @@ struct CUTCP_API LatticeOptions {
 
   /// Throws InputError if a value is out of range.
   Lattice around(const Extent& extent) const;
+  /// The lattice around the cell of a periodic sum, and else around the atoms. If the atoms were
+  /// centred, the middle of the cell lies at the origin, in place of its corner.
+  Lattice around(std::span<const Atom> atoms, const std::optional<Cell>& cell, bool centered) const;
 };
 
 /// The parameters that a kernel should have on a device, or nothing for its defaults.
@@ -69,6 +98,9 @@ struct DeviceChoice {
 
 /// The devices that share the work on one map, with their tuning.
 CUTCP_API DeviceChoice choose_devices(const DeviceOptions& options, const Cluster& cluster = {});
+/// The same, with a warning for each broken driver.
+CUTCP_API DeviceChoice choose_and_warn(const DeviceOptions& options, const Callbacks& callbacks,
+                                       const Cluster& cluster = {});
 
 /// Throws InputError if an output cannot be written, is given twice, or would replace an input.
 /// "-" stands for standard output among the outputs, and for standard input among the inputs.

@@ -17,7 +17,9 @@ struct MapJob {
   DeviceOptions devices;
   std::optional<Coverage> verify;
   std::vector<std::string> outputs;
-  MapFileOptions file;  ///< the job fills in its source, settings and molecule
+  MapFileOptions file;   ///< the job fills in its source, settings and molecule
+  AtomSelection center;  ///< the atoms are shifted, so that the centre of these is the origin
+  ProfileOptions profile;
 };
 
 /// In seconds. The device's parts overlap each other, and the writing.

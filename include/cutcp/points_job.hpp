@@ -9,12 +9,6 @@
 
 namespace cutcp {
 
-/// Atoms, counted from 1 in the order of the file. Those that `skip_residues` drops count too.
-struct AtomRange {
-  int first = 1;
-  int last = 1;
-};
-
 /// What a point that follows an atom leaves out.
 enum class LeaveOut { atom, residue };
 
@@ -38,6 +32,7 @@ struct PointsJob {
   Units units;
   FieldUnit field_unit = FieldUnit::per_angstrom;
   bool all_atoms = false;  ///< follows every atom, in place of `points` or `atoms`
+  AtomSelection center;    ///< `points`, and the table's positions, are measured from its centre
 };
 
 struct PointsResult {
@@ -47,6 +42,7 @@ struct PointsResult {
   std::int64_t points = 0;                        ///< in each frame
   std::int64_t frames = 0;
   double kernel_seconds = 0;
+  std::optional<CellRange> cells;  ///< if the job is periodic
 };
 
 /// Memory does not grow with the number of frames. Progress counts "frames". The ranks of a

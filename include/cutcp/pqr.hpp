@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,9 @@ struct AtomPlace {
   std::int32_t residue = 0;
 };
 
+/// Whether an atom's residue has this name, in any case.
+using ResidueTest = std::function<bool(std::string_view name)>;
+
 struct PqrOptions {
   /// Residue names whose atoms are left out, in any case.
   std::vector<std::string> skip_residues;
@@ -26,6 +30,9 @@ struct PqrOptions {
   bool assume_pqr = false;
   WarningHandler warn;
   bool with_places = false;  ///< for FrameReader::places
+  /// May be empty. It is called for each atom that is kept, in the first model that is read from a
+  /// file. The number is that of AtomPlace.
+  std::function<void(int number, const ResidueTest& is_in_residue)> visit_atom;
 };
 
 /// Reads one model, counted from 1, and warns if there are others. "-" is standard input.

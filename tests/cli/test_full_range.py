@@ -88,6 +88,17 @@ class FullRange(ProgramTest):
         self.assertIn("coulomb potential", text)
         self.assertEqual(len(json.loads(self.read("both.json"))["sections"]), 2)
 
+    def test_verify_warns_where_a_weak_potential_misses_the_tolerance(self):
+        """Far from a tight quadrupole, its terms cancel to less than their rounding."""
+        self.write("weak.pqr", pqr_text([(-0.1, 0, 0, 1), (0, 0, 0, -2), (0.1, 0, 0, 1)]))
+        for distance, warnings in [(300, "relative L2 error of the .* more than the --tolerance"),
+                                   (1.2, "^$")]:
+            self.write("at.txt", f"{distance} 0.3 0.2\n")
+            lattice = ["--potential", "coulomb", "--origin", f"{distance},0,0", "--counts", "1,2,2"]
+            for words in (["map", *lattice], ["frames", *lattice, "--mean", "a.npy"],
+                          ["points", "--at", "at.txt", "-o", "a.csv"]):
+                self.assertRegex(self.cutcp(*words, "weak.pqr", "--verify").stderr, warnings)
+
     def test_a_tuning_serves_only_its_potential(self):
         self.cutcp("tune", "water:8", "--potential", "coulomb", "--time", 0.01)
         stored, = (self.folder / ".cache" / "cutcp").iterdir()
@@ -146,4 +157,9 @@ class Cells(ProgramTest):
         self.assertEqual(self.warnings(self.atoms, periodic=False), "")
         self.assertEqual(self.warnings(wrapped, periodic=True), "")
         self.assertIn("or use --periodic", self.warnings(wrapped, periodic=False))
-        self.assertIn("frame 2: atoms", self.warnings(self.atoms, wrapped, periodic=False))
+        self.assertIn("frame 3: atoms",
+                      self.warnings(self.atoms, self.atoms, wrapped, self.atoms, periodic=False))
+
+    def test_atoms_that_only_meet_across_a_face_are_no_cut_molecule(self):
+        apart, meeting = ([(0.5, 9, 9, 1), (x, 9, 9, -1)] for x in (5, 19.5))
+        self.assertNotIn("bonded", self.warnings(apart, meeting, periodic=False))

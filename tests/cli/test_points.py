@@ -112,6 +112,10 @@ class Points(ProgramTest):
                      "-o", "out.csv", status=1, env=fault("idle 2"))
         self.assertNotIn("out.csv", self.files())
 
+    def test_a_table_under_the_name_of_a_map_gets_a_warning(self):
+        self.assertIn("gets a CSV table",
+                      self.cutcp("points", "in.pqr", "--atoms", 1, "-o", "out.dx").stderr)
+
     def test_mistakes(self):
         for cause, words in [
             ("either --at or --atoms", ""),

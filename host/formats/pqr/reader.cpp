@@ -234,6 +234,10 @@ void PqrReader::add_atom(std::string_view line, Frame& frame) {
     frame.atoms.push_back(record.atom);
     frame.elements.push_back(guess_element(record));
   }
+  if (keep && first_read_ && options_.visit_atom) {
+    options_.visit_atom(static_cast<int>(kept_.size()),
+                        [&](std::string_view name) { return in_residue(line, record, name); });
+  }
 }
 
 bool PqrReader::is_skipped(std::string_view line, const AtomRecord& record) {

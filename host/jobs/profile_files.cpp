@@ -1,0 +1,66 @@
+#include "jobs/profile_files.hpp"
+
+#include <fmt/core.h>
+
+#include "formats/picture/curve_picture.hpp"
+#include "formats/text/ascii.hpp"
+#include "support/callbacks.hpp"
+
+namespace cutcp {
+namespace {
+
+bool is_picture(const std::string& path) {
+  return ends_with_word(path, ".png");
+}
+
+std::string table_of(const CurvePicture& curve) {
+  std::string text = fmt::format("{},potential\n", curve.axis.name);
+  for (int plane = 0; plane < curve.axis.samples; ++plane) {
+    // Rounded, or a plane through the origin might be at 1.8e-15. Adding 0 turns -0 into 0.
+    const double position = std::round((curve.axis.first + plane * curve.step) * 1e9) / 1e9 + 0.0;
+    text += fmt::format("{:.12g},{:.10g}\n", position, curve.values[plane]);
+  }
+  return text;
+}
+
+}  // namespace
+
+void check_profile_names(std::span<const std::string> paths, const Callbacks& callbacks) {
+  for (const std::string& path : paths) {
+    if (!is_picture(path)) warn(callbacks, csv_name_warning(path));
+  }
+}
+
+ProfileFiles::ProfileFiles(std::span<const std::string> paths, const Lattice& lattice,
+                           MapFileOptions options)
+    : info_{.lattice = lattice, .options = std::move(options)} {
+  info_.options.quantity = "mean potential of each plane";
+  if (info_.options.units) info_.options.units->validate();
+  for (const std::string& path : paths) files_.emplace_back(path);
+}
+
+void ProfileFiles::write(const Profile& profile) {
+  CurvePicture curve{
+      .axis = {std::string_view("xyz")[profile.axis], static_cast<int>(profile.positions.size()),
+               profile.positions[0]},
+      .step = info_.lattice.spacing,
+      .values = profile.potential,
+      .label = fmt::format("potential ({})", info_.options.units.value_or(Units{}).symbol()),
+      .notes = info_.description()};
+  for (double& value : curve.values) value *= info_.factor();
+  for (OutputFile& file : files_) {
+    const std::string path = file.path().string();
+    if (is_picture(path)) {
+      file.write(curve.draw().png());
+    } else {
+      TextOutput(file, ends_with_word(path, ".gz") ? Compression::gzip : Compression::none)
+          .write(table_of(curve));
+    }
+  }
+}
+
+void ProfileFiles::commit() {
+  for (OutputFile& file : files_) file.commit();
+}
+
+}  // namespace cutcp
