@@ -5,7 +5,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(cutcp_python NOMINSIZE NB_SUPPRESS_WARNINGS core.cpp)
+nanobind_add_module(cutcp_python NOMINSIZE NB_SUPPRESS_WARNINGS
+  atoms.cpp calls.cpp core.cpp settings.cpp solvers.cpp)
 cutcp_compile_settings(cutcp_python)
 target_link_libraries(cutcp_python PRIVATE cutcp::bench)
 set_target_properties(cutcp_python PROPERTIES OUTPUT_NAME _core)

@@ -10,23 +10,26 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from . import _core, _options
+from . import _arguments, _core, _options
+from ._arguments import Reals
 from ._core import DeviceError, InputError
 from ._map import Map, factor
-from ._solvers import (FrameStatistics, PointValues, Solver, claim_drivers, potential_at,
-                       potential_map)
+from ._process import claim_drivers
+from ._solvers import PointValues, Solver, contributions_at, potential_at, potential_map
+from ._statistics import FrameStatistics
 
 __all__ = ["Device", "DeviceError", "Frame", "FrameStatistics", "InputError", "Map", "PointValues",
-           "Solver", "bench", "devices", "factor", "potential_at", "potential_map", "read_pqr"]
+           "Solver", "bench", "contributions_at", "devices", "factor", "potential_at",
+           "potential_map", "read_pqr"]
 __version__ = _core.version
 
 _program = Path(_core.__file__).with_name("cutcp.exe" if os.name == "nt" else "cutcp")
 
 
 class Frame(NamedTuple):
-    positions: _options.Reals
-    charges: _options.Reals
-    cell: _options.Reals | None  #: its three edges, as rows
+    positions: Reals
+    charges: Reals
+    cell: Reals | None  #: its three edges, as rows
 
 
 class Device(NamedTuple):
@@ -44,7 +47,8 @@ def read_pqr(path: str | os.PathLike[str], *, model: int = 1,
              skip_residues: str | Sequence[str] = ()) -> Frame:
     """Reads one model of a PQR file, or makes a workload such as "water:40"."""
     names = skip_residues.split(",") if isinstance(skip_residues, str) else list(skip_residues)
-    positions, charges, cell = _core.read_pqr(path, model, names)
+    positions, charges, cell = _core.read_pqr(_arguments.path("path", path),
+                                              _arguments.whole_number("model", model), names)
     return Frame(positions, charges, None if cell is None else np.array(cell.edges))
 
 
@@ -65,7 +69,10 @@ def bench(workload: str | os.PathLike[str] = "water:100", *, repeats: int | None
     device, others = _options.split(options, _options.PointAndDeviceOptions)
     if others.get("cell") is not None:
         raise InputError("a benchmark takes the workload's own cell; use `periodic`")
+    if others.get("smear") is not None:
+        raise InputError("a benchmark takes no `smear`")
     report: dict[str, Any] = json.loads(_core.bench(
-        workload, _options.devices_from(device), _options.settings_from(others, "short"),
-        float(spacing), bool(periodic), repeats, sustain, _program))
+        _arguments.path("workload", workload), _options.devices_from(device),
+        _options.settings_from(others, "short"), _arguments.one_spacing(spacing),
+        _arguments.flag("periodic", periodic), repeats, sustain, str(_program)))
     return report

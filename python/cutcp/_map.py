@@ -4,15 +4,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from . import _core, _options
-from ._options import Reals
+from . import _arguments, _core
+from ._arguments import Floats, Reals, number
+from ._core import InputError
+
+_PURE_NUMBERS = ("count", "fraction_above")
 
 
 def _units(name: str, temperature: float, dielectric: float) -> _core.Units:
-    unit = _options.choice("units", name.replace("Å", "A"), _core.Unit)
-    units = _core.Units(unit, float(temperature), float(dielectric))
+    unit = _arguments.choice("units", "e/A" if name == "e/Å" else name, _core.Unit)
+    units = _core.Units(unit, number("temperature", temperature), number("dielectric", dielectric))
     units.validate()
     return units
 
@@ -36,18 +38,31 @@ def factor(units: str, *, temperature: float = _core.default_temperature,
 class Map:
     """values[ix, iy, iz] lies at origin + spacing * (ix, iy, iz). Potentials are in e/Å."""
 
-    values: NDArray[np.floating[Any]] = field(repr=False)
+    values: Floats = field(repr=False)
     origin: Reals
     spacing: float
     quantity: str = "potential"  #: or the name of a statistic
     description: str = ""  #: of the potential, for a file's header
 
+    def __sub__(self, other: "Map") -> "Map":
+        """The difference of two maps on one lattice. An excluded point counts as the 0 it holds."""
+        if not isinstance(other, Map):
+            return NotImplemented
+        apart = np.subtract([*self.origin, self.spacing], [*other.origin, other.spacing])
+        if self.values.shape != other.values.shape or not np.abs(apart).max() < 1e-6:
+            raise InputError("maps subtract only on one lattice; make the second with `like=first`")
+        same = self.quantity == other.quantity
+        if not same and (self.quantity in _PURE_NUMBERS or other.quantity in _PURE_NUMBERS):
+            raise InputError(f"the maps of {self.quantity} and {other.quantity} do not subtract")
+        return Map(self.values - other.values, np.array(self.origin), self.spacing,
+                   self.quantity if same else "potential", "difference of two maps")
+
     def write(self, path: str | os.PathLike[str], *, units: str = "e/A",
               temperature: float = _core.default_temperature, dielectric: float = 1) -> None:
         """The extension picks the format: .dx, .cube, .mrc, .npy, .dat or .png."""
-        _core.write_map(path, np.require(self.values, requirements=["F", "A", "W"]),
-                        self._lattice(), self._units(units, temperature, dielectric),
-                        self.quantity, self.description)
+        _core.write_map(_arguments.path("path", path), self._library_values(), self._lattice(),
+                        self._units(units, temperature, dielectric), self.quantity,
+                        self.description)
 
     def to_grid(self, *, units: str = "e/A", temperature: float = _core.default_temperature,
                 dielectric: float = 1) -> Any:
@@ -63,8 +78,11 @@ class Map:
         return np.asarray(self.origin[axis] + self.spacing * steps)
 
     def _lattice(self) -> _core.Lattice:
-        return _options.lattice_at(self.origin, self.values.shape, self.spacing)
+        return _arguments.lattice(self.origin, np.shape(self.values), self.spacing)
+
+    def _library_values(self) -> Floats:
+        return np.require(self.values, requirements=["F", "A", "W"])
 
     def _units(self, name: str, temperature: float, dielectric: float) -> _core.Units | None:
         units = _units(name, temperature, dielectric)
-        return None if self.quantity in ("count", "fraction_above") else units
+        return None if self.quantity in _PURE_NUMBERS else units

@@ -1,32 +1,34 @@
-"""Maps, statistics over frames, and values at points."""
+"""Maps, and values at points."""
 import functools
-import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _core, _options
-from ._core import DeviceError, InputError
+from . import _arguments, _core, _options
+from ._arguments import Floats, Integers, Reals
+from ._core import InputError
 from ._map import Map
 from ._options import (DeviceOptions, MapAndDeviceOptions, MapOptions, PointAndDeviceOptions,
-                       PotentialOptions, Reals)
-
-_first_user: dict[str, int] = {}
-
-
-def claim_drivers() -> None:
-    """A forked process lacks the drivers' threads, and would wait for them forever."""
-    if _first_user.setdefault("process", os.getpid()) != os.getpid():
-        raise DeviceError("cutcp cannot run in a process that was forked after its first use; "
-                          "start processes with the method 'spawn'")
+                       PotentialOptions)
+from ._process import claim_drivers
 
 
 class PointValues(NamedTuple):
-    potential: Reals  #: (points,), in e/Å
-    field: Reals  #: (points, 3), in e/Å²
+    potential: Reals  #: in e/Å, with the shape of the points without their last axis
+    field: Reals  #: in e/Å², with a last axis for x, y and z
+
+
+class Targets(NamedTuple):
+    """Where the values are wanted, what each point leaves out, and the parts to split them into."""
+
+    points: Floats
+    atom_groups: ArrayLike | None = None
+    point_groups: ArrayLike | None = None
+    parts: Integers | None = None
+    part_count: int = 0
 
 
 class Solver:
@@ -34,7 +36,9 @@ class Solver:
 
     def __init__(self, **options: Unpack[DeviceOptions]) -> None:
         self._devices = _options.devices_from(options)
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
+        self._atoms = _core.Atoms()
+        self._checks = _core.Checks(None)
         self._maps: dict[_core.Potential, _core.Solver] = {}  # each has its own tuning
         self._points: _core.PointSolver | None = None
 
@@ -43,22 +47,22 @@ class Solver:
         """As cutcp.potential_map."""
         claim_drivers()
         _options.check_names(options, MapOptions)
-        atoms = _options.atoms(positions, charges)
         settings = _options.settings_from(options, "short")
-        if out is None:
-            lattice = _options.lattice_from(options, *atoms, settings.cell)
-        elif options.keys() & {"spacing", "padding", "origin", "counts"}:
-            raise InputError("`out` has its own lattice")
-        elif not (out.values.flags.f_contiguous and out.values.flags.behaved):
+        choice = _options.LatticeChoice(options, out)
+        if out is not None and not (isinstance(out.values, np.ndarray)
+                                    and out.values.flags.f_contiguous and out.values.flags.behaved):
             raise InputError("the values of `out` must be writable, and in Fortran's order")
-        else:
-            lattice = out._lattice()
         with self._lock:
+            self._load(positions, charges, settings)
+            lattice = choice.around(self._atoms, settings.cell)
             if settings.potential not in self._maps:
                 self._maps[settings.potential] = _core.Solver(self._devices, settings)
             solver = self._maps[settings.potential]
-            values = solver.make_map(lattice) if out is None else out.values
-            solver.solve_into(values, lattice, *atoms, settings)
+            if out is None:
+                values = solver.solve(lattice, self._atoms, settings)
+            else:
+                values = out.values
+                solver.solve_into(values, lattice, self._atoms, settings)
         return Map(values, np.array(lattice.origin), lattice.spacing,
                    description=settings.description())
 
@@ -66,20 +70,59 @@ class Solver:
                      atom_groups: ArrayLike | None = None, point_groups: ArrayLike | None = None,
                      **options: Unpack[PotentialOptions]) -> PointValues:
         """As cutcp.potential_at."""
+        targets = Targets(_arguments.points(points), atom_groups, point_groups)
+        return self._load_and_solve_at(targets, positions, charges, options)
+
+    def contributions_at(self, points: ArrayLike, positions: ArrayLike, charges: ArrayLike,
+                         parts: ArrayLike, *, atom_groups: ArrayLike | None = None,
+                         point_groups: ArrayLike | None = None,
+                         **options: Unpack[PotentialOptions]) -> PointValues:
+        """As cutcp.contributions_at."""
+        numbers = _arguments.integers("parts", parts)
+        targets = Targets(_arguments.points(points), atom_groups, point_groups, numbers,
+                          min(int(numbers.max(initial=-1)) + 1, 2**31 - 1))
+        return self._load_and_solve_at(targets, positions, charges, options)
+
+    def _load(self, positions: ArrayLike, charges: ArrayLike, settings: _core.Settings) -> None:
+        self._atoms.load(*_arguments.atoms(positions, charges), (0, 0, 0))
+        self._checks.check_first(self._atoms, settings, None, None)
+
+    def _load_and_solve_at(self, targets: Targets, positions: ArrayLike, charges: ArrayLike,
+                           options: Mapping[str, Any]) -> PointValues:
         claim_drivers()
         _options.check_names(options, PotentialOptions)
+        settings = _options.settings_from(options, "coulomb")
+        with self._lock:
+            self._load(positions, charges, settings)
+            return self._solve_at(targets, self._atoms, settings)
+
+    def _solve_at(self, targets: Targets, atoms: _core.Atoms,
+                  settings: _core.Settings) -> PointValues:
+        shape = targets.points.shape[:-1]
+        given = np.asarray(targets.point_groups).shape
+        if len(given) > 1 and given != shape:
+            raise InputError(f"`point_groups` must have the shape {shape}, not {given}")
         with self._lock:
             self._points = self._points or _core.PointSolver(self._devices)
-            return PointValues(*self._points.solve(
-                _options.reals("points", points, None, 3), *_options.atoms(positions, charges),
-                _options.settings_from(options, "coulomb"),
-                _options.groups("atom_groups", atom_groups),
-                _options.groups("point_groups", point_groups)))
+            potential, field = self._points.solve(
+                targets.points.reshape(-1, 3), atoms, settings,
+                _arguments.integers("atom_groups", targets.atom_groups),
+                _arguments.integers("point_groups", targets.point_groups), targets.parts,
+                targets.part_count)
+        if targets.parts is not None:
+            shape += (targets.part_count,)
+        return PointValues(potential.reshape(shape), field.reshape(*shape, 3))
 
 
 @functools.lru_cache(maxsize=2)
-def _shared_solver(**options: Any) -> Solver:
+def _cached_solver(**options: Any) -> Solver:
     return Solver(**options)
+
+
+def shared_solver(options: Mapping[str, Any]) -> Solver:
+    """The solver that all calls with these device options share."""
+    _options.devices_from(options)  # The cache would refuse a list without naming its option.
+    return _cached_solver(**options)
 
 
 def potential_map(positions: ArrayLike, charges: ArrayLike, *, out: Map | None = None,
@@ -90,80 +133,43 @@ def potential_map(positions: ArrayLike, charges: ArrayLike, *, out: Map | None =
 
     potential="short", "coulomb" or "screened"; cutoff=12; tolerance=1e-4; ionic_strength=0.15;
     temperature=298.15; exclusion=1
+    smear: with "coulomb", makes each charge a Gaussian with this standard deviation in Å. The
+        default exclusion is then 0.
     cell: makes the sum periodic. Three lengths, those and three angles, or three edges as rows.
     spacing=0.5; padding=0.5; or origin and counts
-    out: an earlier map, whose lattice and memory are reused
+    like: an earlier map, whose lattice the new map gets
+    out: an earlier map, which is overwritten
     device; kernel="auto"; precision="single" or "double"; portable=False; device_memory, in bytes
     """
     device, others = _options.split(options, MapAndDeviceOptions)
-    return _shared_solver(**device).potential_map(positions, charges, out=out, **others)
+    return shared_solver(device).potential_map(positions, charges, out=out, **others)
 
 
 def potential_at(points: ArrayLike, positions: ArrayLike, charges: ArrayLike, *,
                  atom_groups: ArrayLike | None = None, point_groups: ArrayLike | None = None,
                  **options: Unpack[PointAndDeviceOptions]) -> PointValues:
-    """The potential in e/Å, and the field in e/Å², at points (m, 3).
+    """The potential in e/Å, and the field in e/Å², at one point (3,) or at points (..., 3).
 
-    A point leaves out an atom that it sits on. Given a group's number for each atom and each point,
-    it also leaves out the atoms of its own group; a negative number is no group. The options are
-    those of potential_map without the lattice and exclusion, but `potential` is "coulomb".
+    The potential has the shape (...), and the field (..., 3). A point leaves out an atom that it
+    sits on. Given a group's number for each atom and each point, it also leaves out the atoms of
+    its own group; a negative number is no group. The options are those of potential_map without
+    the lattice and exclusion, but the default `potential` is "coulomb".
     """
     device, others = _options.split(options, PointAndDeviceOptions)
-    return _shared_solver(**device).potential_at(points, positions, charges,
-                                                 atom_groups=atom_groups,
-                                                 point_groups=point_groups, **others)
+    return shared_solver(device).potential_at(points, positions, charges, atom_groups=atom_groups,
+                                              point_groups=point_groups, **others)
 
 
-class FrameStatistics:
-    """Statistics of the potential over frames, kept on the device.
+def contributions_at(points: ArrayLike, positions: ArrayLike, charges: ArrayLike, parts: ArrayLike,
+                     *, atom_groups: ArrayLike | None = None,
+                     point_groups: ArrayLike | None = None,
+                     **options: Unpack[PointAndDeviceOptions]) -> PointValues:
+    """The values of potential_at, split into what each part of the atoms adds.
 
-    `statistics` names any of "mean", "std", "min", "max" and "fraction_above", whose `threshold` is
-    in e/Å; "count" is always kept. A frame does not count for a point that it excludes. The
-    options are those of potential_map, and the first frame sets the lattice unless they do.
+    `parts` has a number from 0 to k - 1 for each atom, such as that of its residue. The potential
+    has the shape (..., k), and the field (..., k, 3). The time grows as the atoms times the points.
     """
-
-    def __init__(self, statistics: str | Iterable[str] = "mean", *, threshold: float = 0,
-                 **options: Unpack[MapAndDeviceOptions]) -> None:
-        device, self._options = _options.split(options, MapAndDeviceOptions)
-        self._devices = _options.devices_from(device)
-        self._settings = _options.settings_from(options, "short")
-        self._wanted = {_options.choice("statistics", name, _core.Statistic)
-                        for name in ([statistics] if isinstance(statistics, str) else statistics)}
-        self._threshold = float(threshold)
-        self._lock = threading.Lock()
-        self._started: tuple[_core.FrameStatistics, _core.Lattice] | None = None
-
-    def add(self, positions: ArrayLike, charges: ArrayLike, cell: ArrayLike | None = None) -> None:
-        """Adds a frame, which is periodic if it or the options have a cell."""
-        claim_drivers()
-        atoms = _options.atoms(positions, charges)
-        own_cell = _options.cell_from(cell) or self._settings.cell
-        with self._lock:
-            if self._started is None:
-                lattice = _options.lattice_from(self._options, *atoms, own_cell)
-                self._started = (_core.FrameStatistics(self._devices, lattice, self._settings,
-                                                       self._wanted, self._threshold), lattice)
-            self._started[0].add(*atoms, own_cell)
-
-    @property
-    def frames(self) -> int:
-        with self._lock:
-            return self._started[0].frames() if self._started else 0
-
-    def result(self, statistic: str = "mean") -> Map:
-        """Of the frames so far; more may follow."""
-        claim_drivers()
-        with self._lock:
-            if self._started is None:
-                raise InputError("no frame has been added")
-            statistics, lattice = self._started
-            values = statistics.result(_options.choice("statistic", statistic, _core.Statistic))
-        return Map(values, np.array(lattice.origin), lattice.spacing, statistic,
-                   self._settings.description())
-
-    def reset(self) -> None:
-        """Forgets the frames, and keeps the lattice."""
-        claim_drivers()
-        with self._lock:
-            if self._started:
-                self._started[0].reset()
+    device, others = _options.split(options, PointAndDeviceOptions)
+    return shared_solver(device).contributions_at(points, positions, charges, parts,
+                                                  atom_groups=atom_groups,
+                                                  point_groups=point_groups, **others)

@@ -1,127 +1,223 @@
-"""Analyses for MDAnalysis, over any atom group with charges and with its transformations."""
+"""Analyses for MDAnalysis, over any atom group with charges and with its transformations.
+
+All take `periodic`, which uses each frame's cell, and `center`, an atom group whose centre is
+moved to the origin in each frame. They run on the backends "serial", "multiprocessing" and "dask".
+"""
 import functools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal, Unpack
 
 import numpy as np
 from MDAnalysis import AtomGroup
-from MDAnalysis.analysis.base import AnalysisBase
+from MDAnalysis.core.groups import UpdatingAtomGroup
 from numpy.typing import ArrayLike
 
-from . import FrameStatistics, InputError, Solver, _options
-from ._options import MapAndDeviceOptions, PointAndDeviceOptions, Reals
+from . import _arguments, _core, _options
+from ._analysis import Analysis, require_group
+from ._arguments import Reals
+from ._charmm import turn_charmm_atoms
+from ._core import InputError
+from ._options import MapAndDeviceOptions, PointAndDeviceOptions
+from ._run import Run, RunFrame
+from ._solvers import Targets, shared_solver
+from ._statistics import Axis, FrameStatistics, names_of
 
-__all__ = ["PotentialAtPoints", "PotentialMap"]
+__all__ = ["FieldAlongBond", "PotentialAtPoints", "PotentialMap", "turn_charmm_atoms"]
 
-
-class _Analysis(AnalysisBase):  # type: ignore[misc]
-    def __init__(self, atoms: AtomGroup, periodic: bool, verbose: bool) -> None:
-        if not hasattr(atoms, "charges"):
-            raise InputError("the atoms have no charges; give an atom group, from a topology such "
-                             "as PSF, prmtop, TPR or PQR")
-        super().__init__(atoms.universe.trajectory, verbose=verbose)
-        self._atoms = atoms
-        self._periodic = periodic
-
-    def _cell(self) -> Reals | None:
-        if not self._periodic:
-            return None
-        if self._ts.dimensions is None:
-            raise InputError(f"`periodic` needs a cell, and frame {self._ts.frame} has none")
-        return np.array(self._ts.triclinic_dimensions, dtype=np.float64)
+_INDICES = {"atom": "ix", "residue": "resindices", "segment": "segindices"}
+_LONGEST_BOND = 3  # in Å
 
 
-class PotentialMap(_Analysis):
+class PotentialMap(Analysis):
     """Statistics of the atoms' potential on a lattice, as cutcp.FrameStatistics takes them.
 
     After run(), `results` has a cutcp.Map under the name of each statistic, and under "count".
-    `periodic` uses each frame's cell. Without it, make molecules whole and align them first.
+    Without `periodic`, make molecules whole and align them first.
     """
 
     def __init__(self, atoms: AtomGroup, statistics: str | Iterable[str] = "mean", *,
-                 periodic: bool = False, threshold: float = 0, verbose: bool = False,
-                 **options: Unpack[MapAndDeviceOptions]) -> None:
-        super().__init__(atoms, periodic, verbose)
-        self._names = [*([statistics] if isinstance(statistics, str) else statistics), "count"]
+                 periodic: bool = False, center: AtomGroup | None = None, threshold: float = 0,
+                 verbose: bool = False, **options: Unpack[MapAndDeviceOptions]) -> None:
+        super().__init__(atoms, periodic, center, verbose)
+        self._names = [*names_of(statistics), "count"]
         self._make_statistics = functools.partial(FrameStatistics, self._names,
                                                   threshold=threshold, **options)
-        self._statistics = self._make_statistics()  # A wrong option shows now.
-        self._first_cell: Reals | None = None
+        self._make_statistics()  # A wrong option shows now.
 
-    def _single_frame(self) -> None:
-        if self._frame_index == 0:
-            self._statistics = self._make_statistics()
-            self._first_cell = self._cell()
-        self._statistics.add(self._atoms.positions, self._atoms.charges, self._cell())
+    def profile(self, axis: Axis = "z") -> tuple[Reals, Reals]:
+        """As cutcp.FrameStatistics.profile: the planes along an axis, and the mean of each."""
+        if "mean" not in self.results or self._first is None:
+            raise InputError('a profile needs a run with the statistic "mean"')
+        cell = _arguments.cell(self._first.cell if self._periodic else None)
+        return self._make_statistics()._profile(self.results.mean, self.results["count"], cell,
+                                                axis)
+
+    def _start_engine(self, first: RunFrame) -> FrameStatistics:
+        return self._make_statistics()
+
+    def _take(self, frame: RunFrame) -> None:
+        self._engine._add(frame, self._first)
+
+    def _end_part(self) -> None:
+        if not self._is_part:
+            self.results.update({name: self._engine.result(name) for name in self._names})
+            return
+        _, statistics, lattice = self._engine._require_frames()
+        self.results.running = statistics.read(lattice)
+        self.results.lattice = lattice.origin, lattice.counts, lattice.spacing
+
+    def _ways_to_merge(self) -> dict[str, Callable[[list[Any]], Any]]:
+        def merged(parts: list[_core.RunningStatistics]) -> _core.RunningStatistics:
+            for part in parts[1:]:
+                parts[0].merge(part)
+            return parts[0]
+
+        return {"running": merged, "lattice": lambda lattices: lattices[0]}
 
     def _conclude(self) -> None:
         if self.n_frames == 0:
             raise InputError("no frame was chosen")
-        for name in self._names:
-            self.results[name] = self._statistics.result(name)
-
-    def profile(self, axis: Literal["x", "y", "z"] = "z") -> tuple[Reals, Reals]:
-        """The coordinates of the lattice's planes along an axis, and the mean potential in each.
-
-        Excluded points are left out, so a plane that has no others is NaN. With `periodic`, a plane
-        counts the points within the first frame's cell, which leaves out those of the padding.
-        """
-        if axis not in ("x", "y", "z") or "mean" not in self.results:
-            raise InputError('a profile needs the axis "x", "y" or "z", and a run with "mean"')
-        along = "xyz".index(axis)
-        across = tuple(other for other in range(3) if other != along)
-        mean = self.results["mean"]
-        weights = self.results["count"].values.astype(np.float64)
-        if self._first_cell is not None:
-            x, y, z = np.ix_(*(mean.coordinates(each) for each in range(3)))
-            for a, b, c in np.linalg.inv(self._first_cell).T[list(across)]:
-                fraction = a * x + b * y + c * z + 1e-6  # A point on a face counts once.
-                weights *= (fraction >= 0) & (fraction < 1)
-        with np.errstate(invalid="ignore"):
-            values = (weights * mean.values).sum(across) / weights.sum(across)
-        return mean.coordinates(along), values
+        if "running" in self.results:
+            running, statistics = self.results.pop("running"), self._make_statistics()
+            lattice = _arguments.lattice(*self.results.pop("lattice"))
+            for name in self._names:
+                values = running.evaluate(_core.Statistic[name], lattice, statistics._devices)
+                self.results[name] = statistics._map(name, values, lattice)
+        super()._conclude()
 
 
-class PotentialAtPoints(_Analysis):
+class PotentialAtPoints(Analysis):
     """The atoms' potential and field in each frame, at fixed points (m, 3) or at other atoms.
 
     After run(), `results` has `potential` (frames, m), and `field` and `points` (frames, m, 3). A
     point that follows an atom leaves out that "atom" or its "residue". The options are those of
     cutcp.potential_at.
+
+    `split_by` is "residue", "segment", "atom", or a label for each atom. `results` then also has
+    the k sorted indices or labels as `parts`, and what each part adds as `potential_parts`
+    (frames, m, k) and `field_parts` (frames, m, k, 3).
     """
 
     def __init__(self, atoms: AtomGroup, points: AtomGroup | ArrayLike, *,
-                 leave_out: Literal["atom", "residue"] = "atom", periodic: bool = False,
-                 verbose: bool = False, **options: Unpack[PointAndDeviceOptions]) -> None:
-        super().__init__(atoms, periodic, verbose)
-        follows = isinstance(points, AtomGroup)
-        if leave_out not in ("atom", "residue") or (leave_out == "residue" and not follows):
-            raise InputError('`leave_out` must be "atom", or "residue" if the points are atoms')
-        # `atoms` of an updating group is a fixed one.
-        self._points: Any = (points.atoms if isinstance(points, AtomGroup)
-                             else _options.reals("points", points, None, 3).copy())
-        if isinstance(points, AtomGroup) and points.universe is not atoms.universe:
-            raise InputError("the atoms to follow must be of the same universe")
-        self._group = {"atom": "ix", "residue": "resindices"}[leave_out] if follows else None
-        device, self._options = _options.split(options, PointAndDeviceOptions)
-        self._solver = Solver(**device)
+                 leave_out: Literal["atom", "residue"] = "atom",
+                 split_by: str | ArrayLike | None = None, periodic: bool = False,
+                 center: AtomGroup | None = None, verbose: bool = False,
+                 **options: Unpack[PointAndDeviceOptions]) -> None:
+        super().__init__(atoms, periodic, center, verbose)
+        self._group: str | None = _INDICES[_arguments.word("leave_out", leave_out, "atom",
+                                                           "residue")]
+        self._points: Any
+        if isinstance(points, AtomGroup):
+            self._points = require_group("points", points, atoms).atoms  # It no longer updates.
+            self._shape: tuple[int, ...] = (len(self._points),)
+        elif leave_out == "atom":
+            self._points, self._group = _arguments.points(points).astype(np.float64), None
+            self._shape = self._points.shape[:-1]
+        else:
+            raise InputError('`leave_out` can be "residue" only if the points are atoms')
+        self._labels: Any = None
+        if split_by is not None:
+            self._number_parts(split_by)
+        self._device, self._options = _options.split(options, PointAndDeviceOptions)
+        _options.devices_from(self._device)  # A wrong option shows now.
+        _options.settings_from(self._options, "coulomb")
+
+    def _number_parts(self, split_by: Any) -> None:
+        """An updating group may come to hold any atom of its universe."""
+        updates = isinstance(self._atoms, UpdatingAtomGroup)
+        atoms = self._atoms.universe.atoms if updates else self._atoms
+        if isinstance(split_by, str):
+            labels = getattr(atoms, _INDICES[_arguments.word("split_by", split_by, *_INDICES)])
+        elif hasattr(split_by, "universe") or np.ndim(split_by) != 1:
+            raise _arguments.wrong_type("split_by", '"residue", "segment", "atom" or an array of '
+                                        "labels, such as atoms.resnames", split_by)
+        elif len(labels := np.asarray(split_by)) != len(atoms):
+            raise InputError(f"`split_by` has {len(labels)} labels, and needs one for each of the "
+                             f"{len(atoms)} atoms{' of the universe' if updates else ''}")
+        self._labels, self._part_of_atom = np.unique(labels, return_inverse=True)
+
+    def _shapes(self) -> dict[str, tuple[int, ...]]:
+        """Of one frame's results."""
+        shapes = {"potential": self._shape, "field": (*self._shape, 3), "points": (*self._shape, 3)}
+        if self._labels is not None:
+            shapes["potential_parts"] = (*self._shape, len(self._labels))
+            shapes["field_parts"] = (*self._shape, len(self._labels), 3)
+        return shapes
 
     def _prepare(self) -> None:
-        shape = (self.n_frames, len(self._points))
-        self.results.potential = np.zeros(shape)
-        self.results.field = np.zeros((*shape, 3))
-        self.results.points = np.zeros((*shape, 3))
+        for name, shape in self._shapes().items():
+            self.results[name] = np.zeros((self.n_frames, *shape))
 
-    def _single_frame(self) -> None:
-        options = dict(self._options)
-        if self._periodic:
-            options["cell"] = self._cell()
-        points = self._points
-        if self._group:
-            options["atom_groups"] = getattr(self._atoms, self._group)
-            options["point_groups"] = getattr(points, self._group)
-            points = points.positions
-        row = self._frame_index
-        self.results.points[row] = points
-        self.results.potential[row], self.results.field[row] = self._solver.potential_at(
-            points, self._atoms.positions, self._atoms.charges, **options)
+    def _start_engine(self, first: RunFrame) -> Run:
+        return Run(first, _options.settings_from(self._options, "coulomb"))
+
+    def _targets(self, run: Run, frame: RunFrame) -> Targets:
+        if self._group is None:
+            return Targets(self._points)
+        return Targets(self._points.positions - np.array(run.center),
+                       getattr(self._atoms, self._group), getattr(self._points, self._group))
+
+    def _take(self, frame: RunFrame) -> None:
+        run, row = self._engine, self._frame_index
+        run.load(frame)
+        targets = self._targets(run, frame)
+        if self._labels is not None:
+            updates = isinstance(self._atoms, UpdatingAtomGroup)
+            targets = targets._replace(parts=self._part_of_atom[self._atoms.ix if updates else ...],
+                                       part_count=len(self._labels))
+        potential, field = shared_solver(self._device)._solve_at(targets, run.atoms, run.settings)
+        if self._labels is not None:
+            self.results.potential_parts[row], self.results.field_parts[row] = potential, field
+            potential, field = potential.sum(-1), field.sum(-2)
+        self.results.points[row] = targets.points
+        self.results.potential[row], self.results.field[row] = potential, field
+
+    def _ways_to_merge(self) -> dict[str, Callable[[list[Any]], Any]]:
+        return dict.fromkeys(self._shapes(), np.concatenate)
+
+    def _conclude(self) -> None:
+        if self._labels is not None:
+            self.results.parts = self._labels
+        super()._conclude()
+
+
+class FieldAlongBond(PotentialAtPoints):
+    """The atoms' field at the midpoint of a bond, projected on the bond, in each frame.
+
+    `bond` is a group of two atoms, and points from the first to the second. The sum leaves out
+    those two, or with leave_out="residue" their residues. After run(), `results` has `along`
+    (frames,) in e/Å², `direction` (frames, 3) and, with `split_by`, `along_parts` (frames, k). The
+    other keywords and results are those of PotentialAtPoints, for one point.
+    """
+
+    def __init__(self, atoms: AtomGroup, bond: AtomGroup, **keywords: Any) -> None:
+        if not isinstance(bond, AtomGroup):
+            raise _arguments.wrong_type("bond", "a group of two atoms", bond)
+        if len(bond) != 2 or bond[0] == bond[1]:
+            raise InputError(f"`bond` must be a group of two atoms, not of {len(bond.unique)}")
+        super().__init__(atoms, bond, **keywords)
+        self._shape = ()
+
+    def _shapes(self) -> dict[str, tuple[int, ...]]:
+        return {**super()._shapes(), "direction": (3,)}
+
+    def _targets(self, run: Run, frame: RunFrame) -> Targets:
+        ends, atom_groups, own_groups, *_ = super()._targets(run, frame)
+        step = ends[1] - ends[0]
+        edges = frame.cell if run.settings.cell is None else np.array(run.settings.cell.edges)
+        if edges is not None:
+            nearest = step - np.round(step @ np.linalg.inv(edges)) @ edges
+            # In an open sum, only a real bond reaches across a face.
+            if run.settings.cell is not None or np.linalg.norm(nearest) < _LONGEST_BOND:
+                step = nearest
+        self.results.direction[self._frame_index] = step / np.linalg.norm(step)
+        first, second = np.asarray(own_groups)
+        is_own = (atom_groups == first) | (atom_groups == second)
+        return Targets(ends[0] + step / 2, is_own.astype(np.int32) - 1, 0)
+
+    def _conclude(self) -> None:
+        direction = self.results.direction
+        self.results.along = np.einsum("fx,fx->f", self.results.field, direction)
+        if self._labels is not None:
+            self.results.along_parts = np.einsum("fkx,fx->fk", self.results.field_parts, direction)
+        super()._conclude()

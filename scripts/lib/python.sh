@@ -18,5 +18,5 @@ python_with() {
 }
 
 package_python() {
-  python_with package "nanobind>=2.7,<3" mypy MDAnalysis
+  python_with package "nanobind>=2.7,<3" mypy MDAnalysis dask
 }

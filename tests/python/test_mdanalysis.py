@@ -1,25 +1,15 @@
 import unittest
+import warnings
 
 import MDAnalysis as mda
 import numpy as np
 from MDAnalysis.transformations import translate
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 
 import cutcp
-from cutcp.mdanalysis import PotentialAtPoints, PotentialMap
+from cutcp.mdanalysis import FieldAlongBond, PotentialAtPoints, PotentialMap
 from sums import coulomb, l2_error, poisson_profile
-
-
-def universe(frames, charges, cell=None):
-    u = mda.Universe.empty(len(charges), len(charges) // 3,
-                           atom_resindex=np.arange(len(charges)) // 3)
-    u.add_TopologyAttr("charges", charges)
-    return u.load_new(np.float32(frames), order="fac", dimensions=cell)
-
-
-def drifting_water():
-    positions, charges, _ = cutcp.read_pqr("water:10")
-    return universe([positions + 0.3 * n for n in range(4)], charges)
+from universes import drifting_water, universe, warnings_of
 
 
 def slab_of_dipoles():
@@ -31,7 +21,12 @@ def slab_of_dipoles():
     return universe(frames, np.tile([-0.8, 0.4, 0.4], 60), cell)
 
 
-class Analyses(unittest.TestCase):
+class Case(unittest.TestCase):
+    def setUp(self):
+        self.enterContext(warnings.catch_warnings(action="ignore"))
+
+
+class Analyses(Case):
     def test_map_of_an_updating_group_through_a_transformation(self):
         u = drifting_water()
         u.trajectory.add_transformations(translate([1, 2, 3]))
@@ -54,11 +49,73 @@ class Analyses(unittest.TestCase):
 
     def test_profile_agrees_with_poissons_equation(self):
         u = slab_of_dipoles()
-        z, profile = PotentialMap(u.atoms, potential="coulomb", periodic=True, exclusion=0,
-                                  padding=2).run().profile()
-        exact = [poisson_profile(z, u.atoms.positions[:, 2], u.atoms.charges, ts.volume / 40, 40)
-                 for ts in u.trajectory]
-        self.assertLess(l2_error(profile, np.mean(exact, axis=0)), 0.02)
+        for lattice in ({"padding": 2}, {"origin": (-16, -9, -20), "counts": (64, 40, 80)}):
+            z, profile = PotentialMap(u.atoms, potential="coulomb", periodic=True, exclusion=0,
+                                      **lattice).run().profile()
+            exact = [poisson_profile(z, u.atoms.positions[:, 2], u.atoms.charges, ts.volume / 40,
+                                     40) for ts in u.trajectory]
+            self.assertLess(l2_error(profile, np.mean(exact, axis=0)), 0.02)
+
+    def test_centring_keeps_the_steps_of_drifting_layers_sharp(self):
+        heights = np.array([[60], [56], [64]])
+        frames = np.full((3, 6, 3), 1.125)
+        frames[..., 2] = (heights / 2 + [[0], [27], [15]] + [-16, -14, 14, 16, 3, 4]) % heights
+        u = universe(frames, [-0.02, 0.02, 0.02, -0.02, 0, 0],
+                     np.array([[4, 4, height, 90, 90, 90] for height in heights[:, 0]], float))
+        options = {"center": u.atoms[:4], "periodic": True}
+        run = PotentialMap(u.atoms, potential="coulomb", **options).run()
+        assert_array_equal(run.results.mean.origin, [-2.5, -2.5, -30.5])
+        z, profile = run.profile()
+        assert_allclose(profile[abs(z) <= 13, None] - profile[abs(z) >= 17],
+                        4 * np.pi * 0.02 * 2 / 16, rtol=2e-4)
+        points = PotentialAtPoints(u.atoms, u.atoms[4:], **options).run().results.points
+        assert_allclose(points[..., 2] % heights, [[3, 4]] * 3, atol=1e-5)
+
+    def test_the_parts_of_an_updating_group_are_its_residues_in_each_frame(self):
+        u = drifting_water()
+        group = u.select_atoms("prop x < 6", updating=True)
+        results = PotentialAtPoints(group, [12, 3, 4], split_by="residue").run().results
+        assert_array_equal(results.parts, u.residues.ix)
+        for ts in u.trajectory:
+            own = [group & residue.atoms for residue in u.residues]
+            exact = np.array([coulomb([[12, 3, 4]], a.positions, a.charges)[1][0] for a in own])
+            self.assertLess(l2_error(results.field_parts[ts.frame], exact), 1e-5)
+
+    def test_parts_by_label_add_up_to_the_periodic_whole(self):
+        u = slab_of_dipoles()
+        labels = np.array(["oxygen", "hydrogen", "hydrogen"] * 59)
+        options = {"points": u.atoms[:4], "periodic": True, "leave_out": "residue"}
+        split = PotentialAtPoints(u.atoms[3:], split_by=labels, **options).run(stop=2).results
+        self.assertEqual(list(split.parts), ["hydrogen", "oxygen"])
+        for atoms, potential, field in [
+                (u.atoms[3:], split.potential, split.field),
+                (u.atoms[3::3], split.potential_parts[..., 1], split.field_parts[:, :, 1])]:
+            exact = PotentialAtPoints(atoms, kernel="reference", **options).run(stop=2).results
+            self.assertLess(l2_error(potential, exact.potential), 1e-4)
+            self.assertLess(l2_error(field, exact.field), 1e-4)
+
+    def test_the_field_along_a_bond(self):
+        u = drifting_water()
+        bond = u.atoms[[4, 3]]
+        for leave_out, others in (("atom", u.atoms - bond),
+                                  ("residue", u.atoms - u.residues[1].atoms)):
+            results = FieldAlongBond(u.atoms, bond, leave_out=leave_out,
+                                     split_by="residue").run().results
+            for ts in u.trajectory:
+                step = np.diff(bond.positions.astype(float), axis=0)[0]
+                field = coulomb([bond.centroid()], others.positions, others.charges)[1][0]
+                exact = field @ step / np.linalg.norm(step)
+                assert_allclose([results.along[ts.frame], results.along_parts[ts.frame].sum()],
+                                exact, atol=1e-6)
+
+    def test_a_bond_that_a_face_cuts_has_the_field_of_a_whole_one(self):
+        positions, charges, _ = cutcp.read_pqr("water:10")
+        middle = positions[3:5].mean(0)
+        u = universe([positions, (positions - middle) % 10], charges, np.array([10] * 3 + [90] * 3))
+        results = FieldAlongBond(u.atoms, u.atoms[3:5], periodic=True).run().results
+        assert_allclose(results.along[1], results.along[0], atol=1e-5)
+        assert_allclose(FieldAlongBond(u.atoms[9:12], u.atoms[3:5]).run().results.direction,
+                        results.direction[[0, 0]], atol=1e-5)
 
     def test_profile_leaves_excluded_points_out(self):
         u = universe([[[0, 0, 0], [50, 0, 0], [60, 0, 0]]], [1, 0, 0])
@@ -71,3 +128,65 @@ class Analyses(unittest.TestCase):
             PotentialMap(mda.Universe.empty(3, trajectory=True).atoms)
         with self.assertRaisesRegex(cutcp.InputError, "frame 0 has none"):
             PotentialMap(drifting_water().atoms, periodic=True).run()
+
+    def test_a_wrong_type_is_named(self):
+        u = drifting_water()
+        for name, make in [
+                ("atoms", lambda: PotentialMap(u)),
+                ("center", lambda: PotentialMap(u.atoms, center="resname POPC")),
+                ("center", lambda: PotentialMap(u.atoms, center=drifting_water().atoms)),
+                ("periodic", lambda: PotentialMap(u.atoms, periodic=[9, 9, 9])),
+                ("spacing", lambda: PotentialMap(u.atoms, spacing=(1, 1, 2))),
+                ("leave_out", lambda: PotentialAtPoints(u.atoms, u.atoms, leave_out=u.atoms[:3])),
+                ("points", lambda: PotentialAtPoints(u.atoms, u.atoms[0])),
+                ("split_by", lambda: PotentialAtPoints(u.atoms, u.atoms, split_by=u.residues)),
+                ("split_by", lambda: PotentialAtPoints(u.atoms, u.atoms, split_by=[1, 2])),
+                ("bond", lambda: FieldAlongBond(u.atoms, u.atoms[:3]))]:
+            with self.subTest(name), self.assertRaisesRegex(cutcp.InputError, f"^`{name}` "):
+                make()
+
+
+class InParts(Case):
+    """The process has used OpenCL before each of these runs, so a forked worker could not."""
+
+    def check_map(self, **how):
+        u = drifting_water(7, 1.1)
+        names = ["mean", "std", "min", "max", "fraction_above"]
+        run = PotentialMap(u.atoms, names, threshold=0.01, spacing=1)
+        serial, serial_warnings = warnings_of(lambda: dict(run.run(start=1).results))
+        parts, messages = warnings_of(lambda: run.run(start=1, **how).results)
+        self.assertEqual(set(parts), set(serial))
+        for name, exact in serial.items():
+            assert_array_equal(parts[name].origin, exact.origin)
+            assert_allclose(parts[name].values, exact.values, atol=1e-7)
+        assert_array_equal(run.frames, range(1, 7))
+        self.assertRegex(serial_warnings[0], "^frame 3: the molecule drifts")
+        self.assertEqual(messages, serial_warnings)
+
+    def check_bond(self, **how):
+        u = slab_of_dipoles()
+        run = FieldAlongBond(u.atoms, u.atoms[:2], periodic=True, center=u.atoms[:30],
+                             split_by="residue")
+        serial = dict(run.run(frames=[7, 1, 2, 4, 9]).results)
+        parts = run.run(frames=[7, 1, 2, 4, 9], **how).results
+        self.assertEqual(set(parts), set(serial))
+        for name, exact in serial.items():
+            assert_array_equal(parts[name], exact)
+        assert_array_equal(run.times, [7, 1, 2, 4, 9])
+
+    def test_in_this_process(self):
+        for how in ({"n_parts": 4}, {"n_workers": 4}, {"n_parts": 6}):
+            self.check_map(**how)
+            self.check_bond(**how)
+
+    def test_multiprocessing(self):
+        self.check_map(backend="multiprocessing", n_workers=1)
+        self.check_bond(backend="multiprocessing", n_workers=2, n_parts=3)
+
+    def test_dask(self):
+        self.check_map(backend="dask", n_workers=2)
+
+    def test_no_frames(self):
+        u = drifting_water()
+        results = PotentialAtPoints(u.atoms, u.atoms[:2]).run(stop=0, n_parts=2).results
+        self.assertEqual(results.field.shape, (0, 2, 3))

@@ -1,5 +1,6 @@
 import concurrent.futures
 import gc
+import math
 import os
 import pickle
 import signal
@@ -8,6 +9,7 @@ import sys
 import tempfile
 import threading
 import unittest
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -35,6 +37,7 @@ class Maps(Case):
                 ({"potential": "screened", "ionic_strength": 0.5, "spacing": 0.8, "padding": 3},
                  "--potential screened --ionic-strength 0.5 --spacing 0.8 --padding 3"),
                 ({"cell": WATER.cell, "cutoff": 5}, "--periodic --cutoff 5"),
+                ({"potential": "coulomb", "smear": 2}, "--potential coulomb --smear 2"),
                 ({"origin": (1, 2, 3), "counts": (4, 5, 6), "precision": "double"},
                  "--origin 1,2,3 --counts 4,5,6 --precision double")]:
             with self.subTest(words):
@@ -61,6 +64,36 @@ class Maps(Case):
         exact = cutcp.potential_map([[0, 0, 0], [3, 1, 2]], [1, -1]).values
         wide = np.array([[0, 3], [0, 1], [0, 2]], ">f4").T
         assert_array_equal(cutcp.potential_map(wide, np.int8([1, 9, -1])[::2]).values, exact)
+        table = np.float32([[3, 1, 2, -1], [0, 0, 0, 1]])[::-1]
+        table.flags.writeable = False
+        assert_array_equal(cutcp.potential_map(table[:, :3], table[:, 3]).values, exact)
+        packed = np.array([(0, (0, 0, 0), 1), (0, (3, 1, 2), -1)], "u1,3f8,f4")
+        assert_array_equal(cutcp.potential_map(packed["f1"], packed["f2"]).values, exact)
+
+    def test_a_new_map_takes_the_memory_only_of_one_that_was_dropped(self):
+        solver = cutcp.Solver()
+        kept = solver.potential_map(*ATOMS).values[1:]
+        before = kept.copy()
+        places = {solver.potential_map(ATOMS[0], -ATOMS[1]).values.ctypes.data for _ in range(9)}
+        self.assertLessEqual(len(places), 2)  # A GPU's is pinned when it is first used again.
+        assert_array_equal(kept, before)
+
+    def test_maps_on_one_lattice_subtract(self):
+        options = {"potential": "coulomb", "smear": 1}
+        whole = cutcp.potential_map(*ATOMS, spacing=0.7, **options)
+        before = whole.values.copy()
+        rest = cutcp.potential_map(ATOMS[0][30:], ATOMS[1][30:], like=whole, **options)
+        statistics = cutcp.FrameStatistics(like=whole, **options)
+        statistics.add(ATOMS[0][:30], ATOMS[1][:30])
+        assert_array_equal(whole.values, before)
+        difference = whole - rest
+        self.assertLess(l2_error(difference.values, statistics.result().values), 1e-3)
+        assert_array_equal([*difference.origin, difference.spacing], [*whole.origin, 0.7])
+        for other in (cutcp.Map(before, whole.origin + 0.1, 0.7), statistics.result("count"),
+                      cutcp.Map(before, whole.origin, 1),
+                      cutcp.Map(before[:1], whole.origin, 0.7)):
+            with self.assertRaisesRegex(cutcp.InputError, "subtract"):
+                whole - other
 
     def test_writes_in_units_and_pickles(self):
         m = pickle.loads(pickle.dumps(cutcp.potential_map(*ATOMS)))
@@ -107,8 +140,49 @@ class Points(Case):
 
     def test_a_cell_in_each_form(self):
         for cell in ([2, 2, 2], [2, 2, 2, 90, 90, 90], 2 * np.eye(3)):
-            values = cutcp.potential_at([[0, 0, 0]], [[0, 0, 0]], [1], cell=cell)
+            with self.assertWarnsRegex(UserWarning, "net charge"):
+                values = cutcp.potential_at([[0, 0, 0]], [[0, 0, 0]], [1], cell=cell)
             self.assertAlmostEqual(values.potential[0], -2.837297 / 2, 4)
+
+    def test_the_values_have_the_shape_of_the_points(self):
+        points = np.random.default_rng(1).uniform(-5, 17, (3, 4, 2, 3)).transpose(2, 0, 1, 3)
+        groups = np.arange(24).reshape(2, 3, 4)
+        options = {"atom_groups": np.arange(len(ATOMS[1])) // 3}
+        flat = cutcp.potential_at(points.reshape(-1, 3), *ATOMS, point_groups=groups.ravel(),
+                                  **options)
+        values = cutcp.potential_at(points, *ATOMS, point_groups=groups, **options)
+        assert_array_equal(values.potential, flat.potential.reshape(2, 3, 4), strict=True)
+        assert_array_equal(values.field, flat.field.reshape(2, 3, 4, 3), strict=True)
+        one = cutcp.potential_at(points[1, 0, 2], *ATOMS, point_groups=14, **options)
+        self.assertEqual((one.potential.shape, one.field.shape), ((), (3,)))
+        assert_allclose(one.field, values.field[1, 0, 2], atol=1e-6)
+        with self.assertRaisesRegex(cutcp.InputError, "`point_groups` must have the shape"):
+            cutcp.potential_at(points, *ATOMS, point_groups=groups.T, **options)
+
+    def test_a_smeared_charge(self):
+        values = cutcp.potential_at([[0, 0, 0], [0, 3, 0]], [[0, 0, 0]], [1], smear=2)
+        assert_allclose(values.potential, [(2 * np.pi)**-0.5, math.erf(3 / 8**0.5) / 3], rtol=1e-5)
+
+    def test_each_contribution_is_the_sum_over_its_own_atoms(self):
+        molecules = np.arange(len(ATOMS[1])) // 3
+        parts = np.arange(len(molecules)) % 5  # Each has a net charge.
+        points = np.array([ATOMS[0][4], ATOMS[0][40], [30, -2, 5]])
+        own = [1, -1, 7]
+        for options in ({}, {"cell": [12, 13, 14, 80, 95, 105]}, {"cell": [12] * 3, "smear": 1},
+                        {"cell": [12] * 3, "potential": "screened"}, {"potential": "short"}):
+            with self.subTest(options), warnings.catch_warnings(action="ignore"):
+                split = cutcp.contributions_at(points, *ATOMS, parts, atom_groups=molecules,
+                                               point_groups=own, **options)
+                exact = [cutcp.potential_at(points, ATOMS[0], ATOMS[1] * (parts == part),
+                                            atom_groups=molecules, point_groups=own,
+                                            kernel="reference", **options) for part in range(5)]
+                for mine, right in zip(split, zip(*exact)):
+                    self.assertLess(l2_error(mine, np.stack(right, axis=1)), 1e-5)
+
+    def test_contributions_at_more_points_than_one_solve_takes(self):
+        points = np.random.default_rng(1).uniform(-5, 17, (7000, 3))
+        split = cutcp.contributions_at(points, *ATOMS, np.arange(len(ATOMS[1])) % 2)
+        self.assertLess(l2_error(split.field.sum(1), coulomb(points, *ATOMS)[1]), 1e-5)
 
     def test_no_points(self):
         self.assertEqual(cutcp.potential_at(np.empty((0, 3)), *ATOMS).field.shape, (0, 3))
@@ -123,7 +197,10 @@ class Misuse(Case):
                            ("masked", (positions, np.ma.masked_less(charges, 0))),
                            ("atom 1", (positions * np.nan, charges)),
                            ("atom 1", (positions, charges * np.inf))]:
-            for call in (cutcp.potential_map, cutcp.FrameStatistics().add,
+            for call in (cutcp.potential_map,
+                         lambda *atoms: cutcp.potential_map(*atoms, cell=WATER.cell),
+                         lambda *atoms: cutcp.contributions_at([0, 0, 0], *atoms, [0] * 165),
+                         cutcp.FrameStatistics().add,
                          lambda *atoms: cutcp.potential_at([[0, 0, 0]], *atoms)):
                 with self.subTest(words), self.assertRaisesRegex(cutcp.InputError, words):
                     call(*bad)
@@ -145,6 +222,33 @@ class Misuse(Case):
                 cutcp.potential_map(*ATOMS, **options)
         with self.assertRaisesRegex(TypeError, "no option `spaceing`"):
             cutcp.potential_map(*ATOMS, spaceing=1)
+
+    def test_options_that_do_not_go_together(self):
+        m = cutcp.potential_map(*ATOMS)
+        for words, options in [("`smear` needs", {"smear": 2}),
+                               ("`smear` must", {"smear": 0, "potential": "coulomb"}),
+                               ("`smear` must", {"smear": 11, "potential": "coulomb"}),
+                               ("`like` has its own", {"like": m, "spacing": 1}),
+                               ("`out` has its own", {"out": m, "like": m})]:
+            with self.subTest(words), self.assertRaisesRegex(cutcp.InputError, words):
+                cutcp.potential_map(*ATOMS, **options)
+        for words, more in [("`parts` needs", {"parts": [0, 1]}),
+                            ("`parts` needs", {"parts": np.arange(165) - 1}),
+                            ("32 bits", {"parts": np.full(165, -2**40)}),
+                            ("32 bits", {"parts": np.full(165, 0.5)})]:
+            with self.subTest(words), self.assertRaisesRegex(cutcp.InputError, words):
+                cutcp.contributions_at([0, 0, 0], *ATOMS, **more)
+
+    def test_a_wrong_type_is_named(self):
+        for name, value in [("out", np.zeros((2, 2, 2))), ("like", "a.dx"), ("spacing", (1, 1, 2)),
+                            ("spacing", np.ones(3)), ("padding", [1, 2, 3]), ("cutoff", None),
+                            ("potential", ["short"]), ("device", [0, 1]), ("portable", "no"),
+                            ("device_memory", "2G"), ("cell", "cubic"), ("smear", (1, 2))]:
+            with self.subTest(name), self.assertRaisesRegex(cutcp.InputError, f"^`{name}` must"):
+                cutcp.potential_map(*ATOMS, **{name: value})
+        for counts in (5, (2.5, 3, 4)):
+            with self.assertRaisesRegex(TypeError, "^`counts` must"):
+                cutcp.potential_map(*ATOMS, origin=(0, 0, 0), counts=counts)
 
     def test_maps_that_cannot_be_filled(self):
         read_only = np.zeros((2, 3, 4), np.float32, "F")
@@ -168,18 +272,6 @@ class Misuse(Case):
             maps = pool.map(lambda n: cutcp.potential_map(ATOMS[0], ATOMS[1] * 2**n), range(8))
         for n, m in enumerate(maps):
             assert_array_equal(m.values, exact * 2**n)
-
-    def test_a_forked_process_is_refused(self):
-        cutcp.potential_map(*ATOMS)
-        child = os.fork()
-        if child == 0:
-            try:
-                cutcp.potential_map(*ATOMS)
-            except cutcp.DeviceError:
-                os._exit(7)
-            finally:
-                os._exit(0)
-        self.assertEqual(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), 7)
 
     def test_an_interrupt_stops_a_map_part_way(self):
         """The thread that sends it can run only if the solve has released the GIL."""

@@ -1,0 +1,41 @@
+"""The library's warnings, as Python's."""
+import contextlib
+import contextvars
+import inspect
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+
+_held: contextvars.ContextVar[list[str] | None] = contextvars.ContextVar("held", default=None)
+
+
+def warn(message: str) -> None:
+    """Gives a UserWarning that names the line of the user's own code."""
+    held = _held.get()
+    if held is not None:
+        held.append(message)
+        return
+    frame, level = inspect.currentframe(), 1
+    while frame and re.match(r"(cutcp|MDAnalysis)(\.|$)", frame.f_globals.get("__name__", "")):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, UserWarning, level)
+
+
+@contextlib.contextmanager
+def held_back() -> Iterator[list[str]]:
+    """Puts this thread's warnings into a list, in place of giving them."""
+    messages: list[str] = []
+    token = _held.set(messages)
+    try:
+        yield messages
+    finally:
+        _held.reset(token)
+
+
+def warn_once_of_each_kind(messages: Iterable[str]) -> None:
+    """Warnings are of one kind if they differ only in their numbers."""
+    kinds: dict[str, str] = {}
+    for message in messages:
+        kinds.setdefault(re.sub(r"-?[\d.]+", "", message), message)
+    for message in kinds.values():
+        warn(message)

@@ -1,0 +1,178 @@
+// Maps, statistics over frames, and values at points.
+#include <cstring>
+
+#include "arrays.hpp"
+
+namespace cutcp::python {
+namespace {
+
+DeviceChoice tuned_devices(DeviceOptions options, const Settings& settings,
+                           const Callbacks& callbacks) {
+  options.tuning = bench::stored_tuning(callbacks.warn, settings);
+  return choose_and_warn(options, callbacks);
+}
+
+void bind_maps(nb::module_& module) {
+  struct Holder {
+    Owned<Solver> solver;
+  };
+  nb::class_<Holder>(module, "Solver")
+      .def("__init__",
+           [](Holder* self, const DeviceOptions& options, const Settings& settings) {
+             new (self) Holder{result_of([&](const Callbacks& callbacks) {
+               const DeviceChoice choice = tuned_devices(options, settings, callbacks);
+               return own(Solver(choice.devices, choice.solver));
+             })};
+           })
+      .def("solve",
+           [](Holder& self, const Lattice& lattice, const AtomBuffer& buffer,
+              const Settings& settings) {
+             return to_array(result_of([&](const Callbacks& callbacks) {
+               Map map = self.solver->solve(buffer.atoms, lattice, settings, callbacks);
+               callbacks.warn(zero_map_warning(map.slab().values, buffer.atoms));
+               return map;
+             }));
+           })
+      .def(
+          "solve_into",
+          [](Holder& self, const MapValues& values, const Lattice& lattice,
+             const AtomBuffer& buffer, const Settings& settings) {
+            Map map = map_on(values, lattice);
+            unlocked([&](const Callbacks& callbacks) {
+              self.solver->solve_into(buffer.atoms, map, settings, callbacks);
+              callbacks.warn(zero_map_warning(map.slab().values, buffer.atoms));
+            });
+          },
+          nb::arg().noconvert(), nb::arg(), nb::arg(), nb::arg());
+}
+
+void bind_statistics(nb::module_& module) {
+  struct Holder {
+    Owned<FrameStatistics> statistics;
+  };
+  nb::class_<Holder>(module, "FrameStatistics")
+      .def("__init__",
+           [](Holder* self, const DeviceOptions& options, const Lattice& lattice,
+              const Settings& settings, const std::set<Statistic>& wanted, double threshold) {
+             new (self) Holder{result_of([&](const Callbacks& callbacks) {
+               const DeviceChoice choice = tuned_devices(options, settings, callbacks);
+               return own(FrameStatistics(choice.devices, lattice, settings, {wanted, threshold},
+                                          choice.solver));
+             })};
+           })
+      .def("add",
+           [](Holder& self, const AtomBuffer& buffer, const Settings& settings) {
+             unlocked([&](const Callbacks& callbacks) {
+               self.statistics->add(buffer.atoms, settings.cell, callbacks);
+             });
+           })
+      .def("frames", [](const Holder& self) { return self.statistics->frames(); })
+      .def("reset",
+           [](Holder& self) { unlocked([&](const Callbacks&) { self.statistics->reset(); }); })
+      .def("result",
+           [](Holder& self, Statistic statistic) {
+             return to_array(
+                 result_of([&](const Callbacks&) { return self.statistics->result(statistic); }));
+           })
+      .def("read", [](Holder& self, const Lattice& lattice) {
+        return result_of([&](const Callbacks&) {
+          RunningStatistics running;
+          self.statistics->read(lattice.planes(), running);
+          return running;
+        });
+      });
+}
+
+// The statistics of a part of the frames, which a worker process pickles.
+void bind_running_statistics(nb::module_& module) {
+  nb::class_<RunningStatistics>(module, "RunningStatistics")
+      .def("merge", &RunningStatistics::merge)
+      .def("evaluate",
+           [](const RunningStatistics& self, Statistic statistic, const Lattice& lattice,
+              const DeviceOptions& options) {
+             Map map(lattice, options.solver.precision);
+             self.evaluate(statistic, map.precision(), map.bytes(lattice.planes()));
+             return to_array(std::move(map));
+           })
+      .def("__getstate__",
+           [](RunningStatistics& self) {
+             nb::list arrays;
+             self.for_each_array([&](const auto& array) {
+               arrays.append(nb::bytes(array.data(), std::span(array).size_bytes()));
+             });
+             return arrays;
+           })
+      .def("__setstate__", [](RunningStatistics* self, const nb::list& arrays) {
+        RunningStatistics running;
+        std::size_t next = 0;
+        running.for_each_array([&]<class Element>(std::vector<Element>& array) {
+          const auto bytes = nb::cast<nb::bytes>(arrays[next++]);
+          array.resize(bytes.size() / sizeof(Element));
+          if (!array.empty())
+            std::memcpy(array.data(), bytes.data(), std::span(array).size_bytes());
+        });
+        new (self) RunningStatistics(std::move(running));
+      });
+}
+
+nb::tuple profile_of(const MapValues& mean,
+                     const nb::ndarray<const std::uint32_t, nb::ndim<3>, nb::f_contig>& counts,
+                     const Lattice& lattice, const Settings& settings, int axis) {
+  const Map map = map_on(mean, lattice);
+  Profile profile = result_of([&](const Callbacks& callbacks) {
+    ProfileBuilder builder(lattice, settings, axis, callbacks.warn);
+    builder.add(map.slab(), {counts.data(), counts.size()});
+    return builder.finish(callbacks.warn);
+  });
+  return nb::make_tuple(to_array(std::move(profile.positions)),
+                        to_array(std::move(profile.potential)));
+}
+
+// A solver, and memory for its arguments that lasts between calls.
+class PointCalls {
+ public:
+  explicit PointCalls(const DeviceOptions& options)
+      : solver_(result_of([&](const Callbacks& callbacks) {
+          const DeviceChoice choice = choose_and_warn(options, callbacks);
+          return own(PointSolver(choice.devices, choice.solver));
+        })) {}
+
+  // With `parts`, each point has a value for each of `part_count` parts.
+  nb::tuple solve(const Vectors& points, const AtomBuffer& buffer, const Settings& settings,
+                  const Integers& atom_groups, const Integers& point_groups,
+                  const std::optional<Integers>& parts, std::int32_t part_count) {
+    PointValues values = result_of([&](const Callbacks& callbacks) {
+      assign(points_, points);
+      assign(atom_groups_, atom_groups, "`atom_groups`");
+      assign(point_groups_, point_groups, "`point_groups`");
+      const Groups groups{atom_groups_, point_groups_};
+      if (!parts) return solver_->solve(buffer.atoms, points_, settings, groups, callbacks);
+      assign(parts_, *parts, "`parts`");
+      return contributions(*solver_, buffer.atoms, {parts_, part_count}, points_, settings, groups,
+                           callbacks);
+    });
+    return nb::make_tuple(to_array(std::move(values.potential)), to_array(std::move(values.field)));
+  }
+
+ private:
+  Owned<PointSolver> solver_;
+  std::vector<Vec3> points_;
+  std::vector<std::int32_t> atom_groups_;
+  std::vector<std::int32_t> point_groups_;
+  std::vector<std::int32_t> parts_;
+};
+
+}  // namespace
+
+void bind_solvers(nb::module_& module) {
+  bind_maps(module);
+  bind_running_statistics(module);
+  bind_statistics(module);
+  module.def("profile", &profile_of);
+  nb::class_<PointCalls>(module, "PointSolver")
+      .def(nb::init<DeviceOptions>())
+      .def("solve", &PointCalls::solve, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+           nb::arg().none(), nb::arg());
+}
+
+}  // namespace cutcp::python
