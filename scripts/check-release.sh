@@ -76,7 +76,7 @@ step_wheel() {
   local release python
   release=$(sh -c '. /etc/os-release; echo "$VERSION_CODENAME"')
   "$root/scripts/package.sh" wheel
-  python=$(python_with examples MDAnalysisTests)
+  python=$(examples_python)
   "$python" -m pip install --quiet --force-reinstall --no-deps "$packages"/*.whl
   (cd "$(mktemp -d)" && "$python" -B "$root/tests/python/manual.py" "$root/docs/python.md")
 

@@ -17,6 +17,11 @@ python_with() {
   echo "$folder/bin/python"
 }
 
+# For tests/python/manual.py.
+examples_python() {
+  python_with examples MDAnalysisTests openmm
+}
+
 package_python() {
   python_with package "nanobind>=2.7,<3" mypy MDAnalysis dask
 }
