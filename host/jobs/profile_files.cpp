@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "formats/picture/curve_picture.hpp"
 #include "formats/text/ascii.hpp"
 #include "support/callbacks.hpp"

@@ -84,14 +84,17 @@ def check_membranes(page):
 
 def check_fields(page):
     names = run_examples(page)
-    others, exact = names.u.atoms - names.carbonyl.residues.atoms, []
+    atoms, own, exact = names.u.atoms, names.carbonyl.residues.atoms, []
     for frame in names.u.trajectory:
         ends = names.carbonyl.positions.astype(float)
         bond = minimize_vectors(ends[1:] - ends[0], frame.dimensions)[0]
-        field = ewald_field(ends[0] + bond / 2, others.positions, others.charges,
+        middle = ends[0] + bond / 2
+        nearest = middle + minimize_vectors(own.positions - middle, frame.dimensions)
+        field = ewald_field(middle, atoms.positions, atoms.charges,
                             frame.triclinic_dimensions.astype(float))
+        field -= coulomb([middle], nearest, own.charges)[1][0]
         exact.append(1439.9645 * field @ bond / np.linalg.norm(bond))
-    check("field along the carbonyl", l2_error(names.along, np.array(exact)), 1e-4)
+    check("field along the carbonyl", l2_error(names.along, np.array(exact)), 2e-5)
 
 
 warnings.simplefilter("ignore")

@@ -25,7 +25,9 @@ class Scripts(unittest.TestCase):
         """It must end well and in silence. Returns what it printed."""
         script = self.folder / "script.py"
         script.write_text(START + textwrap.dedent(text))
-        done = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=120,
+        # From release 3.12 on, Python deprecates a fork in a process with threads.
+        done = subprocess.run([sys.executable, "-Wignore::DeprecationWarning", script],
+                              capture_output=True, text=True, timeout=120,
                               env={**os.environ, **environment})
         self.assertEqual((done.returncode, done.stderr), (0, ""))
         return done.stdout
