@@ -4,6 +4,9 @@
 //   |###       ####|      as wrapped into the cell
 //         ^ cut
 //         |    #######    |   joined
+//
+// In a compact cell, such as a rhombic dodecahedron, a molecule that is far from its images may
+// still leave no gap along an edge. Its atoms are then joined by their nearest images.
 #include "cutcp/center.hpp"
 
 #include <algorithm>
@@ -113,26 +116,46 @@ class Circle {
   std::array<Arc, arc_count> arcs_;
 };
 
-// Nothing if the group fills the cell along this edge.
-std::optional<double> first_cut(const Circle& circle) {
-  // A slab that fills four fifths of the cell has a circular mean of this size.
-  constexpr double uneven = 0.23;
-  const std::vector<double> cuts = circle.cuts(first_frame_share);
-  for (const double cut : cuts) {
-    if (circle.is_whole_at(cut)) return cut;
+// Nothing if there is no gap. `first` is empty in the first frame, or if that had other atoms.
+std::optional<double> cut_at_gap(const Circle& circle, std::span<const double> first) {
+  const std::vector<double> cuts =
+      circle.cuts(first.empty() ? first_frame_share : later_frame_share);
+  if (cuts.empty()) return std::nullopt;
+  if (!first.empty()) {
+    return *std::ranges::min_element(cuts, {},
+                                     [&](double cut) { return circle.distortion(cut, first); });
   }
-  if (!cuts.empty()) return cuts.front();
-  if (std::abs(circle.circular_mean()) > uneven) return circle.thinnest_side();
-  return std::nullopt;
+  const auto whole =
+      std::ranges::find_if(cuts, [&](double cut) { return circle.is_whole_at(cut); });
+  return whole != cuts.end() ? *whole : cuts.front();
 }
 
-// `first` is empty if it has other atoms.
-double later_cut(const Circle& circle, std::span<const double> first) {
-  if (first.empty()) return first_cut(circle).value_or(circle.thinnest_side());
-  const std::vector<double> cuts = circle.cuts(later_frame_share);
-  if (cuts.empty()) return circle.thinnest_side();
-  return *std::ranges::min_element(cuts, {},
-                                   [&](double cut) { return circle.distortion(cut, first); });
+// The point near `center` that is the mean of the atoms' images nearest to it.
+Vec3 mean_of_nearest_images(std::span<const Vec3> positions, const Periodicity& cell, Vec3 center) {
+  constexpr int most_rounds = 20;
+  const auto count = static_cast<double>(positions.size());
+  for (int round = 0; round < most_rounds; ++round) {
+    Vec3 back{};
+    for (const Vec3& position : positions) {
+      const Vec3 step = cell.shortest(difference(center, position));
+      for (int axis = 0; axis < 3; ++axis) back[axis] += step[axis] / count;
+    }
+    center = difference(center, back);
+    if (length(back) < 1e-6) break;
+  }
+  return center;
+}
+
+// Whether nearly all atoms are clearly nearer to this image of the centre than to any other.
+bool is_apart_from_images(std::span<const Vec3> positions, const Periodicity& cell,
+                          const Vec3& center) {
+  const auto is_in_doubt = [&](const Vec3& position) {
+    Vec3 further = cell.shortest(difference(position, center));
+    for (double& along : further) along *= 1.1;
+    return length(cell.shortest(further)) < 0.999999 * length(further);
+  };
+  // Of a membrane's atoms, a sixth are in doubt.
+  return 30 * std::ranges::count_if(positions, is_in_doubt) < std::ssize(positions);
 }
 
 Vec3 mean_position(std::span<const Vec3> positions) {
@@ -150,12 +173,24 @@ Vec3 mean_position(std::span<const Vec3> positions) {
 
 Centering::Centering(std::span<const Vec3> first, const std::optional<Cell>& cell) {
   mean_position(first);  // for its checks
-  for (int edge = 0; cell && edge < 3; ++edge) {
+  if (!cell) return;
+  // A slab that fills four fifths of the cell has a circular mean of this size.
+  constexpr double uneven = 0.23;
+  bool has_gaps = true;
+  std::array<bool, 3> is_even{};
+  for (int edge = 0; edge < 3; ++edge) {
     const Circle circle(first, *cell, edge);
-    const std::optional<double> cut = first_cut(circle);
-    for (std::size_t n = 0; cut && n < first.size(); ++n) {
-      joined_[edge].push_back(circle.at(n) - turns_above(circle.at(n), *cut));
+    const std::optional<double> gap = cut_at_gap(circle, {});
+    has_gaps = has_gaps && gap;
+    is_even[edge] = !gap && std::abs(circle.circular_mean()) < uneven;
+    const double cut = gap.value_or(circle.thinnest_side());
+    for (std::size_t n = 0; n < first.size(); ++n) {
+      joined_[edge].push_back(circle.at(n) - turns_above(circle.at(n), cut));
     }
+  }
+  is_compact_ = has_gaps || is_apart_from_images(first, Periodicity(*cell), center(first, cell));
+  for (int edge = 0; edge < 3; ++edge) {
+    if (is_even[edge] && !is_compact_) joined_[edge].clear();
   }
 }
 
@@ -163,14 +198,20 @@ Vec3 Centering::center(std::span<const Vec3> positions, const std::optional<Cell
   const Vec3 mean = mean_position(positions);
   if (!cell) return mean;
   Vec3 shifts{};
+  bool has_gaps = true;
   for (int edge = 0; edge < 3; ++edge) {
     const std::span<const double> first = joined_[edge];
     if (first.empty()) continue;
     const Circle circle(positions, *cell, edge);
     const bool same_atoms = first.size() == positions.size();
-    shifts[edge] = circle.shift(later_cut(circle, first.first(same_atoms ? first.size() : 0)));
+    const std::optional<double> gap =
+        cut_at_gap(circle, first.first(same_atoms ? first.size() : 0));
+    has_gaps = has_gaps && gap;
+    shifts[edge] = circle.shift(gap ? *gap : circle.thinnest_side());
   }
-  return Periodicity(*cell).moved(mean, shifts);
+  const Periodicity periodicity(*cell);
+  const Vec3 joined = periodicity.moved(mean, shifts);
+  return is_compact_ && !has_gaps ? mean_of_nearest_images(positions, periodicity, joined) : joined;
 }
 
 }  // namespace cutcp

@@ -21,8 +21,7 @@ int decoding_threads(std::size_t atoms) {
   return std::clamp(std::min(std::max(host_threads() / 3, 2), affordable), 1, 8);
 }
 
-const std::vector<std::string>& readable_by_all(const std::vector<std::string>& files,
-                                                const Cluster& cluster) {
+std::vector<std::string> readable_by_all(std::vector<std::string> files, const Cluster& cluster) {
   if (cluster.size > 1 && std::ranges::count(files, "-") > 0) {
     throw InputError("every rank reads the frames, so they cannot come from standard input");
   }

@@ -26,6 +26,7 @@ class CUTCP_API Centering {
   /// The first frame's fractional coordinates along each edge, with the group joined. They are
   /// empty for an edge along which the group fills the cell, and cannot be joined.
   std::array<std::vector<double>, 3> joined_;
+  bool is_compact_ = true;  ///< whether the group lies apart from its images, as a protein does
 };
 
 }  // namespace cutcp

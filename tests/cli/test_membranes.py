@@ -77,16 +77,27 @@ class Center(MembraneTest):
         self.check_sharp_steps(*self.profile("frames", "in.pqr", *PERIODIC, "--units", "V",
                                              "--center", "MEM"))
 
-    def test_a_molecule_is_joined_across_the_faces_of_a_slanted_cell(self):
-        cell = (30, 32, 34, 70, 80, 110)
+    def check_joined(self, cell, molecules):
         edges = edges_of(cell)
-        random = np.random.default_rng(1)
-        whole = random.uniform(-6, 6, (6, 30, 3)) + random.uniform(-40, 40, (6, 1, 3))
+        whole = molecules + np.random.default_rng(2).uniform(-40, 40, (len(molecules), 1, 3))
         wrapped = whole @ np.linalg.inv(edges) % 1 @ edges
-        text = "".join(model(np.c_[frame, np.ones(30)], cell) for frame in wrapped)
-        off = self.positions(text, "--periodic", "--center", "1-30") - whole
+        text = "".join(model(np.c_[frame, np.zeros(len(frame))], cell) for frame in wrapped)
+        off = self.positions(text, "--periodic", "--center", "MEM") - whole
         turns = (off + whole.mean(1, keepdims=True)) @ np.linalg.inv(edges)
         np.testing.assert_allclose(turns, turns.round(), atol=1e-4)
+
+    def test_a_molecule_is_joined_across_the_faces_of_a_slanted_cell(self):
+        self.check_joined((30, 32, 34, 70, 80, 110),
+                          np.random.default_rng(1).uniform(-6, 6, (6, 30, 3)))
+
+    def test_a_molecule_that_leaves_no_gap_between_the_faces_of_a_dodecahedron(self):
+        """The faces are 28 Å apart, and the images 40 Å."""
+        random = np.random.default_rng(1)
+        directions = random.normal(size=(6, 1500, 3))
+        directions /= np.linalg.norm(directions, axis=2, keepdims=True)
+        balls = directions * random.uniform(size=(6, 1500, 1))**(1 / 3)
+        for radii in ([17] * 6, [9, 15, 17, 12, 16, 17]):
+            self.check_joined((40, 40, 40, 60, 60, 90), balls * np.reshape(radii, (6, 1, 1)))
 
     def test_a_slab_stays_still_along_the_edges_that_it_fills(self):
         """One atom in 50 has strayed from the slab, so that no gap is left along z either."""
