@@ -112,7 +112,8 @@ TEST_F(Jobs, PeriodicTakesThePlaceOfTheSettingsCell) {
 
 TEST_F(Jobs, CentringKeepsTheCallersOwnVisitorAndReportsTheCells) {
   std::vector<int> ions;
-  FramesJob job{.inputs = {folder.write("in.pqr", "CRYST1   20.000   21.000   22.000  90.00  90.00  90.00\n" + models(3, 1)).string()},
+  const std::string cell = "CRYST1   20.000   21.000   22.000  90.00  90.00  90.00\n";
+  FramesJob job{.inputs = {folder.write("in.pqr", cell + models(3, 1)).string()},
                 .first = 2,
                 .periodic = true,
                 .center = {.atoms = {{2, 2}}},
