@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(cutcp VERSION 1.1.0 LANGUAGES C CXX
+project(cutcp VERSION 1.2.0 LANGUAGES C CXX
   DESCRIPTION "Coulomb potential maps and an OpenCL benchmark")
 
 include(CMakeDependentOption)

@@ -141,7 +141,7 @@ typedef struct {
   uint is_slanted;
 } Pairs;
 
-// Mirrors Spectrum::Constants in host/mesh/spectrum.hpp, which explains the formula.
+// Spectrum::update in host/mesh/spectrum.cpp fills it. spectrum.hpp explains the formula.
 typedef struct {
   real steps[3][3];  // of the wave vector for each axis of the mesh, in steps of the table
   real screening2;   // likewise

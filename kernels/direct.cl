@@ -87,7 +87,7 @@ typedef struct __attribute__((aligned(16))) {
   word group;
 } Point;
 
-// Mirrors constants_of in host/direct/device_direct_sum.cpp. Lengths are in A.
+// Mirrors DirectPlan::describe in host/direct/direct_plan.cpp. Lengths are in A.
 typedef struct {
   real corner[3], cell_length, row_width;  // of the cells
   real padded_reach;                       // leaves room for rounding in the search of the cells

@@ -95,15 +95,17 @@ void DirectPlan::plan(const DirectTerm& term, std::span<const Atom> atoms,
   describe(term, !groups.empty());
 }
 
-// Where atoms are sparse, the cells grow until they are not many more than the atoms.
+// Where atoms are sparse, the cells grow until they are not many more than the atoms. A few atoms
+// are faster to sum than to search.
 void DirectPlan::lay_out_cells(double reach, double atoms) {
   const Vec3 size = difference(box_.high, box_.low);
+  const double most_cells = atoms < 64 ? 1 : 2 * atoms;
   for (double row = reach / 2;; row *= 1.25) {
     cell_edges_ = {row / 4, row, row};
     Vec3 counts{};
     for (int axis = 0; axis < 3; ++axis)
       counts[axis] = std::floor(size[axis] / cell_edges_[axis]) + 1;
-    if (counts[0] * counts[1] * counts[2] > 2 * atoms + 4096) continue;
+    if (counts[0] * counts[1] * counts[2] > most_cells) continue;
     for (int axis = 0; axis < 3; ++axis) cells_[axis] = static_cast<int>(counts[axis]);
     return;
   }

@@ -13,8 +13,8 @@
 namespace cutcp {
 namespace {
 
-// A thread decodes about 370 XTC frames of 100,000 atoms a second, and eight keep up with any GPU.
-// Each holds a frame, so large frames get fewer.
+// A thread decodes about 700 XTC frames of 100,000 atoms a second, and the other cores are needed
+// to sort them. Each thread holds a frame, so large frames get fewer.
 int decoding_threads(std::size_t atoms) {
   constexpr std::size_t most_bytes = std::size_t{256} << 20;
   const auto affordable = static_cast<int>(most_bytes / (sizeof(Atom) * (atoms + 1)));

@@ -124,8 +124,6 @@ void solve(const MapJob& job, const Settings& settings, const Callbacks& callbac
     check_tolerance("map", result.verification->relative_l2_error, settings, callbacks);
   }
 
-  // Another rank may have had no slab, and then has no times.
-  if (!cluster.leads()) return;
   SolveTimes times = solver.times();
   if (!result.devices.devices.empty()) times = possible_times(times, solving.seconds(), callbacks);
   result.times.binning = times.binning;

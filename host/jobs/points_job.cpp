@@ -141,7 +141,9 @@ PointsResult run_points(const PointsJob& job, const Callbacks& callbacks, const 
       loop.first().frame,
       choose_and_warn({job.devices.selection, job.devices.solver}, in_turn, cluster)};
   loop.start_checks({});
-  PointSolver solver(result.devices.devices, result.devices.solver);
+  SolverOptions solver_options = result.devices.solver;
+  solver_options.poison = solver_options.poison || job.verify;
+  PointSolver solver(result.devices.devices, solver_options);
   std::optional<Table> table;
   if (cluster.leads()) table.emplace(job);
 

@@ -292,7 +292,10 @@ void Pipeline::stream(std::span<const Atom> atoms, const Lattice& lattice, const
 
 opencl::CommandLog Pipeline::commands_of(MapDevice& device) {
   opencl::CommandLog all;
-  if (split_.has_mesh() && device.mesh) all = device.mesh->queue().log();
+  if (split_.has_mesh() && device.mesh) {
+    device.mesh->queue().finish();  // A device without a slab has not waited for it.
+    all = device.mesh->queue().log();
+  }
   for (Worker& worker : workers_) {
     if (&worker.device() == &device) all.append(worker.log());
   }

@@ -9,6 +9,6 @@ endif()
 
 cutcp_module(support
   SOURCES ${sources}
-  HEADERS callbacks error export
+  HEADERS callbacks error export threads
   LIBRARIES fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(cutcp_support PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float>)

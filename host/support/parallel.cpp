@@ -9,6 +9,7 @@
 #include <thread>
 #include <vector>
 
+#include "cutcp/threads.hpp"
 #include "support/host.hpp"
 #include "support/stopwatch.hpp"
 
@@ -190,6 +191,10 @@ void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& b
   Loop loop(count, body, threads);
   pool->run(loop, threads);
   loop.rethrow();
+}
+
+void on_all_cores(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
+  in_chunks(count, 1 << 12, work);
 }
 
 }  // namespace cutcp

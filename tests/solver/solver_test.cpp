@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <optional>
 
+#include "cutcp/points.hpp"
+#include "cutcp/workload.hpp"
 #include "solver/fixtures.hpp"
 #include "solver/ordered_sink.hpp"
 #include "solver/pipeline.hpp"
@@ -86,6 +88,14 @@ TEST(Solver, RefusesBadInputAndCarriesOn) {
     EXPECT_THAT([&] { solver.solve(broken, small); }, fails_with("atom 2"));
     EXPECT_TRUE(is_right(solver.solve(atoms, small), atoms));
   }
+}
+
+// As on a rank that gets no slab: nothing has waited for the mesh.
+TEST(Solver, HasTimesAfterAMeshWithoutSlabs) {
+  const Atoms atoms = make_workload("water:30").atoms;
+  Solver solver(default_device());
+  solver.stream_planes(atoms, Lattice::around(atoms), coulomb_settings(), {}, {});
+  EXPECT_GT(solver.times().kernel, 0);
 }
 
 TEST(Solver, OnlyTheReferenceNeedsNoDevice) {

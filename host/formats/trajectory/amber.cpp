@@ -9,6 +9,7 @@
 
 #include "cutcp/trajectory.hpp"
 #include "formats/text/ascii.hpp"
+#include "formats/text/bohr.hpp"
 #include "formats/trajectory/netcdf_file.hpp"
 #include "formats/trajectory/trajectory_file.hpp"
 
@@ -37,7 +38,7 @@ double factor_of(const NetcdfVariable& variable) {
   constexpr auto known_units = std::to_array<KnownUnit>({{"", "degree", 1},
                                                          {"rad", "radian", 180 / std::numbers::pi},
                                                          {"A", "angstrom", 1},
-                                                         {"a0", "bohr", 0.529177210903},
+                                                         {"a0", "bohr", angstroms_per_bohr},
                                                          {"pm", "picomet", 0.01},
                                                          {"nm", "nanomet", 10},
                                                          {"um", "micromet", 1e4},

@@ -7,6 +7,7 @@
 #include "bench/measure/repeater.hpp"
 #include "common/files.hpp"
 #include "cutcp/bench/tune.hpp"
+#include "cutcp/points.hpp"
 
 namespace cutcp::bench {
 namespace {
@@ -41,6 +42,22 @@ TEST(Benchmark, ChargesThatCannotBeScaledAreNotBlamedOnTheDevice) {
     run_row(workload, row, {}, result);
     EXPECT_TRUE(result.has_score()) << fault(result);
   }
+}
+
+TEST(Benchmark, SaysWhenItsKernelDidNotRun) {
+  const Workload workload = prepare_workload("ion", {{{0, 0, 0}, 1}}, {.padding = 4},
+                                             coulomb_settings(), Precision::float32);
+  const RowTask row{default_device(), {.kernel = Kernel::classic}, small.schedule};
+  Result result = blank_result(workload, row);
+  run_row(workload, row, {}, result);
+  EXPECT_THAT(result.notes, testing::Contains(testing::HasSubstr("that kernel did not run")));
+}
+
+// A result file has no key for it, so it would pass for the plain Coulomb potential.
+TEST(Benchmark, RefusesASmear) {
+  BenchmarkJob job = small;
+  job.settings = smeared_settings(1);
+  EXPECT_THROW(run_benchmark(job), InputError);
 }
 
 TEST(Benchmark, AMapOfEarlierChargesIsWrong) {
