@@ -23,10 +23,8 @@ else()
 endif()
 
 include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
-
-find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
 
 # Each module may use only those before it.
 foreach(module support model opencl binning checks formats compute mesh direct solver points
@@ -34,7 +32,6 @@ foreach(module support model opencl binning checks formats compute mesh direct s
   add_subdirectory(host/${module})
 endforeach()
 if(CUTCP_BENCH)
-  find_package(nlohmann_json 3.10 REQUIRED)
   add_subdirectory(host/support/display)
   add_subdirectory(host/bench)
 endif()

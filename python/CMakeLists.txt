@@ -1,6 +1,5 @@
 # The package's compiled parts lie side by side in its folder: the module, the library and the
 # program. `pip install` comes here through pyproject.toml.
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)

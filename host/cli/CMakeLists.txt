@@ -1,5 +1,3 @@
-find_package(cxxopts 3 REQUIRED)
-
 option(CUTCP_MPI "Build cutcp-mpi, if MPI is found" ON)
 if(CUTCP_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)

@@ -1,8 +1,3 @@
-find_package(OpenCL REQUIRED)
-# On macOS, OpenCL is the system's framework, which lacks Khronos's headers.
-find_path(CUTCP_OPENCL_HEADERS CL/opencl.h HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
-find_path(CUTCP_OPENCL_CPP_HEADERS CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
-
 cutcp_module(opencl
   SOURCES api.cpp context.cpp device_name.cpp discovery.cpp launch.cpp quirks.cpp selection.cpp
   HEADERS device

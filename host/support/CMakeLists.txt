@@ -1,4 +1,3 @@
-find_package(FastFloat REQUIRED)
 # A file NAME_posix.cpp or NAME_windows.cpp is built only for that kind of system.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 if(WIN32)

@@ -4,7 +4,6 @@ find_program(CUTCP_PYTHON python3 HINTS $ENV{CONDA_PREFIX}/bin /usr/bin REQUIRED
 
 add_library(opencl_faults MODULE opencl_faults.cpp)
 cutcp_compile_settings(opencl_faults)
-find_package(OpenCL REQUIRED)
 target_link_libraries(opencl_faults PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 set_target_properties(opencl_faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 

@@ -2,7 +2,6 @@ cutcp_test(opencl LABEL host SOURCES opencl_test.cpp USES opencl)
 
 # For tests/cli/test_drivers.py.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  find_package(OpenCL REQUIRED)
   add_library(fake_driver MODULE fake_driver.cpp)
   cutcp_compile_settings(fake_driver)
   target_include_directories(fake_driver SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})

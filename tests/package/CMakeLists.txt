@@ -19,6 +19,12 @@ if(CUTCP_INSTALL)
     ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CMAKE_GENERATOR=${CMAKE_GENERATOR}")
 endif()
 
+add_test(NAME missing_packages
+  COMMAND ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} -B ${CMAKE_CURRENT_BINARY_DIR}/missing
+    -G ${CMAKE_GENERATOR} -DCMAKE_DISABLE_FIND_PACKAGE_fmt=ON -DCMAKE_DISABLE_FIND_PACKAGE_PNG=ON)
+set_tests_properties(missing_packages PROPERTIES
+  PASS_REGULAR_EXPRESSION "apt-get install libfmt-dev[^\n]* libpng-dev")
+
 add_test(NAME exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:cutcp>)
 
 # The check that guards the order of the modules must refuse both kinds of wrong include.

@@ -1,5 +1,3 @@
-find_package(PNG REQUIRED)
-
 cutcp_module(picture
   SOURCES axes.cpp canvas.cpp curve_picture.cpp slice_picture.cpp
   USES support

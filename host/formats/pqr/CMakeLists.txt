@@ -1,5 +1,3 @@
-find_package(FastFloat REQUIRED)
-
 cutcp_module(pqr
   SOURCES elements.cpp reader.cpp record.cpp residues.cpp shift_guard.cpp writer.cpp
   HEADERS pqr

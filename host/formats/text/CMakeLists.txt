@@ -1,5 +1,3 @@
-find_package(ZLIB REQUIRED)
-
 cutcp_module(text
   SOURCES line_reader.cpp text_input.cpp text_output.cpp
   USES support
