@@ -5,12 +5,14 @@
 //
 // It prints a row for each call: its name, a tab, and its figure.
 #include <chrono>
+#include <cstring>
 #include <cutcp/bench.hpp>
 #include <cutcp/cutcp.hpp>
 #include <fstream>
 #include <iomanip>
 #include <iostream>
 #include <random>
+#include <sstream>
 
 #include "xtc_writer.hpp"
 
@@ -50,12 +52,29 @@ std::vector<Vec3> random_points(std::size_t count, double side) {
   return points;
 }
 
+std::string contents(const std::string& path) {
+  return (std::ostringstream() << std::ifstream(path, std::ios::binary).rdbuf()).str();
+}
+
+// Two .npy files of floats, to within the rounding of a mean.
+bool have_the_same_values(const std::string& first, const std::string& second) {
+  const std::size_t header = first.find('\n') + 1;
+  if (first.size() != second.size() || first.size() <= header) return false;
+  for (std::size_t at = header; at < first.size(); at += sizeof(float)) {
+    float a = 0, b = 0;
+    std::memcpy(&a, &first[at], sizeof a);
+    std::memcpy(&b, &second[at], sizeof b);
+    if (!(std::abs(a - b) <= 1e-6)) return false;
+  }
+  return true;
+}
+
 class Calls {
  public:
   explicit Calls(const std::vector<std::string>& words)
       : folder_(words.at(0)),
         map_input_(words.at(1)),
-        frames_(std::stoi(words.at(2))),
+        frames_((std::stoi(words.at(2)) + cycle - 1) / cycle * cycle),
         wanted_(words.begin() + 3, words.end()) {}
 
   void time_kernels() const {
@@ -143,14 +162,13 @@ class Calls {
 
   void time_frames() const {
     const auto mean = [&](const std::string& name, const Settings& settings, double spacing) {
-      frame_rate("frames, " + name, [&](const auto& inputs, const Callbacks& callbacks) {
-        return run_frames({.inputs = inputs,
-                           .settings = settings,
-                           .lattice = {spacing},
-                           .periodic = true,
-                           .verify = Coverage::automatic,
-                           .outputs = {{Statistic::mean, (folder_ / "mean.mrc").string()}}},
-                          callbacks);
+      const FramesJob job{.settings = settings, .lattice = {spacing}, .periodic = true};
+      const auto run = [](FramesJob& own, const std::string& output, const Callbacks& callbacks) {
+        own.outputs = {{Statistic::mean, output + ".npy"}};
+        return run_frames(own, callbacks);
+      };
+      frame_rate("frames, " + name, job, run, [](const std::string& one, const std::string& all) {
+        return have_the_same_values(contents(one + ".npy"), contents(all + ".npy"));
       });
     };
     mean("short", {}, default_spacing);
@@ -162,17 +180,20 @@ class Calls {
         mean("smear 2.83 at spacing 1", settings, 1);
       }
     }(coulomb_settings());
-    frame_rate("frames, points at two atoms", [&](const auto& inputs, const Callbacks& callbacks) {
-      return run_points({.inputs = inputs,
-                         .atoms = {{1, 2}},
-                         .periodic = true,
-                         .verify = Coverage::automatic,
-                         .output = (folder_ / "points.csv").string()},
-                        callbacks);
-    });
+
+    const auto run = [](PointsJob& job, const std::string& output, const Callbacks& callbacks) {
+      job.output = output + ".csv";
+      return run_points(job, callbacks);
+    };
+    frame_rate("frames, points at two atoms", PointsJob{.atoms = {{1, 2}}, .periodic = true}, run,
+               [](const std::string& one, const std::string& all) {
+                 return contents(all + ".csv").starts_with(contents(one + ".csv"));
+               });
   }
 
  private:
+  static constexpr int cycle = 16;  // of the trajectory's frames
+
   void row(const std::string& name, const char* unit,
            const std::function<double()>& measure) const {
     const auto is_in_name = [&](const std::string& part) {
@@ -189,18 +210,28 @@ class Calls {
               << std::flush;
   }
 
-  // From the end of the first frame, which may compile, until the output is written.
-  template <class Run>
-  void frame_rate(const std::string& name, const Run& run) const {
+  // From the end of the first frame, which may compile, until the call returns. The frames repeat
+  // in a cycle, so the output must agree with that of a verified run over one cycle.
+  template <class Job, class Run, class Agree>
+  void frame_rate(const std::string& name, Job job, const Run& run, const Agree& agree) const {
     row(name, "frames/s", [&] {
+      const std::string one = (folder_ / "one-cycle").string();
+      const std::string all = (folder_ / "all-cycles").string();
+      job.inputs = trajectory();
+      Job verified = job;
+      verified.last = cycle;
+      verified.verify = Coverage::automatic;
+      const auto outcome = run(verified, one, {}).verification;
+      require(outcome && outcome->passed());
+
       double start = 0;
       const auto note_start = [&](const Progress& progress) {
         if (progress.what == "frames" && start == 0) start = now();
       };
-      const auto result = run(trajectory(), Callbacks{.progress = note_start});
+      const std::int64_t frames = run(job, all, {.progress = note_start}).frames;
       const double seconds = now() - start;
-      require(result.verification && result.verification->passed());
-      return static_cast<double>(result.frames - 1) / seconds;
+      require(frames == frames_ && agree(one, all));
+      return static_cast<double>(frames - 1) / seconds;
     });
   }
 
@@ -211,7 +242,7 @@ class Calls {
     if (std::filesystem::exists(xtc)) return {pqr.string(), xtc.string()};
     const Frame water = write_workload("water:100", pqr);
     std::vector<std::string> distinct;
-    for (int n = 0; n < 16; ++n) {
+    for (int n = 0; n < cycle; ++n) {
       const double scale = 1 + 0.003 * std::sin(n);
       Atoms atoms = water.atoms;
       for (Atom& atom : atoms) {

@@ -6,14 +6,14 @@
 #
 #   --against COMMIT   also builds that commit, release 1.1 or later, and prints both side by side
 #   --maps INPUT       the atoms of the maps (default water:100)
-#   --frames N         the frames of the trajectory, at 0.4 MB each (default 800)
+#   --frames N         the frames of the trajectory, at 0.4 MB each (default 160)
 set -euo pipefail
 # shellcheck source=scripts/lib/build.sh
 source "$(dirname "$0")/lib/build.sh"
 # shellcheck source=scripts/lib/python.sh
 source "$root/scripts/lib/python.sh"
 
-against='' maps=water:100 frames=800
+against='' maps=water:100 frames=160
 while [[ ${1:-} == --* ]]; do
   case $1 in
     --against) against=$2 ;;

@@ -75,13 +75,15 @@ void AccumulatorBlock::clear() {
   }
 }
 
-void AccumulatorBlock::add(const SolveInput& input, PlaneRange slab, bool poisoned) {
-  const cl::Buffer& potential = worker_.start(input, slab, poisoned);
+cl::Event AccumulatorBlock::add(const SolveInput& input, PlaneRange slab, bool poisoned,
+                                const std::vector<cl::Event>& after) {
+  const cl::Buffer& potential = worker_.start(input, slab, poisoned, after);
   const std::size_t points = points_in(slab.count);
   opencl::set_arguments(add_frame_.kernel, 0, potential, static_cast<cl_uint>(points),
                         static_cast<cl_uint>(points_in(slab.first - planes_.first)));
   worker_.queue().launch(add_frame_, {points}, 0);
   worker_.queue().flush();
+  return worker_.log().kernels.back();
 }
 
 void AccumulatorBlock::read(PlaneRange planes, RunningStatistics& tally) const {

@@ -19,7 +19,9 @@ class AccumulatorBlock {
   /// Queues the zeroing of all accumulators.
   void clear();
   /// Queues the sum of a slab within the block, and its folding into the accumulators.
-  void add(const SolveInput& input, PlaneRange slab, bool poisoned);
+  /// Returns the folding's event. The sum waits for the commands `after`.
+  cl::Event add(const SolveInput& input, PlaneRange slab, bool poisoned,
+                const std::vector<cl::Event>& after);
   /// Fills in those points of the tally of `planes` that lie in the block.
   void read(PlaneRange planes, RunningStatistics& tally) const;
 

@@ -18,7 +18,7 @@ constexpr std::uint64_t most_array_bytes = std::uint64_t{256} << 20;
 
 DeviceAccumulator::DeviceAccumulator(const StatisticsTask& task, const std::vector<Device>& devices,
                                      const SolverOptions& options)
-    : task_(task), pipeline_(devices, options) {
+    : task_(task), pipeline_(devices, options), last_commands_(devices.size()) {
   const PlaneRange all = task.lattice.planes();
   block_planes_ = cut({&all, 1}, block_thickness());
   room_ = pipeline_.device_room();
@@ -111,10 +111,13 @@ void DeviceAccumulator::add(std::span<const Atom> atoms, const std::optional<Cel
   });
 }
 
+// A device's workers take turns, and each uploads while the other sums. Left to run together, both
+// would end at the same time, and the device would idle through their next uploads.
 void DeviceAccumulator::start(const SolveInput& input, std::size_t block, PlaneRange slab) {
   pipeline_.workers()[worker_of(block)].reserve(input.sizes({&slab, 1}),
                                                 input.limits(busy_workers_));
-  blocks_[block].add(input, slab, pipeline_.instruments().poison);
+  std::vector<cl::Event>& last = last_commands_[worker_of(block) % last_commands_.size()];
+  last = {blocks_[block].add(input, slab, pipeline_.instruments().poison, last)};
 }
 
 void DeviceAccumulator::wait_for_workers() {
@@ -139,6 +142,7 @@ void DeviceAccumulator::reset() {
       worker.queue().drain();
       worker.log() = {};
     }
+    for (std::vector<cl::Event>& last : last_commands_) last.clear();
     for (AccumulatorBlock& block : blocks_) block.clear();
     wait_for_workers();
   });

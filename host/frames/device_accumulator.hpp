@@ -36,6 +36,7 @@ class DeviceAccumulator : public Accumulator {
 
   StatisticsTask task_;
   Pipeline pipeline_;
+  std::vector<std::vector<cl::Event>> last_commands_;  // for each device, one or none
   std::vector<PlaneRange> block_planes_;
   MemoryLimits room_;             // on each device, beside the accumulators
   std::size_t busy_workers_ = 1;  // the most of any device

@@ -17,7 +17,9 @@ namespace cutcp {
 namespace {
 
 // Only the first slab's upload and the last one's download are not hidden behind sums.
-constexpr int slabs_per_device = 6;
+constexpr int slabs_per_device = 8;
+// The near part's kernel is shorter, and each slab needs three more launches for the mesh.
+constexpr int slabs_per_device_with_mesh = 5;
 
 std::size_t map_bytes(const Lattice& lattice, Precision precision) {
   lattice.validate();
@@ -214,12 +216,13 @@ void Pipeline::share_out(const SolveInput& input, std::span<const PlaneRange> sl
 }
 
 int Pipeline::slabs_for(const Lattice& lattice, bool can_cancel) const {
-  if (devices_.size() > 1) return slabs_per_device * static_cast<int>(devices_.size());
+  const int most = split_.has_mesh() ? slabs_per_device_with_mesh : slabs_per_device;
+  if (devices_.size() > 1) return most * static_cast<int>(devices_.size());
   const auto full_slabs =
       static_cast<int>(std::max<std::int64_t>(lattice.points() / points_to_fill_a_gpu, 1));
   // A CPU has no transfers to hide, but is slow enough to be cancelled.
   if (devices_.front().compute.zero_copy()) return can_cancel ? full_slabs : 1;
-  return std::min(full_slabs, slabs_per_device);
+  return std::min(full_slabs, most);
 }
 
 void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings,

@@ -172,12 +172,14 @@ void Worker::solve(const SolveInput& input, PlaneRange planes, std::span<std::by
   download(target, out);
 }
 
-const cl::Buffer& Worker::start(const SolveInput& input, PlaneRange planes, bool poisoned) {
+const cl::Buffer& Worker::start(const SolveInput& input, PlaneRange planes, bool poisoned,
+                                const std::vector<cl::Event>& after) {
   queue_.finish();
   log() = {};
   const cl::Buffer& out = potential_.buffer();
   if (poisoned) poison();
   upload(input, planes);
+  queue_.wait_on_device(after);
   launch_sums(input, planes, out);
   queue_.wait_for_uploads();
   return out;

@@ -58,7 +58,9 @@ class Worker {
   void solve(const SolveInput& input, PlaneRange planes, std::span<std::byte> out,
              Instruments instruments);
   /// Starts summing a slab into the buffer that it returns. The input is free again at once.
-  const cl::Buffer& start(const SolveInput& input, PlaneRange planes, bool poisoned = false);
+  /// The sums wait for the commands `after`, but the upload does not.
+  const cl::Buffer& start(const SolveInput& input, PlaneRange planes, bool poisoned = false,
+                          const std::vector<cl::Event>& after = {});
   /// Queues the sums of the last start once more, from what it left on the device.
   void start_again(const SolveInput& input, PlaneRange planes) {
     launch_sums(input, planes, potential_.buffer());

@@ -170,7 +170,8 @@ std::atomic<int> reserved_cores = 0;
 }  // namespace
 
 int loop_threads() {
-  static const int cores = host_threads();
+  // A thread that wakes to drive a device must find an idle core, or it takes the caller's.
+  static const int cores = host_threads() - std::min(host_threads() / 8, 2);
   return std::max(cores - reserved_cores, (cores + 1) / 2);
 }
 
