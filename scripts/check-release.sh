@@ -117,7 +117,8 @@ step_threads() {
   configure release "$folder" -DCUTCP_TESTS=ON -DCUTCP_MPI=OFF \
     -DCMAKE_CXX_FLAGS_RELEASE="-w -O1 -g1 -fsanitize=thread"
   build "$folder" test_support test_solver test_jobs
-  export TSAN_OPTIONS="halt_on_error=1 ignore_noninstrumented_modules=1"
+  # The process that reads NetCDF-4 starts a thread after its fork.
+  export TSAN_OPTIONS="die_after_fork=0 halt_on_error=1 ignore_noninstrumented_modules=1"
   for program in support solver jobs; do
     POCL_DEVICES="pthread pthread" "$folder/tests/test_$program" --gtest_brief=1
   done

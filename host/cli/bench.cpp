@@ -221,7 +221,7 @@ Command bench_command() {
       .details = fmt::format(
           "{} The default is water:100.\n"
           "Without --kernel, each device runs its best kernel, the same kernel without vendor\n"
-          "instructions, and the untuned kernel classic. A score is in billions of (atom, point)\n"
+          "instructions, and the simple kernel, classic. A score is in billions of (atom, point)\n"
           "pairs per second of kernel time.",
           input_help),
       .examples = {"--device all --json results.json",
@@ -231,7 +231,7 @@ Command bench_command() {
           {{"General",
             {{"json", "OUT", "write a result file, with every sample"},
              {"csv", "OUT", "write a table with a row for each result"},
-             {"label", "TEXT", "a note for those files, such as a driver's version"},
+             {"label", "TEXT", "a note to store in those files, such as a driver's version"},
              {"v,verbose", "", "also print compile, warm-up and transfer times"},
              {"host-name", "", "record this machine's name and its devices' UUIDs"},
              {"fail-slow-device", "", "exit with 1 if a device is slower than others of its model"},

@@ -83,7 +83,7 @@ Command compare_command() {
   return {
       .name = "compare",
       .operands = "A.json [B.json]...",
-      .summary = "Rank, gate or screen the result files of `bench --json`",
+      .summary = "Rank devices, detect regressions or find slow devices, from `bench --json`",
       .details =
           "Each argument is one side of the comparison, and the first side is the baseline. To "
           "give\n"
@@ -96,12 +96,12 @@ Command compare_command() {
                      "rank by this workload (default water:100, if a file has it)"},
                     {"history", "", "order all runs by date, and find when a time changed"},
                     {"same-device", "", "pair the sides' devices even if their names differ"},
-                    {"nodes", "", "take each file for a node of a cluster, not a repeated run"}}},
-                  {"Exit with 1",
+                    {"nodes", "", "treat each file as a node of a cluster, not as a repeated run"}}},
+                  {"Failure (exit status 1)",
                    {{"fail-slower", "PERCENT",
                      "if a kernel, solve or sustained time grew by more than this"},
                     {"fail-slower-compile", "PERCENT",
-                     "if a compile time did; needs bench --cold-compile"},
+                     "the same for compile times; needs bench --cold-compile"},
                     {"strict", "", "also if a result is inconclusive or not tested"},
                     {"fail-slow-device", "", "if a device is slower than others of its model"}}},
                   {"Output",

@@ -88,7 +88,7 @@ Exit run_frames(const Invocation& invocation) {
   summarize(invocation, result.devices);
   const FramesTimes& times = result.times;
   const double rate = static_cast<double>(result.frames) / (times.summing + times.writing);
-  console.summarize("frames", fmt::format("{}, at {} a second", format_count(result.frames),
+  console.summarize("frames", fmt::format("{}, at {} per second", format_count(result.frames),
                                           format_figure(rate)));
   console.summarize("time",
                     fmt::format("{} (starting {}, summing {}, writing {})",
@@ -118,7 +118,7 @@ Command frames_command() {
       .examples = {"models.pqr --mean mean.dx --std std.dx",
                    "system.pqr run.xtc --periodic --every 100 --max max.mrc",
                    "system.pqr run.xtc --periodic --potential coulomb --smear 1 --profile z.csv",
-                   "system.pqr run.dcd --units kT/e --threshold 2 --fraction-above above.dx"},
+                   "system.pqr run.dcd --potential screened --threshold 0.1 --fraction-above above.dx"},
       .options = {frame_options(
                       {periodic_option(), center_option(),
                        verify_option(

@@ -172,7 +172,7 @@ cutcp, cutcp\-mpi \- Coulomb potential maps, and a benchmark of OpenCL devices
 .fi
 .SH DESCRIPTION
 cutcp computes the Coulomb potential of a molecule on a lattice or at points,
-and benchmarks GPUs and CPUs by that work.
+and uses this computation to benchmark GPUs and CPUs.
 An output called \- is standard output; the summary then goes to standard error.
 \fB\-\-manual\fR prints this page, and \fB\-\-completions\fR the completions for bash or zsh.
 .SH "EXIT STATUS"

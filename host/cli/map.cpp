@@ -104,7 +104,7 @@ Command map_command() {
       .details = fmt::format("{}\n{}\n{}", input_help, output_help, potential_advice),
       .examples = {"protein.pqr --potential coulomb -o protein.dx", "water:40 --verify",
                    "bilayer.pqr --periodic --potential coulomb --smear 1 --profile profile.png",
-                   "protein.pqr --units kT/e --padding 10 -o map.mrc -o slice.png"},
+                   "protein.pqr --potential screened --units kT/e --padding 10 -o map.mrc -o slice.png"},
       .options = {{"General",
                    {{"o,output", "OUT", "write the map; may be repeated"},
                     periodic_option(),

@@ -51,7 +51,7 @@ PointsJob points_job_from(const Invocation& invocation) {
     throw InputError("--leave-out needs --atoms");
   if (arguments.has("at-units") && !arguments.has("at")) throw InputError("--at-units needs --at");
   if (arguments.texts("output").size() != 1)
-    throw InputError("give one file to write, such as -o out.csv");
+    throw InputError("exactly one output is required, such as -o out.csv");
   const bool all_atoms =
       arguments.texts("atoms").size() == 1 && lower_case(arguments.text("atoms")) == "all";
   PointsJob job{.inputs = arguments.operands(),
@@ -126,7 +126,7 @@ Command points_command() {
   OptionGroup output = output_options();
   std::erase_if(output.options, [](const Option& option) { return option.name == "slice"; });
   output.options.push_back(
-      {"field-units", "UNIT", "MV/cm (default the potential's unit per Å, or au with au)"});
+      {"field-units", "UNIT", "MV/cm (default: --units per Å, or atomic units with au)"});
   return {
       .name = "points",
       .operands = "IN [TRAJECTORY]...",
@@ -141,7 +141,7 @@ Command points_command() {
           {frame_options(
                {{"o,output", "OUT", "the CSV file to write, gzipped if it ends in .gz"},
                 {"at", "FILE", "the points: rows of x, y and z, or an XYZ or MSMS .vert file"},
-                {"at-units", "UNIT", "the unit of --at: A, bohr or nm (default the file's, or Å)"},
+                {"at-units", "UNIT", "the unit of --at: A, bohr or nm (default: as the file says, else Å)"},
                 {"atoms", "LIST", "use these atoms as the points, such as 12,57-60, or all"},
                 {"leave-out", "WHAT",
                  "what the sum at an atom leaves out: atom (the default) or residue"},

@@ -17,7 +17,7 @@ namespace {
 
 std::string overview(const std::string& program) {
   std::string text = fmt::format(
-      "Coulomb potential maps, and a benchmark of OpenCL devices by that work.\n\n"
+      "Coulomb potential maps, and a benchmark that times them on OpenCL devices.\n\n"
       "Usage: {0} COMMAND [OPTION]...\n"
       "       {0} -i IN.pqr [-o lattice.dat] [--]    as Parboil's cutcp\n"
       "       {0} --version | --manual | --completions bash|zsh\n\nCommands:\n",
@@ -26,7 +26,7 @@ std::string overview(const std::string& program) {
     text += fmt::format("  {:<10}{}\n", command.name, command.summary);
   }
   return text + fmt::format(
-                    "\nExamples:\n  {0} bench\n  {0} map protein.pqr -o protein.dx\n\n"
+                    "\nExamples:\n  {0} bench\n  {0} map protein.pqr --potential coulomb -o protein.dx\n\n"
                     "`{0} COMMAND --help` lists a command's options.\n"
                     "An output called - is standard output; the summary then goes to standard "
                     "error.\n"

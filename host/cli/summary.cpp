@@ -60,7 +60,7 @@ void summarize(const Invocation& invocation, const DeviceChoice& choice) {
 bool summarize(const Console& console, const Verification& verification) {
   const auto [i, j, k] = verification.worst_point;
   const std::string worst = fmt::format(
-      "the worst, ({}, {}, {}), is {:.9g} for {:.9g} e/Å: {:.3g} of the bound", i, j, k,
+      "the worst, ({}, {}, {}), is {:.9g} e/Å, expected {:.9g}: {:.3g} of the bound", i, j, k,
       verification.worst_value, verification.worst_reference, verification.worst_share_of_bound);
   const std::string checked = format_count(verification.points_checked);
   if (!verification.passed()) {

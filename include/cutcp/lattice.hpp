@@ -76,7 +76,7 @@ CUTCP_API double debye_length_of(double ionic_strength, double temperature = 298
 
 struct CUTCP_API Settings {
   double cutoff = 12;    ///< 1 to 100 Å; only for Potential::short_range
-  double exclusion = 1;  ///< 0 to the cutoff: points nearer than this to a charged atom are 0
+  double exclusion = 1;  ///< points nearer than this to a charged atom are 0
   Potential potential = Potential::short_range;
   /// The relative L2 error of the other two potentials: 1e-2 to 1e-5, or to 1e-8 in float64.
   double tolerance = 1e-4;

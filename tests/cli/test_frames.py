@@ -114,7 +114,7 @@ class Statistics(FramesTest):
         done = self.frames("in.pqr", "--verify")
         self.check_maps(maps, bound=5e-7)
         self.assertEqual(set(self.load("count.npy").flat), {0, 1, 2, 3, 4})
-        self.assertRegex(done.stdout, r"frames +4, at .* a second")
+        self.assertRegex(done.stdout, r"frames +4, at .* per second")
         self.assertIn("verified", done.stdout)
         self.assertEqual(done.stderr, "")
 

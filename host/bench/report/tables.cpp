@@ -47,7 +47,7 @@ Cells ranking_row(const Section& section, const Standing& standing, const Compar
 
 // Devices with the same reason share a line.
 std::vector<std::string> unranked_lines(const Section& section, const Comparison& comparison) {
-  std::vector<std::string> reasons(comparison.devices.size(), "no result on this workload");
+  std::vector<std::string> reasons(comparison.devices.size(), "no result here; try --workload");
   for (const Measurement& result : section.measurements)
     reasons[result.device] = result.why_unranked;
   for (const Standing& place : section.ranking)
@@ -262,7 +262,7 @@ std::string verdict_detail(const Verdict& verdict) {
     advice = fmt::format("about {} on each side would settle it",
                          count_of(*verdict.more_runs, "more run"));
   } else if (verdict.outcome == Outcome::inconclusive && !changes.empty()) {
-    advice = fmt::format("{} more runs on each side would not settle it", most_more_runs);
+    advice = fmt::format("{} more runs on each side would not settle it; try a quieter machine", most_more_runs);
   }
   return join({changes, verdict.reason, advice}, "; ");
 }

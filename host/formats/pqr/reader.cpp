@@ -311,7 +311,7 @@ Frame read_pqr_model(const std::filesystem::path& path, int model, const PqrOpti
   }
   if (reader.models() > 1 && options.warn) {
     options.warn(fmt::format(
-        "{}: using model {} of {} models, parted by MODEL or END lines; `model` picks another, "
+        "{}: using model {} of {} models, separated by MODEL or END lines; `model` picks another, "
         "and `cutcp frames` takes them all",
         name, model, reader.models()));
   }

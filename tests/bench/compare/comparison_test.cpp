@@ -90,7 +90,7 @@ TEST(Notes, FlagADeviceThatVanished) {
 TEST(Notes, FlagRunsThatAreNotRepeats) {
   Side side = runs_of({1, 1});
   side.runs[1].results[0].device.driver = "2.0";
-  EXPECT_THAT(compare({{side}}).notes, ElementsAre(HasSubstr("Pooled as repeats, but unlike")));
+  EXPECT_THAT(compare({{side}}).notes, ElementsAre(HasSubstr("Combined as repeats, but they differ")));
   EXPECT_THAT(compare({{runs_of({1, 1, 1.3})}}).notes, ElementsAre(HasSubstr("--nodes")));
 }
 
