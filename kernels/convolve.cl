@@ -143,8 +143,8 @@ typedef struct {
 
 // Spectrum::update in host/mesh/spectrum.cpp fills it. spectrum.hpp explains the formula.
 typedef struct {
-  real steps[3][3];  // of the wave vector for each axis of the mesh, in steps of the table
-  real screening2;   // likewise
+  real steps[9];    // the wave vector of each axis of the mesh, in steps of the table
+  real screening2;  // likewise
   real scale;
   real zero_wave;
   real table_end;
@@ -167,7 +167,7 @@ INLINE real weight_of(const SpectrumConstants* c, __global const real* table, re
   real k2 = 0;
 #pragma unroll
   for (int axis = 0; axis < 3; ++axis) {
-    const real k = x * c->steps[0][axis] + y * c->steps[1][axis] + z * c->steps[2][axis];
+    const real k = x * c->steps[axis] + y * c->steps[3 + axis] + z * c->steps[6 + axis];
     k2 += k * k;
   }
   if (k2 == 0) return c->zero_wave;

@@ -15,7 +15,8 @@
 typedef struct {
   // How far a step along each axis of the lattice moves along each of the mesh. 2^64 is the whole
   // of that axis, so a sum of steps is exact, and wraps around a periodic cell by itself.
-  ulong steps[3][3];
+  // It is flat because rusticl gets the size of an argument with nested arrays wrong.
+  ulong steps[9];
   uint intervals[3];
   uint mesh_x, mesh_y;
   uint points_x, points_y, first_plane, planes;
@@ -29,8 +30,8 @@ typedef struct {
 
 // For point (i, j, k) of the slab.
 INLINE Stencil stencil_along(const SlabOnMesh* slab, int axis, uint i, uint j, uint k) {
-  const ulong share = slab->steps[axis][0] * i + slab->steps[axis][1] * j +
-                      slab->steps[axis][2] * (k + slab->first_plane);
+  const ulong share = slab->steps[3 * axis] * i + slab->steps[3 * axis + 1] * j +
+                      slab->steps[3 * axis + 2] * (k + slab->first_plane);
   const ulong place = (share >> 12) * slab->intervals[axis];
 #if DOUBLE_PRECISION
   const real fraction = (long)(place & ((1UL << 52) - 1)) * 0x1p-52;
@@ -104,6 +105,12 @@ __kernel MESH_GROUP void interpolate_x(const uint2 items, const SlabOnMesh slab,
   }
 }
 
+// Brings the next weight to the front. A loop over planes is not unrolled, since a compiler would
+// then load all 512 mesh points at once, and indexing would move the weights out of registers.
+INLINE real8 rotated(real8 weights) {
+  return weights.s12345670;
+}
+
 // All three axes in one step, for a cell that is turned. A work-item takes one point.
 __kernel MESH_GROUP void interpolate_turned(const uint2 items, const SlabOnMesh slab,
                                             const real level, const real excluded_value,
@@ -114,15 +121,15 @@ __kernel MESH_GROUP void interpolate_turned(const uint2 items, const SlabOnMesh 
   const uint i = point % slab.points_x, j = row % slab.points_y, k = row / slab.points_y;
   const Stencil x = stencil_along(&slab, 0, i, j, k), y = stencil_along(&slab, 1, i, j, k),
                 z = stencil_along(&slab, 2, i, j, k);
-  real8 total = 0;
-#pragma unroll
-  for (int dz = 0; dz < 8; ++dz) {
+  real8 total = 0, z_weights = z.weights.all;
+#pragma unroll 1
+  for (int dz = 0; dz < 8; ++dz, z_weights = rotated(z_weights)) {
     __global const real* corner =
         mesh + ((size_t)(z.first + dz) * slab.mesh_y + y.first) * slab.mesh_x + x.first;
     real8 sum = 0;
 #pragma unroll
     for (int dy = 0; dy < 8; ++dy) sum += vload8(0, corner + dy * slab.mesh_x) * y.weights.each[dy];
-    total += sum * z.weights.each[dz];
+    total += sum * z_weights.s0;
   }
   add_to_point(&slab, sum_of_eight(total * x.weights.all) + level, excluded_value,
                potential + point);
@@ -145,13 +152,13 @@ __kernel MESH_GROUP void interpolate_points(const uint2 items, const uint mesh_x
   if (my_item(items) >= items.y) return;
   const MeshPoint point = points[my_item(items)];
   const Eight y = {spline(point.fractions[1])}, y_slopes = {spline_slopes(point.fractions[1])};
-  const Eight z = {spline(point.fractions[2])}, z_slopes = {spline_slopes(point.fractions[2])};
+  real8 z = spline(point.fractions[2]), z_slopes = spline_slopes(point.fractions[2]);
   __global const real* corner = mesh + point.corner;
   // The slopes add up to zero only within rounding, so they are given differences to work on.
   const real middle = corner[(4 * mesh_y + 4) * mesh_x + 4];
   real8 total = 0, by_y = 0, by_z = 0;
-#pragma unroll
-  for (int dz = 0; dz < 8; ++dz) {
+#pragma unroll 1
+  for (int dz = 0; dz < 8; ++dz, z = rotated(z), z_slopes = rotated(z_slopes)) {
     real8 sum = 0, sum_by_y = 0;
 #pragma unroll
     for (int dy = 0; dy < 8; ++dy) {
@@ -159,9 +166,9 @@ __kernel MESH_GROUP void interpolate_points(const uint2 items, const uint mesh_x
       sum += row * y.each[dy];
       sum_by_y += row * y_slopes.each[dy];
     }
-    total += sum * z.each[dz];
-    by_y += sum_by_y * z.each[dz];
-    by_z += sum * z_slopes.each[dz];
+    total += sum * z.s0;
+    by_y += sum_by_y * z.s0;
+    by_z += sum * z_slopes.s0;
   }
   const real8 x = spline(point.fractions[0]);
   values[my_item(items)] =

@@ -9,15 +9,19 @@
 // with x fastest, and has a multiple of 8 points along each axis. Every sum has a fixed order.
 // The host defines:
 //
-//   IN_GROUPS   1 for a GPU, whose groups of 64 work-items share local memory;
-//               0 for a CPU, where one work-item does the work of such a group with vectors
+//   IN_GROUPS        1 for a GPU, whose groups of 64 work-items share local memory;
+//                    0 for a CPU, where one work-item does the work of such a group with vectors
+//   SUB_GROUP_SIZE   the lanes to ask for, where more would leave each too few registers
 
 // The work-items that share a row of the mesh or of the lattice.
-#if IN_GROUPS
-#define ROW_ITEMS 32
+#define ROW_ITEMS (IN_GROUPS ? 32 : 1)
+
+#if IN_GROUPS && defined(SUB_GROUP_SIZE)
+#define MESH_GROUP \
+  __attribute__((reqd_work_group_size(64, 1, 1), intel_reqd_sub_group_size(SUB_GROUP_SIZE)))
+#elif IN_GROUPS
 #define MESH_GROUP __attribute__((reqd_work_group_size(64, 1, 1)))
 #else
-#define ROW_ITEMS 1
 #define MESH_GROUP __attribute__((reqd_work_group_size(1, 1, 1)))
 #endif
 

@@ -90,25 +90,19 @@ INLINE void add_atom(real4 atom, size_t row_length, size_t plane_length, __globa
 }
 
 // A work-item scatters the atoms of one row of blocks. Rows that are two apart along y and z touch
-// different mesh points, so passes 1 to 4 cover them all without a race. Pass 0 clears the mesh.
+// different mesh points, so four passes cover them all without a race. The host clears the mesh.
 __kernel MESH_GROUP void spread_atoms(const uint2 items, const uint blocks_x, const uint blocks_y,
                                       const uint pass, __global const uint* restrict first_atom,
                                       __global const real4* restrict atoms,
                                       __global real* restrict mesh CANARY_PARAMETER) {
   const uint y = my_item(items) % blocks_y, z = my_item(items) / blocks_y;
+  if (y % 2 + z % 2 * 2 != pass) return;
   const size_t row_length = 8 * blocks_x, plane_length = row_length * 8 * blocks_y;
   __global real* corner = mesh + 8 * (z * plane_length + y * row_length);
-  if (pass == 0) {
-    for (int k = 0; k < 8; ++k) {
-      __global real8* plane = (__global real8*)(corner + k * plane_length);
-      for (size_t n = 0; n < row_length; ++n) plane[n] = 0;
-    }
-  } else if (y % 2 + z % 2 * 2 == pass - 1) {
-    __global const uint* row_starts = first_atom + (z * blocks_y + y) * blocks_x;
-    for (uint x = 0; x < blocks_x; ++x) {
-      for (uint n = row_starts[x], end = row_starts[x + 1]; n < end; ++n) {
-        add_atom(atoms[n], row_length, plane_length, corner + 8 * x);
-      }
+  __global const uint* row_starts = first_atom + (z * blocks_y + y) * blocks_x;
+  for (uint x = 0; x < blocks_x; ++x) {
+    for (uint n = row_starts[x], end = row_starts[x + 1]; n < end; ++n) {
+      add_atom(atoms[n], row_length, plane_length, corner + 8 * x);
     }
   }
   CHECK_CANARY();

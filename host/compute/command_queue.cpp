@@ -30,28 +30,28 @@ void CommandQueue::upload(const cl::Buffer& to, std::span<const std::byte> bytes
   cl::Event event;
   CHECK_ERROR("clEnqueueWriteBuffer", queue_.enqueueWriteBuffer(to, CL_FALSE, 0, bytes.size(),
                                                                 bytes.data(), nullptr, &event));
-  log_.uploads.push_back(last_upload_ = event);
+  log_.uploads.push_back(last_ = last_upload_ = event);
 }
 
 void CommandQueue::download(const cl::Buffer& from, std::span<std::byte> bytes) {
   cl::Event event;
   CHECK_ERROR("clEnqueueReadBuffer", queue_.enqueueReadBuffer(from, CL_FALSE, 0, bytes.size(),
                                                               bytes.data(), nullptr, &event));
-  log_.downloads.push_back(event);
+  log_.downloads.push_back(last_ = event);
 }
 
 cl::Event CommandQueue::fill(const cl::Buffer& buffer, std::size_t bytes, cl_uint word) {
   cl::Event event;
   CHECK_ERROR("clEnqueueFillBuffer",
               queue_.enqueueFillBuffer(buffer, word, 0, bytes, nullptr, &event));
-  return event;
+  return last_ = event;
 }
 
 void CommandQueue::launch(DeviceKernel& kernel, opencl::WorkItems items, double operations) {
   if (kernel.has_canary && opencl::cuts_long_loops(device_.device())) {
     return launch_with_canary(kernel, items);
   }
-  log_.kernels.push_back(opencl::launch(queue_, kernel.kernel, items, kernel.group));
+  log_.kernels.push_back(last_ = opencl::launch(queue_, kernel.kernel, items, kernel.group));
   operations_since_mark_ += operations;
   if (operations_since_mark_ < most_operations_ / 2) return;
   flush();
@@ -107,8 +107,16 @@ void CommandQueue::wait_for_uploads() {
   if (last() != nullptr) CHECK_ERROR("clWaitForEvents", last.wait());
 }
 
+// rusticl 22's clFinish does not wait for commands that were already flushed.
+void CommandQueue::drain() noexcept {
+  queue_.finish();
+  if (last_() != nullptr) last_.wait();
+}
+
 void CommandQueue::finish() {
   CHECK_ERROR("clFinish", queue_.finish());
+  const cl::Event last = std::exchange(last_, {});
+  if (last() != nullptr) CHECK_ERROR("clWaitForEvents", last.wait());
   // clFinish need not report a kernel that failed; its event does.
   if (!log_.kernels.empty()) CHECK_ERROR("clWaitForEvents", cl::Event::waitForEvents(log_.kernels));
 }

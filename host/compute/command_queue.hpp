@@ -48,7 +48,7 @@ class CommandQueue {
   /// Waits for all commands. Throws SystemError if a kernel of the log failed.
   void finish();
   /// The same, for a caller that is already failing.
-  void drain() noexcept { queue_.finish(); }
+  void drain() noexcept;
 
  private:
   void launch_with_canary(DeviceKernel& kernel, opencl::WorkItems items);
@@ -56,6 +56,7 @@ class CommandQueue {
   ComputeDevice& device_;
   cl::CommandQueue queue_;
   opencl::CommandLog log_;
+  cl::Event last_;
   cl::Event last_upload_;
   double most_operations_;
   cl::Event mark_;  // a launch that must end before much more is queued

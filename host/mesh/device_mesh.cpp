@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "opencl/quirks.hpp"
 #include "support/callbacks.hpp"
 
 namespace cutcp {
@@ -16,7 +17,7 @@ constexpr int group_size = 64;
 constexpr int row_items = 32;
 constexpr std::size_t group_lines = 64;
 constexpr std::size_t item_lines = 16;
-constexpr cl_uint scattering_passes = 5;
+constexpr cl_uint scattering_passes = 4;
 
 // Mirrors SlabOnMesh in kernels/interpolate.cl.
 struct SlabOnMesh {
@@ -64,10 +65,12 @@ PlaneScratch::PlaneScratch(const MeshLayout& layout, const Lattice& lattice, Pre
 DeviceMesh::DeviceMesh(ComputeDevice& device)
     : device_(device),
       in_groups_(!device.prefers_vectors() && device.device().max_work_group >= group_size),
-      program_(device.program("mesh", defines(in_groups_))) {}
+      program_(
+          device.program("mesh", defines(device.device(), in_groups_, device.instructions()))) {}
 
-std::string DeviceMesh::defines(bool in_groups) {
-  return fmt::format(" -DIN_GROUPS={:d}", in_groups);
+std::string DeviceMesh::defines(const Device& device, bool in_groups, Instructions instructions) {
+  return fmt::format(" -DIN_GROUPS={:d}{}", in_groups,
+                     instructions == Instructions::vendor ? opencl::sub_group_options(device) : "");
 }
 
 DeviceKernel DeviceMesh::kernel(const char* name, bool has_canary) {
@@ -131,6 +134,11 @@ void DeviceMesh::spread() {
   const cl_uint passes = in_groups_ ? 1 : scattering_passes;
   // A group reads each atom for 8 blocks.
   const double operations = static_cast<double>(atom_count_) * 512 * (in_groups_ ? 16 : 1);
+  // With the clearing as a branch of the kernel, PoCL 7.1 would run the other branch twice.
+  if (!in_groups_) {
+    const std::size_t bytes = rows * blocks_x * 512 * value_size(device_.precision());
+    queue_.log().kernels.push_back(queue_.fill(points_.buffer(), bytes, 0));
+  }
   for (cl_uint pass = 0; pass < passes; ++pass) {
     opencl::set_arguments(spread_.kernel, 1, blocks_x, blocks_y, pass, first_atom_.buffer(),
                           atoms_.buffer(), points_.buffer());

@@ -37,7 +37,7 @@ class DeviceMesh {
   explicit DeviceMesh(ComputeDevice& device);
 
   /// The compiler options of the program "mesh".
-  static std::string defines(bool in_groups);
+  static std::string defines(const Device& device, bool in_groups, Instructions instructions);
 
   /// Its log has the commands since the last upload.
   CommandQueue& queue() { return queue_; }

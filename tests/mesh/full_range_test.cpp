@@ -11,6 +11,7 @@
 #include "cutcp/workload.hpp"
 #include "mesh/molecules.hpp"
 #include "solver/pipeline.hpp"
+#include "solver/variants.hpp"
 
 namespace cutcp::test {
 namespace {
@@ -34,9 +35,7 @@ class FullRange : public testing::Test {
                                               Methods methods = Methods::with_mesh) {
     const Coverage coverage =
         settings.cell && lattice.points() > 20'000 ? Coverage::automatic : Coverage::all;
-    Map map(lattice, by.precision());
-    by.set_instruments({.poison = true, .methods = methods});
-    by.solve_into(atoms, map, settings);
+    const Map map = solve_poisoned(by, atoms, lattice, settings, methods);
     const Verification outcome = verify(atoms, map, settings, coverage);
     if (!outcome.passed()) return passed(outcome);
     if (outcome.relative_l2_error <= settings.tolerance) return testing::AssertionSuccess();
