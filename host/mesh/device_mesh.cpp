@@ -219,13 +219,10 @@ void DeviceMesh::add_to_slab(const Slab& slab, CommandQueue& queue) {
 }
 
 void DeviceMesh::interpolate_points(const cl::Buffer& points, std::size_t count,
-                                    const cl::Buffer& values, CommandQueue& queue) {
-  const std::lock_guard lock(mutex_);
-  queue.wait_on_device({queue_.log().kernels.back()});
+                                    const cl::Buffer& values) {
   opencl::set_arguments(at_points_.kernel, 1, cl_uint(layout_.axes[0].target()),
                         cl_uint(layout_.axes[1].target()), points_.buffer(), points, values);
-  queue.launch_in_parts(at_points_, {count}, 3000 * static_cast<double>(count));
-  readers_.push_back(queue.log().kernels.back());
+  queue_.launch_in_parts(at_points_, {count}, 3000 * static_cast<double>(count));
 }
 
 }  // namespace cutcp

@@ -61,10 +61,9 @@ class DeviceMesh {
   };
   /// Queues the addition of the smooth part. Any thread may call it.
   void add_to_slab(const Slab& slab, CommandQueue& queue);
-  /// Queues the values at MeshPoints: the derivatives along the mesh's axes, and the potential
-  /// without the plan's level.
-  void interpolate_points(const cl::Buffer& points, std::size_t count, const cl::Buffer& values,
-                          CommandQueue& queue);
+  /// Queues, in the mesh's own queue, the values at MeshPoints: the derivatives along the mesh's
+  /// axes, and the potential without the plan's level.
+  void interpolate_points(const cl::Buffer& points, std::size_t count, const cl::Buffer& values);
 
  private:
   DeviceKernel kernel(const char* name, bool has_canary = false);

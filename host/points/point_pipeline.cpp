@@ -28,7 +28,7 @@ bool needs_own_groups(const PointTask& task, const Split& split) {
 
 // The parts decide the order of the sums, so they must not depend on how the points are shared.
 std::size_t parts_for(const DirectPlan& plan, std::size_t points) {
-  const std::size_t to_fill_a_device = (plan.width() > 1 ? 1 << 6 : 1 << 18) / points;
+  const std::size_t to_fill_a_device = (plan.width() > 1 ? 1 << 6 : 1 << 17) / points;
   // Fewer atoms than this do not repay adding up a part, and more keep one work-item too long.
   const std::size_t worthwhile = plan.usual_visits() / 256 / plan.width();
   const std::size_t needed = plan.most_visits() / 30'000 / plan.width() + 1;

@@ -79,26 +79,27 @@ void PointWorker::start_batch(const PointInput& input, std::span<const std::uint
     }
   });
 
-  if (poisons_) {
-    direct_values_.device.poison(queue_);
-    mesh_values_.device.poison(queue_);
-  }
-  const auto download = [&](Mirrored& values, std::size_t items) {
-    queue_.download(values.device.buffer(), values.host.resize(items * sizeof(FourReals<Real>)));
+  const auto sum = [&](CommandQueue& queue, Mirrored& points, Mirrored& values, std::size_t items,
+                       const auto& launch) {
+    if (poisons_) values.device.poison(queue);
+    queue.upload(points.device.buffer(), points.host.bytes());
+    launch(points.device.buffer(), values.device.buffer());
+    queue.download(values.device.buffer(), values.host.resize(items * sizeof(FourReals<Real>)));
+    queue.flush();
   };
+  // Each has its own queue, so that one's transfers overlap the other's kernel.
   if (input.direct != nullptr) {
-    queue_.upload(direct_points_.device.buffer(), direct_points_.host.bytes());
-    direct_.sum_at_points(direct_points_.device.buffer(), count, input.parts,
-                          direct_values_.device.buffer(), queue_, callbacks);
-    download(direct_values_, count * input.parts);
+    sum(queue_, direct_points_, direct_values_, count * input.parts,
+        [&](const cl::Buffer& points, const cl::Buffer& values) {
+          direct_.sum_at_points(points, count, input.parts, values, queue_, callbacks);
+        });
   }
   if (input.mesh != nullptr) {
-    queue_.upload(mesh_points_.device.buffer(), mesh_points_.host.bytes());
-    mesh_->interpolate_points(mesh_points_.device.buffer(), count, mesh_values_.device.buffer(),
-                              queue_);
-    download(mesh_values_, count);
+    sum(mesh_->queue(), mesh_points_, mesh_values_, count,
+        [&](const cl::Buffer& points, const cl::Buffer& values) {
+          mesh_->interpolate_points(points, count, values);
+        });
   }
-  queue_.flush();
 }
 
 template <class Real>
@@ -143,6 +144,7 @@ void PointWorker::solve(const PointInput& input, std::span<const std::uint32_t> 
             input.groups->correct(batch[n], input.term, values);
         });
       }
+      if (input.mesh != nullptr) mesh_->queue().finish();
       queue_.finish();
       add_batch<Real>(input, batch, values);
     }
