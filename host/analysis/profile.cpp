@@ -67,7 +67,8 @@ Profile ProfileBuilder::finish(const WarningHandler& warn) {
     warned_of_exclusion_ = true;
     warn(fmt::format(
         "the profile leaves out the {:.0f}% of the points that are within `exclusion` of an atom, "
-        "so it is not the mean over whole planes; for that mean, use `smear` (with coulomb) or an `exclusion` of "
+        "so it is not the mean over whole planes; for that mean, use `smear` (with coulomb) or an "
+        "`exclusion` of "
         "0",
         100 * excluded));
   }

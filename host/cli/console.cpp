@@ -104,7 +104,8 @@ void ProgressLine::show(const Progress& progress) {
   const double done = *progress.done;
   if (now - last_drawn_ < redraw_seconds || done <= 0) return;
   last_drawn_ = now;
-  const std::string rate = fmt::format("{}, {} per second", progress.what, format_figure(done / now));
+  const std::string rate =
+      fmt::format("{}, {} per second", progress.what, format_figure(done / now));
   if (!progress.total) return redraw(fmt::format("{:.0f} {}", done, rate));
   const double share = std::min(done / *progress.total, 1.0);
   redraw(fmt::format("[{:<{}}] {:.0f} of {:.0f} {}, {:.0f} s left",

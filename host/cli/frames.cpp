@@ -115,10 +115,11 @@ Command frames_command() {
           "they hold the\nframes, and IN gives the charges. All frames share the first one's "
           "lattice. They are not aligned,\nbut --center removes their drift.\n{}\n{}",
           input_help, output_help, potential_advice),
-      .examples = {"models.pqr --mean mean.dx --std std.dx",
-                   "system.pqr run.xtc --periodic --every 100 --max max.mrc",
-                   "system.pqr run.xtc --periodic --potential coulomb --smear 1 --profile z.csv",
-                   "system.pqr run.dcd --potential screened --threshold 0.1 --fraction-above above.dx"},
+      .examples =
+          {"models.pqr --mean mean.dx --std std.dx",
+           "system.pqr run.xtc --periodic --every 100 --max max.mrc",
+           "system.pqr run.xtc --periodic --potential coulomb --smear 1 --profile z.csv",
+           "system.pqr run.dcd --potential screened --threshold 0.1 --fraction-above above.dx"},
       .options = {frame_options(
                       {periodic_option(), center_option(),
                        verify_option(

@@ -102,9 +102,10 @@ Command map_command() {
       .operands = "IN [-o OUT]...",
       .summary = "Compute one molecule's potential map",
       .details = fmt::format("{}\n{}\n{}", input_help, output_help, potential_advice),
-      .examples = {"protein.pqr --potential coulomb -o protein.dx", "water:40 --verify",
-                   "bilayer.pqr --periodic --potential coulomb --smear 1 --profile profile.png",
-                   "protein.pqr --potential screened --units kT/e --padding 10 -o map.mrc -o slice.png"},
+      .examples =
+          {"protein.pqr --potential coulomb -o protein.dx", "water:40 --verify",
+           "bilayer.pqr --periodic --potential coulomb --smear 1 --profile profile.png",
+           "protein.pqr --potential screened --units kT/e --padding 10 -o map.mrc -o slice.png"},
       .options = {{"General",
                    {{"o,output", "OUT", "write the map; may be repeated"},
                     periodic_option(),

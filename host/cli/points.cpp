@@ -141,7 +141,8 @@ Command points_command() {
           {frame_options(
                {{"o,output", "OUT", "the CSV file to write, gzipped if it ends in .gz"},
                 {"at", "FILE", "the points: rows of x, y and z, or an XYZ or MSMS .vert file"},
-                {"at-units", "UNIT", "the unit of --at: A, bohr or nm (default: as the file says, else Å)"},
+                {"at-units", "UNIT",
+                 "the unit of --at: A, bohr or nm (default: as the file says, else Å)"},
                 {"atoms", "LIST", "use these atoms as the points, such as 12,57-60, or all"},
                 {"leave-out", "WHAT",
                  "what the sum at an atom leaves out: atom (the default) or residue"},

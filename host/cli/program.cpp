@@ -25,14 +25,15 @@ std::string overview(const std::string& program) {
   for (const Command& command : named_commands()) {
     text += fmt::format("  {:<10}{}\n", command.name, command.summary);
   }
-  return text + fmt::format(
-                    "\nExamples:\n  {0} bench\n  {0} map protein.pqr --potential coulomb -o protein.dx\n\n"
-                    "`{0} COMMAND --help` lists a command's options.\n"
-                    "An output called - is standard output; the summary then goes to standard "
-                    "error.\n"
-                    "Exit status: 0 done, 1 a wrong result or a regression, 2 bad usage or input, "
-                    "3 a device or\nsystem failure.\n",
-                    program);
+  return text +
+         fmt::format(
+             "\nExamples:\n  {0} bench\n  {0} map protein.pqr --potential coulomb -o protein.dx\n\n"
+             "`{0} COMMAND --help` lists a command's options.\n"
+             "An output called - is standard output; the summary then goes to standard "
+             "error.\n"
+             "Exit status: 0 done, 1 a wrong result or a regression, 2 bad usage or input, "
+             "3 a device or\nsystem failure.\n",
+             program);
 }
 
 std::string help(const std::string& call, const Command& command) {

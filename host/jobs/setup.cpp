@@ -154,7 +154,8 @@ void check_tolerance(std::string_view what, double l2_error, const Settings& set
   if (!settings.is_full_range() || l2_error <= settings.tolerance) return;
   warn(callbacks,
        fmt::format("the relative L2 error of the {} is {:.2g}, which is more than the `tolerance` "
-                   "of {:g}; this happens where the charges nearly cancel or are far away, and each point is still "
+                   "of {:g}; this happens where the charges nearly cancel or are far away, and "
+                   "each point is still "
                    "within its error bound; for more digits, use a smaller `tolerance` with "
                    "`precision` double",
                    what, l2_error, settings.tolerance));

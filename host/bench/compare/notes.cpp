@@ -68,11 +68,15 @@ void note_runs(Notes& notes, const Measurement& measurement, const Section& sect
     }
     if (run.noisy) note("A noisy run on " + section.title);
     if (is_repeat(run, measurement.runs.front())) continue;
-    note("Combined as repeats, but they differ in host, driver, kernel source, options or parameters");
+    note(
+        "Combined as repeats, but they differ in host, driver, kernel source, options or "
+        "parameters");
   }
   if (measurement.has_score() && measurement.runs.size() > 1 &&
       measurement.times.at(Part::kernel).seen_deviation > wide_scatter) {
-    note("Combined as repeats, but their times differ a lot (if each file is another machine, give --nodes)");
+    note(
+        "Combined as repeats, but their times differ a lot (if each file is another machine, give "
+        "--nodes)");
   }
 }
 

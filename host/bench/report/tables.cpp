@@ -262,7 +262,8 @@ std::string verdict_detail(const Verdict& verdict) {
     advice = fmt::format("about {} on each side would settle it",
                          count_of(*verdict.more_runs, "more run"));
   } else if (verdict.outcome == Outcome::inconclusive && !changes.empty()) {
-    advice = fmt::format("{} more runs on each side would not settle it; try a quieter machine", most_more_runs);
+    advice = fmt::format("{} more runs on each side would not settle it; try a quieter machine",
+                         most_more_runs);
   }
   return join({changes, verdict.reason, advice}, "; ");
 }

@@ -90,7 +90,8 @@ TEST(Notes, FlagADeviceThatVanished) {
 TEST(Notes, FlagRunsThatAreNotRepeats) {
   Side side = runs_of({1, 1});
   side.runs[1].results[0].device.driver = "2.0";
-  EXPECT_THAT(compare({{side}}).notes, ElementsAre(HasSubstr("Combined as repeats, but they differ")));
+  EXPECT_THAT(compare({{side}}).notes,
+              ElementsAre(HasSubstr("Combined as repeats, but they differ")));
   EXPECT_THAT(compare({{runs_of({1, 1, 1.3})}}).notes, ElementsAre(HasSubstr("--nodes")));
 }
 
@@ -185,7 +186,7 @@ TEST(Devices, OnRentedMachinesStillGate) {
                 side_of({on_host(tiled(2), "c", "3"), on_host(tiled(2), "d", "4")})},
                {.fail_slower = 10}});
   EXPECT_TRUE(comparison.failed);
-  EXPECT_THAT(comparison.notes, Contains(HasSubstr("unlike in host")));
+  EXPECT_THAT(comparison.notes, Contains(HasSubstr("they differ in host")));
 }
 
 }  // namespace
