@@ -55,6 +55,15 @@ void end_job(const Cluster& cluster, const Outcome& outcome) {
   MPI_Abort(MPI_COMM_WORLD, static_cast<int>(outcome.status));
 }
 
+// Open MPI 4.1's mpirun can hang if a rank aborts while another is in MPI_Finalize. So no rank
+// goes there until none can fail.
+void finish_job() {
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(MPI_COMM_WORLD, &request);
+  wait_for(request);
+  MPI_Finalize();
+}
+
 }  // namespace
 }  // namespace cutcp::cli
 
@@ -73,6 +82,6 @@ int main(int argc, char** argv) {
           : cutcp::cli::Outcome{cutcp::cli::Exit::system_failure,
                                 "this MPI library does not offer MPI_THREAD_SERIALIZED"};
   if (!outcome.error.empty()) cutcp::cli::end_job(cluster, outcome);
-  MPI_Finalize();
+  cutcp::cli::finish_job();
   return static_cast<int>(outcome.status);
 }
