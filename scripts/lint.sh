@@ -37,7 +37,7 @@ step_python() {
   require_packages git flake8
   each_file '*.py' -- /usr/bin/python3 -m flake8 --max-line-length=100
   python=$(package_python)
-  "$python" -m mypy --cache-dir="$builds/mypy" python/cutcp benchmarks/calls.py
+  "$python" -m mypy --cache-dir="$builds/mypy" python/cutcp benchmarks/calls.py scripts/*.py
 }
 
 # Most of clang-tidy's time goes into library headers, so it reads each target as one unit. Before
