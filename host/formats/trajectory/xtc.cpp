@@ -61,7 +61,7 @@ class BitReader {
   /// A point in a box of these sides, packed as (x * sides[1] + y) * sides[2] + z.
   GridPoint take_point(int count, const GridPoint& sides) {
     // Its lowest byte comes first. It may have up to 72 bits, and is then divided in two parts.
-    const auto [y_side, z_side] = std::pair<std::uint64_t, std::uint64_t>(sides[1], sides[2]);
+    const std::uint64_t y_side = sides[1], z_side = sides[2];
     const auto point = [&](std::uint64_t row, std::uint64_t rest) {
       row += rest / z_side;
       return GridPoint{static_cast<std::int64_t>(row / y_side),
