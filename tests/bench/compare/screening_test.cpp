@@ -61,7 +61,8 @@ TEST(Screening, SeesADeviceThatThrottlesUnderLoad) {
 
 TEST(Screening, SeesAStallInTheMiddleOfALoad) {
   Result stalled = throttled(tiled(0.01), 0.4);
-  std::ranges::rotate(stalled.sustained->series, stalled.sustained->series.begin() + 25);
+  auto& series = stalled.sustained->series;
+  std::rotate(series.begin(), series.begin() + 25, series.end());
   const Report report = report_of({on_rank(throttled(tiled(0.01), 1), 0), on_rank(stalled, 1)});
   EXPECT_THAT(slow_parts(report), ElementsAre("1 sustained"));
 }
