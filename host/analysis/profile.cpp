@@ -29,8 +29,8 @@ ProfileBuilder::ProfileBuilder(const Lattice& lattice, const Settings& settings,
 
 void ProfileBuilder::add(const Slab& slab, std::span<const std::uint32_t> counts) {
   require_inside(slab.planes, lattice_);
-  const auto [across, up] = axes_in_plane(axis_);
-  const auto add_values = [&, across = across, up = up](auto values) {
+  const auto add_values = [&](auto values) {
+    const auto [across, up] = axes_in_plane(axis_);
     if (values.size() != counts.size() ||
         std::ssize(values) != lattice_.plane_points() * slab.planes.count) {
       throw InputError("a profile needs a value and a count for each point of the slab");
