@@ -4,8 +4,8 @@ find_package(GTest REQUIRED)
 add_custom_target(host_tests)
 
 # cutcp_test(NAME LABEL host|device SOURCES ... USES module... [SLOW filter]) builds the program
-# test_NAME. Tests labelled `host` need no OpenCL device. Those that match SLOW spend minutes on
-# compiling kernels; they become NAME_slow, which CI leaves to the release checks.
+# test_NAME. Tests labelled `host` need no OpenCL device. Those that match SLOW become NAME_slow,
+# which CI leaves to the release checks. Most of them compile further variants of a kernel.
 function(cutcp_test name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "LABEL;SLOW" "SOURCES;USES")
   list(TRANSFORM ARG_USES PREPEND cutcp_)
@@ -19,10 +19,12 @@ function(cutcp_test name)
   set_target_properties(test_${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND test_${name} --gtest_brief=1 --gtest_filter=-${ARG_SLOW})
-  set_tests_properties(${name} PROPERTIES LABELS ${ARG_LABEL} TIMEOUT 1200)
+  # PoCL prints this where users see it, when it compiles a kernel that draws a warning.
+  set(limits TIMEOUT 1200 FAIL_REGULAR_EXPRESSION "warnings? generated")
+  set_tests_properties(${name} PROPERTIES LABELS ${ARG_LABEL} ${limits})
   if(ARG_SLOW)
     add_test(NAME ${name}_slow COMMAND test_${name} --gtest_brief=1 --gtest_filter=${ARG_SLOW})
-    set_tests_properties(${name}_slow PROPERTIES LABELS "${ARG_LABEL};slow" TIMEOUT 1200)
+    set_tests_properties(${name}_slow PROPERTIES LABELS "${ARG_LABEL};slow" ${limits})
   endif()
   if(ARG_LABEL STREQUAL "host")
     add_dependencies(host_tests test_${name})

@@ -1,6 +1,5 @@
 cutcp_test(full_range LABEL device SOURCES full_range_test.cpp kernels_test.cpp USES frames
   SLOW "Every/*portable*:Every/*double*")
-set_tests_properties(full_range PROPERTIES FAIL_REGULAR_EXPRESSION "warnings? generated")
 
 add_test(NAME full_range_two_devices
   COMMAND test_full_range --gtest_brief=1 --gtest_filter=FullRange.Splitting*)

@@ -1,2 +1,2 @@
-cutcp_test(points LABEL device SOURCES mesh_test.cpp points_test.cpp USES points)
-set_tests_properties(points PROPERTIES FAIL_REGULAR_EXPRESSION "warnings? generated")
+cutcp_test(points LABEL device SOURCES mesh_test.cpp points_test.cpp USES points
+  SLOW "Every/*/double:SinglePrecisionMesh.*")
