@@ -19,7 +19,7 @@ fi
 "$prefix/bin/cutcp" --completions zsh | cmp - "$prefix/share/zsh/site-functions/_cutcp"
 # ls fails if a link of the installed manual leads to no file.
 for folder in "$prefix"/share/doc/cutcp/{,docs}; do
-  (cd "$folder" && grep -hoP ']\(\K(?!https?:)[^)#]+' ./*.md | xargs ls -d >/dev/null)
+  (cd "$folder" && grep -hoP ']\(\K(?!https?:)[^)# ]+(?=[)#])' ./*.md | xargs ls -d >/dev/null)
 done
 check_example "$prefix/bin/cutcp" -DCMAKE_PREFIX_PATH="$prefix"
 
