@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <string_view>
 
 #include "cli/commands.hpp"
 #include "cutcp/version.hpp"
@@ -11,17 +13,17 @@
 namespace cutcp::cli {
 namespace {
 
-// Text in which nothing is a request or an escape, and whose hyphens can be pasted into a shell.
-std::string roff(const std::string& text) {
+// Text in which nothing is a request or an escape, and which can be pasted into a shell: groff
+// would set bare hyphens, quotes and accents in their typographic forms.
+std::string roff(std::string_view text) {
+  static const std::map<std::string_view, std::string_view> escapes{
+      {"\\", "\\e"},  {"\n", "\n\\&"}, {"-", "\\-"},   {"'", "\\(aq"}, {"\"", "\\(dq"},
+      {"`", "\\(ga"}, {"^", "\\(ha"},  {"~", "\\(ti"}, {"Å", "\\(oA"}};
   std::string escaped = "\\&";
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text.compare(i, std::size("Å") - 1, "Å") == 0) {
-      escaped += "\\(oA";
-      ++i;
-    } else {
-      const char c = text[i];
-      escaped += c == '\\' ? "\\e" : c == '-' ? "\\-" : c == '\n' ? "\n\\&" : std::string(1, c);
-    }
+  while (!text.empty()) {
+    const std::string_view character = text.substr(0, text.starts_with("Å") ? sizeof "Å" - 1 : 1);
+    escaped += escapes.contains(character) ? escapes.at(character) : character;
+    text.remove_prefix(character.size());
   }
   return escaped;
 }
@@ -38,11 +40,11 @@ std::string roff_synopsis(const Option& option) {
 std::string roff_section(const Command& command) {
   const std::string call = join({"cutcp", command.name}, " ");
   std::string text = fmt::format(".SH \"{}\"\n\\fB{}\\fR {}\n.PP\n{}.\n{}\n",
-                                 command.name.empty() ? "Parboil's call" : call, call,
+                                 roff(command.name.empty() ? "Parboil's call" : call), call,
                                  roff(join({command.operands, "[OPTION]..."}, " ")),
                                  roff(command.summary), roff(command.details));
   for (const OptionGroup& group : command.options) {
-    text += fmt::format(".SS \"{}\"\n", group.title);
+    text += fmt::format(".SS \"{}\"\n", roff(group.title));
     for (const Option& option : group.options) {
       text += fmt::format(".TP\n{}\n{}\n", roff_synopsis(option), roff(option.help));
     }

@@ -40,6 +40,12 @@ class Manual(ProgramTest):
             self.assertEqual(set(re.findall(r"\n +(?:-\w, )?(--[a-z-]+)", section)), options)
         self.assertIn("Å", sections["cutcp map"])
 
+    def test_the_page_leaves_no_quote_for_groff_to_curl(self):
+        page = self.cutcp("--manual").stdout
+        self.assertIn(r"device\(aqs", page)
+        self.assertIn(r"\(gacutcp tune\(ga", page)
+        self.assertNotRegex(page, "['`^~]")
+
     def bash_offers(self, *words):
         script = self.cutcp("--completions", "bash").stdout
         script += 'COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _cutcp; echo "${COMPREPLY[@]}"'
