@@ -43,7 +43,7 @@ step_python() {
 # Most of clang-tidy's time goes into library headers, so it reads each target as one unit. Before
 # release 22, it also ran its checks on those headers, which takes longer than a build.
 step_tidy() {
-  local folder=$builds/tidy file declaration python status=0
+  local folder=$builds/tidy units file python status=0
   prepare "${test_packages[@]}" git clang-tidy-22 jq
   python=$(package_python)
   local options=(--log-level=WARNING -DCUTCP_FUZZ=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
@@ -60,18 +60,16 @@ step_tidy() {
     fi
   done
 
-  jq -r '[.[].file] | unique[]' "$folder/units/compile_commands.json" |
-    xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-22 --quiet --config-file=.clang-tidy \
-      --extra-arg=-fno-caret-diagnostics -p "$folder/units" --checks=-bugprone-suspicious-include ||
-    status=1
+  local in_parallel=(xargs -d '\n' -n 1 -P "$(nproc)" --no-run-if-empty)
+  local tidy=(clang-tidy-22 --quiet --config-file=.clang-tidy --extra-arg=-fno-caret-diagnostics)
+  units=$(jq -r '[.[].file] | unique[]' "$folder/units/compile_commands.json")
+  "${in_parallel[@]}" "${tidy[@]}" -p "$folder/units" --checks=-bugprone-suspicious-include \
+    <<<"$units" || status=1
 
-  # misc-unused-using-decls does not see the files that a unit includes.
-  while IFS=: read -r file declaration; do
-    if (($(grep -cw "${declaration##*:}" "$file") < 2)); then
-      say "$file does not need its '$declaration'"
-      status=1
-    fi
-  done < <(git grep --untracked -oE 'using \w+(::\w+)+' -- '*.cpp')
+  # This check sees only the file that clang-tidy is given, not those that a unit includes.
+  units=$(git grep --untracked -lE '^ *using [A-Za-z0-9_:]+;' -- '*.cpp')
+  "${in_parallel[@]}" "${tidy[@]}" -p "$folder/files" '--checks=-*,misc-unused-using-decls' \
+    <<<"$units" || status=1
   return "$status"
 }
 
