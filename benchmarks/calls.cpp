@@ -1,5 +1,5 @@
 // Times the library's calls as a user makes them, by the host's clock, and verifies each result.
-// scripts/time-calls.sh runs it. It builds against release 1.1 too, so that two can be compared.
+// scripts/time-calls.sh runs it. It builds against release 1.2 too, so that two can be compared.
 //
 //   calls SCRATCH_FOLDER MAP_INPUT FRAMES [PART_OF_A_NAME]...
 //
@@ -69,6 +69,26 @@ bool have_the_same_values(const std::string& first, const std::string& second) {
   return true;
 }
 
+bool have_the_same_profile(const std::string& first, const std::string& second) {
+  std::istringstream a(first.substr(first.find('\n'))), b(second.substr(second.find('\n')));
+  int rows = 0;
+  char comma = 0;
+  for (double z = 0, one = 0, other = 0; a >> z >> comma >> one && b >> z >> comma >> other;
+       ++rows) {
+    if (!(std::abs(one - other) <= 1e-6)) return false;
+  }
+  return rows > 0 && a.eof();
+}
+
+// These also compile against older releases, whose defaults differ.
+const Settings short_range{.potential = Potential::short_range};
+const Settings coulomb{.potential = Potential::coulomb};
+
+// The lattice of `cutcp bench`.
+Lattice lattice_around(const Atoms& atoms) {
+  return Lattice::around(atoms, default_spacing, 0.5);
+}
+
 class Calls {
  public:
   explicit Calls(const std::vector<std::string>& words)
@@ -90,8 +110,8 @@ class Calls {
         return 1e3 * bench::median(result.kernel_samples);
       });
     };
-    kernel("short", {});
-    kernel("coulomb", coulomb_settings());
+    kernel("short", short_range);
+    kernel("coulomb", coulomb);
     kernel("screened", {.potential = Potential::screened});
     kernel("coulomb at tolerance 1e-2", {.potential = Potential::coulomb, .tolerance = 1e-2});
   }
@@ -99,7 +119,7 @@ class Calls {
   void time_maps() const {
     const Frame input = load_input({map_input_});
     const Atoms& atoms = input.atoms;
-    const Lattice lattice = Lattice::around(atoms);
+    const Lattice lattice = lattice_around(atoms);
     Solver solver(default_device());
     const auto check = [&](const Map& map, const Settings& settings) {
       const Verification outcome = verify(atoms, map, settings);
@@ -113,8 +133,8 @@ class Calls {
         return time;
       });
     };
-    reused("short", {});
-    reused("coulomb", coulomb_settings());
+    reused("short", short_range);
+    reused("coulomb", coulomb);
     // Parboil's files state no cell.
     const Cell cell = input.cell.value_or(Cell::from_parameters({100, 100, 100}, {90, 90, 90}));
     reused("coulomb, periodic", {.potential = Potential::coulomb, .cell = cell});
@@ -122,11 +142,11 @@ class Calls {
       row(keeps_all ? "solve, all maps kept" : "solve, earlier maps dropped", "ms", [&] {
         std::vector<Map> maps;
         const auto call = [&] {
-          maps.push_back(solver.solve(atoms, Lattice::around(atoms)));
+          maps.push_back(solver.solve(atoms, lattice_around(atoms), short_range));
           if (!keeps_all && maps.size() > 1) maps.erase(maps.begin());
         };
         const double time = milliseconds(call, keeps_all ? 30 : 100);
-        check(maps.back(), {});
+        check(maps.back(), short_range);
         return time;
       });
     }
@@ -141,7 +161,7 @@ class Calls {
         const Frame water = make_workload(workload);
         std::vector<Vec3> points = random_points(count, side);
         for (const Atom& atom : count == 0 ? water.atoms : Atoms()) points.push_back(atom.position);
-        Settings settings = coulomb_settings();
+        Settings settings = coulomb;
         if (periodic) settings.cell = water.cell;
         PointValues values;
         const double time =
@@ -171,15 +191,21 @@ class Calls {
         return have_the_same_values(contents(one + ".npy"), contents(all + ".npy"));
       });
     };
-    mean("short", {}, default_spacing);
-    mean("coulomb", coulomb_settings(), default_spacing);
-    [&](auto settings) {
-      if constexpr (requires { settings.smear; }) {
-        settings.exclusion = 0;
-        settings.smear = 2.83;
-        mean("smear 2.83 at spacing 1", settings, 1);
-      }
-    }(coulomb_settings());
+    mean("short", short_range, default_spacing);
+    mean("coulomb", coulomb, default_spacing);
+    mean("smear 2.83 at spacing 1", smeared_settings(2.83), 1);
+    mean("smear 1 at spacing 1", smeared_settings(1), 1);
+
+    const auto profile = [](FramesJob& job, const std::string& output, const Callbacks& callbacks) {
+      if (job.verify) job.outputs = {{Statistic::mean, output + ".npy"}};
+      job.profile.outputs = {output + ".csv"};
+      return run_frames(job, callbacks);
+    };
+    frame_rate("frames, profile",
+               FramesJob{.settings = smeared_settings(1), .lattice = {1}, .periodic = true},
+               profile, [](const std::string& one, const std::string& all) {
+                 return have_the_same_profile(contents(one + ".csv"), contents(all + ".csv"));
+               });
 
     const auto run = [](PointsJob& job, const std::string& output, const Callbacks& callbacks) {
       job.output = output + ".csv";

@@ -31,12 +31,14 @@ def time_map(source: str, memory: str) -> float:
     positions, charges, _ = cutcp.read_pqr(source)
     solver = cutcp.Solver()
     # A map that is reused is best made by a solver that has seen one dropped.
-    solver.potential_map(positions, charges)
-    maps = [solver.potential_map(positions, charges)]
+    solver.potential_map(positions, charges, potential="short", padding=0.5)
+    maps = [solver.potential_map(positions, charges, potential="short", padding=0.5)]
 
     def call() -> None:
-        out = maps[-1] if memory == "reused" else None
-        maps.append(solver.potential_map(positions, charges, out=out))
+        if memory == "reused":
+            maps.append(solver.potential_map(positions, charges, potential="short", out=maps[-1]))
+        else:
+            maps.append(solver.potential_map(positions, charges, potential="short", padding=0.5))
         if memory != "kept":
             del maps[0]
 
@@ -44,7 +46,8 @@ def time_map(source: str, memory: str) -> float:
     last = maps[-1]
     middle = last.values.shape[2] // 2
     exact = cutcp.potential_map(
-        positions, charges, kernel="reference", counts=(*last.values.shape[:2], 1),
+        positions, charges, potential="short", kernel="reference",
+        counts=(*last.values.shape[:2], 1),
         origin=last.origin + (0, 0, middle * last.spacing)).values[:, :, 0]
     # Rounding may decide otherwise for a point at the very radius of exclusion.
     if np.mean(abs(last.values[:, :, middle] - exact) < 1e-4) < 0.999:

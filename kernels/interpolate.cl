@@ -82,6 +82,22 @@ __kernel MESH_GROUP void interpolate_y(const uint2 items, const SlabOnMesh slab,
            planes + (size_t)k * slab.mesh_y * slab.mesh_x, rows + (size_t)row * slab.mesh_x);
 }
 
+// Mirrors PointValue in host/solver/close_points.cpp.
+typedef struct {
+  real value;
+  uint plane, index_in_plane;
+} PointValue;
+
+// Stores the near part of the points that the host has summed.
+__kernel MESH_GROUP void set_points(const uint2 items, const uint first_plane,
+                                    const uint plane_points,
+                                    __global const PointValue* restrict points,
+                                    __global real* restrict potential) {
+  if (my_item(items) >= items.y) return;
+  __global const PointValue* point = points + my_item(items);
+  potential[(point->plane - first_plane) * plane_points + point->index_in_plane] = point->value;
+}
+
 // The near part has marked the excluded points with infinity.
 INLINE void add_to_point(const SlabOnMesh* slab, real smooth, real excluded_value,
                          __global real* point) {

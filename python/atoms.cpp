@@ -1,41 +1,18 @@
-// What happens to a frame before it is summed: it is copied, centred, given a lattice and checked.
+// What happens to a frame before it is summed: it is copied, and then prepared by the library.
 #include "arrays.hpp"
 
 namespace cutcp::python {
 namespace {
 
-void load(AtomBuffer& buffer, const Vectors& positions, const Numbers& charges,
-          const Vec3& center) {
+// The frame's memory lasts between calls.
+void load(Frame& frame, const Vectors& positions, const Numbers& charges,
+          const std::optional<Cell>& cell) {
   if (positions.shape(0) != charges.size()) throw InputError("each position needs one charge");
-  const auto atom_at = [places = Reals(positions), sizes = Reals(charges), center](std::size_t n) {
-    const auto [x, y, z] = places.row(n);
-    return Atom{{x - center[0], y - center[1], z - center[2]}, sizes.at(n)};
+  const auto atom_at = [places = Reals(positions), sizes = Reals(charges)](std::size_t n) {
+    return Atom{places.row(n), sizes.at(n)};
   };
-  unlocked([&](const Callbacks&) { assign(buffer.atoms, charges.size(), atom_at); });
-}
-
-Lattice lattice_around(const AtomBuffer& buffer, const std::optional<Cell>& cell, bool centered,
-                       double spacing, double padding) {
-  return result_of([&](const Callbacks&) {
-    return LatticeOptions{spacing, padding}.around(buffer.atoms, cell, centered);
-  });
-}
-
-// The program's PQR reader warns of zero charges, which here come without a file.
-void check_first(FrameChecks& checks, const AtomBuffer& buffer, const Settings& settings,
-                 const std::optional<Cell>& own_cell, std::optional<std::int64_t> number) {
-  unlocked([&](const Callbacks& callbacks) {
-    checks.reset();
-    checks.check(buffer.atoms, settings, own_cell, number, callbacks.warn);
-    callbacks.warn(no_charge_warning(buffer.atoms));
-  });
-}
-
-void check_next(FrameChecks& checks, const AtomBuffer& buffer, const Settings& settings,
-                const std::optional<Cell>& own_cell, std::int64_t number) {
-  unlocked([&](const Callbacks& callbacks) {
-    checks.check(buffer.atoms, settings, own_cell, number, callbacks.warn);
-  });
+  unlocked([&](const Callbacks&) { assign(frame.atoms, charges.size(), atom_at); });
+  frame.cell = cell;
 }
 
 std::vector<Vec3> copy_of(const Vectors& vectors) {
@@ -44,31 +21,55 @@ std::vector<Vec3> copy_of(const Vectors& vectors) {
   return positions;
 }
 
+void start(Preparation* self, Frame& first, const Vectors& center, const Vectors& fit,
+           const Settings& settings, std::optional<bool> periodic,
+           const std::optional<LatticeOptions>& lattice, Motion motion,
+           std::optional<std::int64_t> number) {
+  new (self) Preparation(result_of([&](const Callbacks& callbacks) {
+    // The program's PQR reader warns of zero charges, which here come without a file.
+    callbacks.warn(no_charge_warning(first.atoms));
+    return Preparation(first, {copy_of(center), copy_of(fit)},
+                       {settings, periodic, lattice, motion}, number, callbacks.warn);
+  }));
+}
+
+PreparedFrame prepare(const Preparation& self, Frame& frame, const Vectors& center,
+                      const Vectors& fit, std::int64_t number) {
+  return result_of([&](const Callbacks&) {
+    return self.prepare(frame, {copy_of(center), copy_of(fit)}, number);
+  });
+}
+
 }  // namespace
 
 void bind_atoms(nb::module_& module) {
+  const auto given = nb::arg();
   const auto or_none = nb::arg().none();
-  nb::class_<AtomBuffer>(module, "Atoms")
+  nb::class_<Frame>(module, "Frame")
       .def(nb::init())
-      .def("load", &load)
-      .def("lattice_around", &lattice_around, or_none, nb::arg(), nb::arg(), nb::arg());
-  nb::class_<FrameChecks>(module, "Checks")
-      .def(nb::init<std::optional<Lattice>>(), or_none)
-      .def("check_first", &check_first, nb::arg(), nb::arg(), or_none, or_none)
-      .def("check_next", &check_next, nb::arg(), nb::arg(), or_none, nb::arg());
-  nb::class_<Centering>(module, "Centering")
-      .def(
-          "__init__",
-          [](Centering* self, const Vectors& first, const std::optional<Cell>& cell) {
-            new (self) Centering(copy_of(first), cell);
-          },
-          nb::arg(), or_none)
-      .def(
-          "center",
-          [](const Centering& self, const Vectors& positions, const std::optional<Cell>& cell) {
-            return self.center(copy_of(positions), cell);
-          },
-          nb::arg(), or_none);
+      .def("load", &load, given, given, or_none)
+      .def_ro("cell", &Frame::cell)
+      .def("check", [](const Frame& self, const Settings& settings) {
+        unlocked([&](const Callbacks& callbacks) {
+          FrameChecks().check(self.atoms, settings, {}, {}, callbacks.warn);
+          callbacks.warn(no_charge_warning(self.atoms));
+        });
+      });
+  nb::class_<LatticeOptions>(module, "LatticeOptions")
+      .def(nb::init<double, std::optional<double>, std::optional<Lattice>>(), given, or_none,
+           or_none)
+      .def("around", [](const LatticeOptions& self, const Frame& frame, const Settings& settings) {
+        return result_of([&](const Callbacks&) { return self.around(frame.atoms, settings.cell); });
+      });
+  nb::enum_<Motion>(module, "Motion").value("refuse", Motion::refuse).value("allow", Motion::allow);
+  nb::class_<PreparedFrame>(module, "PreparedFrame")
+      .def_ro("settings", &PreparedFrame::settings)
+      .def_prop_ro("rotation", [](const PreparedFrame& self) { return self.motion.rotation; })
+      .def_prop_ro("shift", [](const PreparedFrame& self) { return self.motion.shift; });
+  nb::class_<Preparation>(module, "Preparation")
+      .def("__init__", &start, given, given, given, given, or_none, or_none, given, or_none)
+      .def_prop_ro("lattice", [](const Preparation& self) { return self.lattice(); })
+      .def("prepare", &prepare);
 }
 
 }  // namespace cutcp::python

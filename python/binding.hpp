@@ -10,6 +10,7 @@
 #include <nanobind/stl/set.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include "cutcp/bench.hpp"
@@ -23,10 +24,5 @@ void bind_calls(nb::module_& module);
 void bind_settings(nb::module_& module);
 void bind_atoms(nb::module_& module);
 void bind_solvers(nb::module_& module);
-
-/// A frame's atoms, in memory that lasts between calls.
-struct AtomBuffer {
-  Atoms atoms;
-};
 
 }  // namespace cutcp::python

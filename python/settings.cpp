@@ -37,12 +37,10 @@ void bind_choices(nb::module_& module) {
 void bind_settings(nb::module_& module) {
   bind_choices(module);
   module.attr("default_spacing") = default_spacing;
-  module.attr("default_padding") = default_padding;
   module.attr("default_ionic_strength") = default_ionic_strength;
   module.attr("default_temperature") = Units{}.temperature;
   module.attr("least_smear") = least_smear;
   module.attr("most_smear") = most_smear;
-  module.def("smeared_settings", &smeared_settings);
   module.def("debye_length_of", &debye_length_of);
   nb::class_<Cell>(module, "Cell")
       .def(nb::init<std::array<Vec3, 3>>())
@@ -56,6 +54,8 @@ void bind_settings(nb::module_& module) {
       .def_rw("tolerance", &Settings::tolerance)
       .def_rw("debye_length", &Settings::debye_length)
       .def_rw("smear", &Settings::smear)
+      .def_rw("dielectric", &Settings::dielectric)
+      .def("exclusion_radius", &Settings::exclusion_radius)
       .def_rw("cell", &Settings::cell, nb::arg().none())
       .def("validate", &Settings::validate)
       .def("description", &Settings::description);
@@ -65,7 +65,7 @@ void bind_settings(nb::module_& module) {
       .def_ro("counts", &Lattice::counts)
       .def_ro("spacing", &Lattice::spacing);
   nb::class_<Units>(module, "Units")
-      .def(nb::init<Unit, double, double>())
+      .def(nb::init<std::optional<Unit>, double>(), nb::arg().none(), nb::arg())
       .def("validate", &Units::validate)
       .def("factor", &Units::factor)
       .def("megavolts_per_centimeter", [](const Units& units) {

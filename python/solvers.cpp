@@ -25,22 +25,21 @@ void bind_maps(nb::module_& module) {
              })};
            })
       .def("solve",
-           [](Holder& self, const Lattice& lattice, const AtomBuffer& buffer,
-              const Settings& settings) {
+           [](Holder& self, const Lattice& lattice, const Frame& frame, const Settings& settings) {
              return to_array(result_of([&](const Callbacks& callbacks) {
-               Map map = self.solver->solve(buffer.atoms, lattice, settings, callbacks);
-               callbacks.warn(zero_map_warning(map.slab().values, buffer.atoms));
+               Map map = self.solver->solve(frame.atoms, lattice, settings, callbacks);
+               callbacks.warn(zero_map_warning(map.slab().values, frame.atoms));
                return map;
              }));
            })
       .def(
           "solve_into",
-          [](Holder& self, const MapValues& values, const Lattice& lattice,
-             const AtomBuffer& buffer, const Settings& settings) {
+          [](Holder& self, const MapValues& values, const Lattice& lattice, const Frame& frame,
+             const Settings& settings) {
             Map map = map_on(values, lattice);
             unlocked([&](const Callbacks& callbacks) {
-              self.solver->solve_into(buffer.atoms, map, settings, callbacks);
-              callbacks.warn(zero_map_warning(map.slab().values, buffer.atoms));
+              self.solver->solve_into(frame.atoms, map, settings, callbacks);
+              callbacks.warn(zero_map_warning(map.slab().values, frame.atoms));
             });
           },
           nb::arg().noconvert(), nb::arg(), nb::arg(), nb::arg());
@@ -61,9 +60,9 @@ void bind_statistics(nb::module_& module) {
              })};
            })
       .def("add",
-           [](Holder& self, const AtomBuffer& buffer, const Settings& settings) {
+           [](Holder& self, const Frame& frame, const Settings& settings) {
              unlocked([&](const Callbacks& callbacks) {
-               self.statistics->add(buffer.atoms, settings.cell, callbacks);
+               self.statistics->add(frame.atoms, settings.cell, callbacks);
              });
            })
       .def("frames", [](const Holder& self) { return self.statistics->frames(); })
@@ -115,17 +114,33 @@ void bind_running_statistics(nb::module_& module) {
       });
 }
 
-nb::tuple profile_of(const MapValues& mean,
-                     const nb::ndarray<const std::uint32_t, nb::ndim<3>, nb::f_contig>& counts,
-                     const Lattice& lattice, const Settings& settings, int axis) {
-  const Map map = map_on(mean, lattice);
-  Profile profile = result_of([&](const Callbacks& callbacks) {
-    ProfileBuilder builder(lattice, settings, axis, callbacks.warn);
-    builder.add(map.slab(), {counts.data(), counts.size()});
-    return builder.finish(callbacks.warn);
-  });
-  return nb::make_tuple(to_array(std::move(profile.positions)),
-                        to_array(std::move(profile.potential)));
+// A worker process pickles the profile of its part of the frames.
+void bind_profiles(nb::module_& module) {
+  using State = std::tuple<int, std::vector<double>, std::vector<double>, std::int64_t>;
+  nb::class_<Profile>(module, "Profile")
+      .def("merge", &Profile::merge)
+      .def("arrays",
+           [](Profile profile, double applied_field) {
+             if (profile.frames == 0) throw InputError("no frame has been added");
+             profile.apply_field(applied_field);
+             return nb::make_tuple(to_array(std::move(profile.positions)),
+                                   to_array(std::move(profile.potential)));
+           })
+      .def("__getstate__",
+           [](const Profile& self) {
+             return State(self.axis, self.positions, self.potential, self.frames);
+           })
+      .def("__setstate__", [](Profile* self, const State& state) {
+        new (self)
+            Profile(std::apply([](const auto&... parts) { return Profile{parts...}; }, state));
+      });
+  nb::class_<ProfileBuilder>(module, "ProfileBuilder")
+      .def(nb::init<Lattice, Settings, int>())
+      .def("add",
+           [](ProfileBuilder& self, const Frame& frame, const Cell& cell) {
+             unlocked([&](const Callbacks&) { self.add(frame.atoms, cell); });
+           })
+      .def("result", &ProfileBuilder::result);
 }
 
 // A solver, and memory for its arguments that lasts between calls.
@@ -138,7 +153,7 @@ class PointCalls {
         })) {}
 
   // With `parts`, each point has a value for each of `part_count` parts.
-  nb::tuple solve(const Vectors& points, const AtomBuffer& buffer, const Settings& settings,
+  nb::tuple solve(const Vectors& points, const Frame& frame, const Settings& settings,
                   const Integers& atom_groups, const Integers& point_groups,
                   const std::optional<Integers>& parts, std::int32_t part_count) {
     PointValues values = result_of([&](const Callbacks& callbacks) {
@@ -146,9 +161,9 @@ class PointCalls {
       assign(atom_groups_, atom_groups, "`atom_groups`");
       assign(point_groups_, point_groups, "`point_groups`");
       const Groups groups{atom_groups_, point_groups_};
-      if (!parts) return solver_->solve(buffer.atoms, points_, settings, groups, callbacks);
+      if (!parts) return solver_->solve(frame.atoms, points_, settings, groups, callbacks);
       assign(parts_, *parts, "`parts`");
-      return contributions(*solver_, buffer.atoms, {parts_, part_count}, points_, settings, groups,
+      return contributions(*solver_, frame.atoms, {parts_, part_count}, points_, settings, groups,
                            callbacks);
     });
     return nb::make_tuple(to_array(std::move(values.potential)), to_array(std::move(values.field)));
@@ -168,7 +183,7 @@ void bind_solvers(nb::module_& module) {
   bind_maps(module);
   bind_running_statistics(module);
   bind_statistics(module);
-  module.def("profile", &profile_of);
+  bind_profiles(module);
   nb::class_<PointCalls>(module, "PointSolver")
       .def(nb::init<DeviceOptions>())
       .def("solve", &PointCalls::solve, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),

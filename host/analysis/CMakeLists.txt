@@ -1,4 +1,4 @@
 cutcp_module(analysis
-  SOURCES center.cpp contributions.cpp excluded_points.cpp plane_weights.cpp profile.cpp
+  SOURCES center.cpp contributions.cpp joining.cpp profile.cpp
   HEADERS center contributions profile
-  USES points solver)
+  USES formats points)

@@ -1,20 +1,19 @@
-// Along each edge, the fractional coordinates lie on a circle. Cutting that circle where it has no
-// atoms joins the group:
+// A group that touches its own images, as a membrane does, can be joined only along some edges. Its
+// fractional coordinates along an edge lie on a circle, which is cut where it has no atoms:
 //
 //   |###       ####|      as wrapped into the cell
 //         ^ cut
 //         |    #######    |   joined
-//
-// In a compact cell, such as a rhombic dodecahedron, a molecule that is far from its images may
-// still leave no gap along an edge. Its atoms are then joined by their nearest images.
 #include "cutcp/center.hpp"
 
 #include <algorithm>
 #include <complex>
 #include <numbers>
 
+#include "analysis/joining.hpp"
 #include "cutcp/error.hpp"
 #include "model/periodicity.hpp"
+#include "model/superposition.hpp"
 #include "model/valid_atom.hpp"
 
 namespace cutcp {
@@ -130,43 +129,10 @@ std::optional<double> cut_at_gap(const Circle& circle, std::span<const double> f
   return whole != cuts.end() ? *whole : cuts.front();
 }
 
-// The point near `center` that is the mean of the atoms' images nearest to it.
-Vec3 mean_of_nearest_images(std::span<const Vec3> positions, const Periodicity& cell, Vec3 center) {
-  constexpr int most_rounds = 20;
-  const auto count = static_cast<double>(positions.size());
-  for (int round = 0; round < most_rounds; ++round) {
-    Vec3 back{};
-    for (const Vec3& position : positions) {
-      const Vec3 step = cell.shortest(difference(center, position));
-      for (int axis = 0; axis < 3; ++axis) back[axis] += step[axis] / count;
-    }
-    center = difference(center, back);
-    if (length(back) < 1e-6) break;
-  }
-  return center;
-}
-
-// Whether nearly all atoms are clearly nearer to this image of the centre than to any other.
-bool is_apart_from_images(std::span<const Vec3> positions, const Periodicity& cell,
-                          const Vec3& center) {
-  const auto is_in_doubt = [&](const Vec3& position) {
-    Vec3 further = cell.shortest(difference(position, center));
-    for (double& along : further) along *= 1.1;
-    return length(cell.shortest(further)) < 0.999999 * length(further);
-  };
-  // Of a membrane's atoms, a sixth are in doubt.
-  return 30 * std::ranges::count_if(positions, is_in_doubt) < std::ssize(positions);
-}
-
 Vec3 mean_position(std::span<const Vec3> positions) {
   if (positions.empty()) throw InputError("`center` names no atoms");
-  Vec3 sum{};
-  for (std::size_t n = 0; n < positions.size(); ++n) {
-    require_valid({positions[n]}, n);
-    for (int axis = 0; axis < 3; ++axis) sum[axis] += positions[n][axis];
-  }
-  for (double& along : sum) along /= static_cast<double>(positions.size());
-  return sum;
+  for (std::size_t n = 0; n < positions.size(); ++n) require_valid({positions[n]}, n);
+  return mean_of(positions);
 }
 
 }  // namespace
@@ -174,31 +140,28 @@ Vec3 mean_position(std::span<const Vec3> positions) {
 Centering::Centering(std::span<const Vec3> first, const std::optional<Cell>& cell) {
   mean_position(first);  // for its checks
   if (!cell) return;
+  if (std::optional<Joining> joining = Joining::of(first, *cell)) {
+    joining_ = std::make_shared<Joining>(std::move(*joining));
+    return;
+  }
   // A slab that fills four fifths of the cell has a circular mean of this size.
   constexpr double uneven = 0.23;
-  bool has_gaps = true;
-  std::array<bool, 3> is_even{};
   for (int edge = 0; edge < 3; ++edge) {
     const Circle circle(first, *cell, edge);
     const std::optional<double> gap = cut_at_gap(circle, {});
-    has_gaps = has_gaps && gap;
-    is_even[edge] = !gap && std::abs(circle.circular_mean()) < uneven;
+    if (!gap && std::abs(circle.circular_mean()) < uneven) continue;
     const double cut = gap.value_or(circle.thinnest_side());
     for (std::size_t n = 0; n < first.size(); ++n) {
       joined_[edge].push_back(circle.at(n) - turns_above(circle.at(n), cut));
     }
-  }
-  is_compact_ = has_gaps || is_apart_from_images(first, Periodicity(*cell), center(first, cell));
-  for (int edge = 0; edge < 3; ++edge) {
-    if (is_even[edge] && !is_compact_) joined_[edge].clear();
   }
 }
 
 Vec3 Centering::center(std::span<const Vec3> positions, const std::optional<Cell>& cell) const {
   const Vec3 mean = mean_position(positions);
   if (!cell) return mean;
+  if (joining_) return mean_of(joining_->whole(positions, *cell));
   Vec3 shifts{};
-  bool has_gaps = true;
   for (int edge = 0; edge < 3; ++edge) {
     const std::span<const double> first = joined_[edge];
     if (first.empty()) continue;
@@ -206,12 +169,9 @@ Vec3 Centering::center(std::span<const Vec3> positions, const std::optional<Cell
     const bool same_atoms = first.size() == positions.size();
     const std::optional<double> gap =
         cut_at_gap(circle, first.first(same_atoms ? first.size() : 0));
-    has_gaps = has_gaps && gap;
     shifts[edge] = circle.shift(gap ? *gap : circle.thinnest_side());
   }
-  const Periodicity periodicity(*cell);
-  const Vec3 joined = periodicity.moved(mean, shifts);
-  return is_compact_ && !has_gaps ? mean_of_nearest_images(positions, periodicity, joined) : joined;
+  return Periodicity(*cell).moved(mean, shifts);
 }
 
 }  // namespace cutcp

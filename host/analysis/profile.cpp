@@ -1,82 +1,181 @@
+// Averaged over a plane, a charge q and its images are sheets that lie one period L apart. With the
+// uniform background, in a cell of volume Ω, their potential is
+//
+//   V = 2π q L² / Ω × (u² - u + 1/6),   u = the distance from the sheet below, over L
+//
+// That is one parabola for all charges together, with a kink at each sheet. A kink that is shared
+// between the two nodes around it leaves the values at all nodes exact. So each atom costs a few
+// operations, and two running sums at the end give the profile.
 #include "cutcp/profile.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
-#include "analysis/plane_weights.hpp"
-#include "solver/slab_plan.hpp"
+#include "cutcp/error.hpp"
+#include "cutcp/map_file.hpp"
+#include "model/charges.hpp"
+#include "model/periodicity.hpp"
 #include "support/checks.hpp"
+#include "support/parallel.hpp"
 
 namespace cutcp {
+namespace {
 
-ProfileBuilder::ProfileBuilder(const Lattice& lattice, const Settings& settings, int axis,
-                               const WarningHandler& warn)
-    : lattice_(lattice), axis_(axis) {
-  lattice.validate();
-  require_range("`axis`", axis, 0, 2);
-  sums_.resize(lattice.counts[axis]);
-  weights_.resize(lattice.counts[axis]);
-  if (warn && !settings.is_full_range()) {
-    warn(
-        "the profile is of the short-range potential, which leaves out all charges beyond the "
-        "cutoff; for the electrostatic potential, use `potential` coulomb");
+// Their number is fixed, so that the bits do not depend on the cores.
+constexpr std::size_t lanes = 8;
+// Smearing is a sum over the nodes. Its error is under 3e-6 of what smearing changes at an atom.
+constexpr double nodes_per_smear = 128;
+constexpr double smears_in_reach = 6;
+
+// The gradient of a position's coordinate along the axis, in periods. Each edge of the cell must
+// advance by whole periods, as in a hexagonal cell, where one advances by half as much as another.
+Vec3 period_gradient(const Cell& cell, int axis) {
+  constexpr int most_periods = 6;
+  const Vec3 advance{cell.edges[0][axis], cell.edges[1][axis], cell.edges[2][axis]};
+  const double longest =
+      std::max({std::abs(advance[0]), std::abs(advance[1]), std::abs(advance[2])});
+  const std::array<Vec3, 3> normals = reciprocal_edges(cell);
+  for (int periods = 1; periods <= most_periods; ++periods) {
+    Vec3 gradient{};
+    bool is_whole = true;
+    for (int edge = 0; edge < 3; ++edge) {
+      const double turns = advance[edge] * periods / longest;
+      is_whole = is_whole && std::abs(turns - std::round(turns)) < 1e-3;
+      for (int n = 0; n < 3; ++n) gradient[n] += std::round(turns) * normals[edge][n];
+    }
+    if (is_whole) return gradient;
   }
-  if (settings.cell) plane_weights_ = periodic_plane_weights(lattice, *settings.cell, axis, warn);
+  throw InputError(fmt::format(
+      "the cell is so slanted that each plane across {} holds all of it, and the profile is flat; "
+      "use an `axis` that is normal to two edges of the cell",
+      "xyz"[axis]));
 }
 
-void ProfileBuilder::add(const Slab& slab, std::span<const std::uint32_t> counts) {
-  require_inside(slab.planes, lattice_);
-  const auto add_values = [&](auto values) {
-    const auto [across, up] = axes_in_plane(axis_);
-    if (values.size() != counts.size() ||
-        std::ssize(values) != lattice_.plane_points() * slab.planes.count) {
-      throw InputError("a profile needs a value and a count for each point of the slab");
-    }
-    std::size_t n = 0;
-    std::array<std::int64_t, 3> point{};
-    for (point[2] = slab.planes.first; point[2] < slab.planes.end(); ++point[2]) {
-      for (point[1] = 0; point[1] < lattice_.counts[1]; ++point[1]) {
-        for (point[0] = 0; point[0] < lattice_.counts[0]; ++point[0], ++n) {
-          const std::int64_t in_plane = point[up] * lattice_.counts[across] + point[across];
-          const double share = plane_weights_.empty() ? 1 : plane_weights_[in_plane];
-          sums_[point[axis_]] += share * counts[n] * values[n];
-          weights_[point[axis_]] += share * counts[n];
-          weight_of_one_frame_ += share;
-          frames_ = std::max(frames_, counts[n]);
-        }
+}  // namespace
+
+void Profile::merge(const Profile& other) {
+  if (other.axis != axis || other.positions != positions) {
+    throw InputError("profiles merge only if they have the same planes");
+  }
+  if (other.frames == 0) return;
+  frames += other.frames;
+  const double share = static_cast<double>(other.frames) / static_cast<double>(frames);
+  for (std::size_t n = 0; n < potential.size(); ++n) {
+    potential[n] += share * (other.potential[n] - potential[n]);
+  }
+}
+
+void Profile::apply_field(double volts_per_angstrom) {
+  require_range("`applied_field`", volts_per_angstrom, -1e3, 1e3);
+  const double field = volts_per_angstrom / Units{Unit::volt}.factor();
+  for (std::size_t n = 0; n < potential.size(); ++n) potential[n] -= field * positions[n];
+}
+
+ProfileBuilder::ProfileBuilder(const Lattice& lattice, const Settings& settings, int axis)
+    : planes_{axis},
+      smear_(settings.smear),
+      dielectric_(settings.dielectric_constant()),
+      node_spacing_(lattice.spacing) {
+  lattice.validate();
+  settings.validate();
+  require_range("`axis`", axis, 0, 2);
+  if (settings.potential != Potential::coulomb) {
+    throw InputError(fmt::format("a profile is of `potential` coulomb, not of {}",
+                                 to_string(settings.potential)));
+  }
+  for (int plane = 0; plane < lattice.counts[axis]; ++plane) {
+    planes_.positions.push_back(lattice.position(plane, plane, plane)[axis]);
+  }
+  if (smear_ > 0) {
+    nodes_per_plane_ = std::llround(std::ceil(lattice.spacing * nodes_per_smear / smear_));
+    node_spacing_ /= static_cast<double>(nodes_per_plane_);
+    margin_ = std::llround(smears_in_reach * smear_ / node_spacing_);
+  }
+  const std::int64_t nodes = (lattice.counts[axis] - 1) * nodes_per_plane_ + 2 * margin_ + 1;
+  require_host_memory(sizeof(double) * (lanes + 1) * static_cast<double>(nodes), "the profile");
+  lanes_.assign(lanes, {{}, std::vector<double>(nodes)});
+}
+
+void ProfileBuilder::add(std::span<const Atom> atoms, const Cell& cell) {
+  const Vec3 gradient = period_gradient(cell, planes_.axis);
+  const double period = 1 / length(gradient);
+  require_range("the period of the `cell` along the `axis`", period, 0.5, max_coordinate);
+  charges_of(atoms);  // for its checks
+  const double start =
+      (planes_.positions[0] - static_cast<double>(margin_) * node_spacing_) / period;
+  const double slope = 2 * std::numbers::pi * period / volume_of(cell);
+  const auto add_to_lane = [&](std::size_t n) {
+    std::vector<double>& kinks = lanes_[n].kinks;
+    const auto last_node = static_cast<double>(kinks.size() - 1);
+    const double nodes_per_period = period / node_spacing_;
+    std::array<double, 3> moments{};
+    const std::size_t first = n * atoms.size() / lanes;
+    for (const auto& [position, charge] :
+         atoms.subspan(first, (n + 1) * atoms.size() / lanes - first)) {
+      const double turns = dot(gradient, position) - start;
+      const double above = turns - static_cast<double>(floor_of(turns));
+      moments = {moments[0] + charge, moments[1] + charge * above,
+                 moments[2] + charge * above * above};
+      const double kink = -2 * slope * charge;
+      // NOLINTNEXTLINE(bugprone-float-loop-counter): any rounding of the last image changes
+      // nothing.
+      for (double place = above * nodes_per_period; place < last_node; place += nodes_per_period) {
+        const auto node = static_cast<std::int64_t>(place);
+        const double share = kink * (place - static_cast<double>(node));
+        kinks[node] += kink - share;
+        kinks[node + 1] += share;
       }
     }
+    auto& [value, first_derivative, second_derivative] = lanes_[n].parabola;
+    value += slope * period * (moments[2] - moments[1] + moments[0] / 6);
+    first_derivative += slope * (moments[0] - 2 * moments[1]);
+    second_derivative += 2 * slope * moments[0] / period;
   };
-  std::visit(add_values, slab.values);
+  parallel_for(lanes, add_to_lane);
+  ++planes_.frames;
 }
 
-Profile ProfileBuilder::finish(const WarningHandler& warn) {
-  Profile profile{axis_};
-  for (int plane = 0; plane < lattice_.counts[axis_]; ++plane) {
-    profile.positions.push_back(lattice_.position(plane, plane, plane)[axis_]);
-    profile.potential.push_back(weights_[plane] > 0 ? sums_[plane] / weights_[plane] : NAN);
+// The sum over all frames.
+std::vector<double> ProfileBuilder::at_nodes() const {
+  std::vector<double> values(lanes_.front().kinks.size());
+  for (const auto& [parabola, kinks] : lanes_) {
+    double slope = parabola[1];
+    double value = parabola[0];
+    for (std::size_t node = 0; node < values.size(); ++node) {
+      const double along = static_cast<double>(node) * node_spacing_;
+      values[node] += value + parabola[2] * along * along / 2;
+      slope += kinks[node];
+      value += slope * node_spacing_;
+    }
   }
+  return values;
+}
 
-  constexpr double most_excluded = 0.05;
-  const double excluded = 1 - std::reduce(weights_.begin(), weights_.end()) /
-                                  (weight_of_one_frame_ * std::max(frames_, 1U));
-  if (warn && excluded > most_excluded && !warned_of_exclusion_) {
-    warned_of_exclusion_ = true;
-    warn(fmt::format(
-        "the profile leaves out the {:.0f}% of the points that are within `exclusion` of an atom, "
-        "so it is not the mean over whole planes; for that mean, use `smear` (with coulomb) or an "
-        "`exclusion` of "
-        "0",
-        100 * excluded));
+Profile ProfileBuilder::result() const {
+  std::vector<double> weights;
+  for (std::int64_t step = -margin_; step <= margin_; ++step) {
+    const double smears = step == 0 ? 0 : static_cast<double>(step) * node_spacing_ / smear_;
+    weights.push_back(std::exp(-smears * smears / 2));
   }
-  std::ranges::fill(sums_, 0);
-  std::ranges::fill(weights_, 0);
-  weight_of_one_frame_ = 0;
-  frames_ = 0;
+  const double divisor = std::reduce(weights.begin(), weights.end()) * dielectric_ *
+                         static_cast<double>(std::max<std::int64_t>(planes_.frames, 1));
+  const std::vector<double> values = at_nodes();
+  Profile profile = planes_;
+  for (std::int64_t plane = 0; plane < std::ssize(profile.positions); ++plane) {
+    const auto around = values.begin() + plane * nodes_per_plane_;
+    profile.potential.push_back(std::inner_product(weights.begin(), weights.end(), around, 0.0) /
+                                divisor);
+  }
   return profile;
+}
+
+void ProfileBuilder::reset() {
+  planes_.frames = 0;
+  for (Lane& lane : lanes_) lane = {{}, std::vector<double>(lane.kinks.size())};
 }
 
 }  // namespace cutcp

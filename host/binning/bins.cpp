@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <mutex>
 #include <utility>
 
 #include "model/periodicity.hpp"
@@ -36,13 +37,62 @@ class Axis {
   double cells_;
 };
 
+// From a lattice point to the centre of a cell, along one axis and in spacings.
+double to_center(const CellGrid& grid, int axis, int cell, int point) {
+  return (cell + grid.first_cell()[axis] + 0.5) * grid.cell_spacings() - 0.5 - point;
+}
+
+// Any thread may call it.
+class ClosePairFinder {
+ public:
+  ClosePairFinder(const CellGrid& grid, double distance, std::vector<ClosePair>& found)
+      : grid_(grid), lattice_(grid.lattice()), distance_(distance), found_(found) {}
+
+  // Nearly every atom fails this test along x.
+  bool may_be_close(const Vec3& position) const {
+    return distance_ > 0 && std::abs(position[0] - lattice_.origin[0] -
+                                     lattice_.spacing * nearest_index(position, 0)) < distance_;
+  }
+
+  template <class Real>
+  [[gnu::noinline]] void add(const Vec3& position, std::array<int, 3> cell,
+                             const std::array<Real, 4>& binned) {
+    ClosePair pair{.charge = binned[3]};
+    Vec3 rounded_step{};
+    for (int axis = 0; axis < 3; ++axis) {
+      pair.point[axis] = static_cast<int>(nearest_index(position, axis));
+      if (pair.point[axis] < 0 || pair.point[axis] >= lattice_.counts[axis]) return;
+      rounded_step[axis] = to_center(grid_, axis, cell[axis], pair.point[axis]) + binned[axis];
+    }
+    const auto [i, j, k] = pair.point;
+    pair.distance = length(difference(position, lattice_.position(i, j, k)));
+    pair.rounded_distance = length(rounded_step) * lattice_.spacing;
+    if (pair.distance >= distance_) return;
+    const std::lock_guard lock(mutex_);
+    found_.push_back(pair);
+  }
+
+ private:
+  double nearest_index(const Vec3& position, int axis) const {
+    return nearest_whole((position[axis] - lattice_.origin[axis]) * points_per_angstrom_);
+  }
+
+  const CellGrid& grid_;
+  Lattice lattice_;
+  double points_per_angstrom_ = 1 / lattice_.spacing;
+  double distance_;
+  std::vector<ClosePair>& found_;
+  std::mutex mutex_;
+};
+
 template <class Real>
 void collect(CountingSort<std::array<Real, 4>>& sort, std::span<const Atom> atoms,
-             const CellGrid& grid, const std::optional<Cell>& periodic) {
+             const CellGrid& grid, const BinOptions& options, ClosePairFinder& close_pairs) {
   const std::array axes{Axis(grid, 0), Axis(grid, 1), Axis(grid, 2)};
   // False if the position is outside the grid.
-  const auto add_at = [axes, cells = grid.cells(), length = grid.cell_spacings()](
-                          const Vec3& position, double charge, const auto& add) {
+  const auto add_at = [axes, cells = grid.cells(), length = grid.cell_spacings(),
+                       scale = options.charge_scale,
+                       &close_pairs](const Vec3& position, double charge, const auto& add) {
     const double x = axes[0].locate(position[0]);
     const double y = axes[1].locate(position[1]);
     const double z = axes[2].locate(position[2]);
@@ -50,13 +100,17 @@ void collect(CountingSort<std::array<Real, 4>>& sort, std::span<const Atom> atom
     const auto from_center = [&](double located) {
       return static_cast<Real>((located - static_cast<int>(located) - 0.5) * length);
     };
-    add((static_cast<int>(z) * cells[1] + static_cast<int>(y)) * cells[0] + static_cast<int>(x),
-        {from_center(x), from_center(y), from_center(z),
-         static_cast<Real>(std::abs(charge) < least_charge ? least_charge : charge)});
+    const std::array cell{static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)};
+    charge *= scale;
+    const std::array binned{
+        from_center(x), from_center(y), from_center(z),
+        static_cast<Real>(std::abs(charge) < least_charge ? least_charge : charge)};
+    add((cell[2] * cells[1] + cell[1]) * cells[0] + cell[0], binned);
+    if (close_pairs.may_be_close(position)) close_pairs.add(position, cell, binned);
     return true;
   };
   const std::size_t cells = grid.cells_per_layer() * grid.cells()[2];
-  if (!periodic) {
+  if (!options.cell) {
     return sort.collect(atoms.size(), cells, [&](std::size_t first, std::size_t end, auto add) {
       for (std::size_t n = first; n < end; ++n) {
         const auto& [position, charge] = atoms[n];
@@ -66,7 +120,7 @@ void collect(CountingSort<std::array<Real, 4>>& sort, std::span<const Atom> atom
     });
   }
 
-  const Periodicity cell(*periodic);
+  const Periodicity cell(*options.cell);
   const Periodicity::Window window = cell.window(grown(grid.lattice().extent(), grid.cutoff()));
   require_room_for_images(static_cast<double>(atoms.size()) * window.images());
   sort.collect(atoms.size(), cells, [&](std::size_t first, std::size_t end, auto add) {
@@ -87,11 +141,12 @@ Bins::Bins(Precision precision, Allocator allocate)
   if (precision == Precision::float64) sort_.emplace<Sort<double>>();
 }
 
-void Bins::sort(std::span<const Atom> atoms, const CellGrid& grid,
-                const std::optional<Cell>& periodic) {
+void Bins::sort(std::span<const Atom> atoms, const CellGrid& grid, const BinOptions& options) {
   require_atom_count(atoms.size());
+  close_pairs_.clear();
+  ClosePairFinder finder(grid, options.close_distance, close_pairs_);
   const auto fill = [&](auto& sort) {
-    collect(sort, atoms, grid, periodic);
+    collect(sort, atoms, grid, options, finder);
     const std::size_t bytes = sort.template count<BIN_DEPTH>() * bin_bytes_;
     require_host_memory(static_cast<double>(bytes), "binning the atoms");
     bins_ = allocate_(bytes);
@@ -105,6 +160,31 @@ void Bins::sort(std::span<const Atom> atoms, const CellGrid& grid,
         });
   };
   std::visit(fill, sort_);
+}
+
+void Bins::for_each_near(const CellGrid& grid, std::array<int, 3> point,
+                         const std::function<void(double distance, double charge)>& visit) const {
+  const auto visit_cells = [&]<class Real>(const Sort<Real>& sort) {
+    for (const NeighborOffset& offset : grid.neighbors()) {
+      std::size_t cell = 0;
+      Vec3 center{};
+      for (int axis = 2; axis >= 0; --axis) {
+        const int along =
+            grid.home_cell(point[axis] / REGION_EDGE) + offset[axis] - grid.first_cell()[axis];
+        cell = cell * grid.cells()[axis] + along;
+        center[axis] = to_center(grid, axis, along, point[axis]);
+      }
+      const std::size_t end = std::size_t{BIN_DEPTH} * sort.first_row()[cell + 1];
+      for (auto slot = std::size_t{BIN_DEPTH} * sort.first_row()[cell]; slot < end; ++slot) {
+        std::array<Real, 4> atom{};
+        std::memcpy(&atom, &bins_[slot * sizeof atom], sizeof atom);
+        if (atom[3] == 0) break;
+        const Vec3 step{center[0] + atom[0], center[1] + atom[1], center[2] + atom[2]};
+        visit(length(step) * grid.lattice().spacing, atom[3]);
+      }
+    }
+  };
+  std::visit(visit_cells, sort_);
 }
 
 std::span<const std::uint32_t> Bins::first_bin() const {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <variant>
+#include <vector>
 
 #include "binning/cell_grid.hpp"
 #include "cutcp/map.hpp"
@@ -21,6 +22,21 @@ struct BinSlice {
   std::span<const std::byte> bins;
 };
 
+/// An atom, or an image of one, that all but sits on a lattice point.
+struct ClosePair {
+  std::array<int, 3> point{};
+  double charge = 0;            ///< as in its bin
+  double distance = 0;          ///< in Å
+  double rounded_distance = 0;  ///< by the position in its bin
+};
+
+struct BinOptions {
+  std::optional<Cell>
+      cell;  ///< if periodic: the images within the cutoff of the lattice are sorted
+  double charge_scale = 1;
+  double close_distance = 0;  ///< for Bins::close_pairs, in Å; under half a spacing
+};
+
 /// Keeps its memory between sorts: fresh pages would cost more than the sort.
 class Bins {
  public:
@@ -30,10 +46,14 @@ class Bins {
 
   Bins(Precision precision, Allocator allocate);
 
-  /// Drops atoms with no charge or outside the grid. The rest keep their order within a cell. With
-  /// a periodic cell, it sorts the images that are within the grid's cutoff of its lattice.
-  void sort(std::span<const Atom> atoms, const CellGrid& grid,
-            const std::optional<Cell>& periodic = {});
+  /// Drops atoms with no charge or outside the grid. The rest keep their order within a cell.
+  void sort(std::span<const Atom> atoms, const CellGrid& grid, const BinOptions& options = {});
+
+  /// In no fixed order.
+  const std::vector<ClosePair>& close_pairs() const { return close_pairs_; }
+  /// Calls visit(distance, charge) for at least the atoms within the cutoff of a lattice point.
+  void for_each_near(const CellGrid& grid, std::array<int, 3> point,
+                     const std::function<void(double distance, double charge)>& visit) const;
 
   std::span<const std::uint32_t> first_bin() const;
   BinSlice slice(const CellGrid& grid, PlaneRange planes) const;
@@ -46,6 +66,7 @@ class Bins {
   std::size_t bin_bytes_;
   std::variant<Sort<float>, Sort<double>> sort_;
   std::span<std::byte> bins_;
+  std::vector<ClosePair> close_pairs_;
 };
 
 }  // namespace cutcp

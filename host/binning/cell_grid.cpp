@@ -22,10 +22,8 @@ constexpr int region_center(int region) {
 
 }  // namespace
 
-CellGrid::CellGrid(const Lattice& lattice, const Settings& settings)
-    : lattice_(lattice), cutoff_(settings.cutoff) {
+CellGrid::CellGrid(const Lattice& lattice, double cutoff) : lattice_(lattice), cutoff_(cutoff) {
   lattice.validate();
-  settings.validate();
   for (int axis = 0; axis < 3; ++axis)
     regions_[axis] = region_layers({0, lattice.counts[axis]}).end;
 
@@ -33,7 +31,7 @@ CellGrid::CellGrid(const Lattice& lattice, const Settings& settings)
   for (double length = shortest_cell;; length *= cell_growth) {
     // An even number of ticks puts the cell's centre on a tick too.
     cell_ticks_ = 2 * static_cast<int>(std::round(length * ticks_per_angstrom / 2));
-    if (list_neighbors(settings.cutoff * ticks_per_angstrom)) break;
+    if (list_neighbors(cutoff * ticks_per_angstrom)) break;
   }
 
   double total = 1;

@@ -31,7 +31,7 @@ inline Interval region_layers(PlaneRange planes) {
 /// region's neighbours, so no look-up needs a bounds check.
 class CellGrid {
  public:
-  CellGrid(const Lattice& lattice, const Settings& settings);
+  CellGrid(const Lattice& lattice, double cutoff);
 
   const Lattice& lattice() const { return lattice_; }
   double cutoff() const { return cutoff_; }
@@ -47,9 +47,10 @@ class CellGrid {
 
   /// The cells, counted from the grid's lowest, in which these regions have neighbours.
   Interval reach(int axis, Interval regions) const;
+  /// Along any axis, the number of the cell that holds a region's centre.
+  int home_cell(int region) const;
 
  private:
-  int home_cell(int region) const;
   bool list_neighbors(double cutoff_ticks);
 
   Lattice lattice_;

@@ -1,4 +1,4 @@
 cutcp_module(checks
-  SOURCES cell_checks.cpp drift.cpp frame_checks.cpp zeros.cpp
+  SOURCES boundaries.cpp cell_checks.cpp frame_checks.cpp motion_watch.cpp zeros.cpp
   HEADERS checks
   USES model)

@@ -7,15 +7,18 @@
 #include <utility>
 
 #include "model/charges.hpp"
+#include "model/neighbors.hpp"
 #include "model/periodicity.hpp"
 #include "model/valid_atom.hpp"
+#include "support/counting_sort.hpp"
 
 namespace cutcp {
 namespace {
 
-// In Å: shorter than any bond, and between a bond and a hydrogen bond.
+// In Å: shorter than any bond; between a bond and a hydrogen bond; and as in a liquid or a salt.
 constexpr double overlap_distance = 0.5;
 constexpr double bond_distance = 1.6;
+constexpr double contact_distance = 4;
 // A virtual site lies that near to its own atom, which is at most this many places before it.
 constexpr std::size_t same_molecule = 4;
 
@@ -41,7 +44,7 @@ std::uint32_t part_of(const Periodicity& cell, const Vec3& position, std::uint32
 struct Overlaps {
   std::size_t inside = 0;
   std::size_t across = 0;
-  std::pair<std::uint32_t, std::uint32_t> first{UINT32_MAX, 0};  // of those across a face
+  AtomPair first{UINT32_MAX, 0};  // of those across a face
 
   // Each atom is held against only the last few of its own part. That misses some overlaps, but a
   // cell that does not fit its atoms makes many.
@@ -68,7 +71,10 @@ struct Overlaps {
 // Among the atoms that is_wanted(position) picks.
 template <class Filter>
 Overlaps count_overlaps(std::span<const Atom> atoms, const Periodicity& cell,
-                        CountingSort<std::uint32_t>& sort, const Filter& is_wanted) {
+                        const Filter& is_wanted) {
+  // Fresh memory in each frame would cost more than the sort. The loops' helpers share this one.
+  thread_local CountingSort<std::uint32_t> kept;
+  CountingSort<std::uint32_t>& sort = kept;
   const auto side =
       static_cast<std::uint32_t>(std::cbrt(static_cast<double>(atoms.size()) / 2)) + 1;
   const std::size_t parts = std::size_t{side} * side * side;
@@ -86,68 +92,97 @@ Overlaps count_overlaps(std::span<const Atom> atoms, const Periodicity& cell,
   });
 }
 
-// The fractional coordinates of the atoms that are less than a whole edge from every other atom,
-// and so overlap no image.
-Extent interior_of(std::span<const Atom> atoms, const Periodicity& cell) {
+// The fractional coordinates of the atoms that are so far inside that no image is within
+// `distance`.
+Extent interior_of(std::span<const Atom> atoms, const Periodicity& cell, double distance) {
   const auto all = reduce_in_chunks<Bounds>(atoms.size(), 1 << 12, [&](std::size_t n, Bounds& own) {
     require_valid(atoms[n], n);
     own.add(cell.fractional(atoms[n].position));
   });
   Extent interior;
   for (int edge = 0; edge < 3; ++edge) {
-    const double reach = 1 - overlap_distance / cell.width(edge);
+    const double reach = 1 - distance / cell.width(edge);
     interior.low[edge] = all.box.high[edge] - reach;
     interior.high[edge] = all.box.low[edge] + reach;
   }
   return interior;
 }
 
+// Neighbours in a file are mostly bonded. is_suspect(n) picks the atoms to hold against the one
+// before.
+template <class Filter>
+void refuse_cut(std::span<const Atom> atoms, const Cell& cell, const Filter& is_suspect) {
+  const Periodicity periodicity(cell);
+  // In a cell this small, which is likely a placeholder, all atoms would seem bonded.
+  if (periodicity.least_width() < 2 * bond_distance) return;
+  in_chunks(atoms.size(), 1 << 12, [&](std::size_t first, std::size_t end) {
+    for (std::size_t n = std::max<std::size_t>(first, 1); n < end; ++n) {
+      if (!is_suspect(n) ||
+          !meet_by_image(periodicity, difference(atoms[n].position, atoms[n - 1].position),
+                         bond_distance))
+        continue;
+      throw InputError(fmt::format(
+          "atoms {} and {} are bonded across a face of the cell, so an open sum would be that of a "
+          "molecule cut in two; use `periodic`, or make the molecules whole first",
+          n, n + 1));
+    }
+  });
+}
+
 }  // namespace
 
-std::string OverlapFinder::check(std::span<const Atom> atoms, const Cell& cell) {
+std::optional<AtomPair> find_overlap(std::span<const Atom> atoms, const Cell& cell) {
   const Periodicity periodicity(cell);
   // A crude model has overlaps of its own, inside the cell or now and then at a face.
   const auto by_chance = static_cast<std::size_t>(std::pow(atoms.size(), 2.0 / 3) / 200);
   // The few atoms near the faces clear most frames, in a fraction of the time.
-  const Extent interior = interior_of(atoms, periodicity);
+  const Extent interior = interior_of(atoms, periodicity, overlap_distance);
   const auto is_outer = [&](const Vec3& position) {
     return !holds(interior, periodicity.fractional(position));
   };
-  if (count_overlaps(atoms, periodicity, sort_, is_outer).across <= by_chance) return {};
+  if (count_overlaps(atoms, periodicity, is_outer).across <= by_chance) return std::nullopt;
 
-  const Overlaps found =
-      count_overlaps(atoms, periodicity, sort_, [](const Vec3&) { return true; });
-  if (found.across <= found.inside + by_chance) return {};
-  return fmt::format(
-      "atom {} overlaps a periodic image of atom {}, so the cell does not fit the atoms and the "
-      "periodic result is wrong; after a rotational fit, fit by translation instead; for a slanted "
-      "cell from CHARMM, use its edge vectors, not its lengths and angles",
-      found.first.first + 1, found.first.second + 1);
+  const Overlaps found = count_overlaps(atoms, periodicity, [](const Vec3&) { return true; });
+  if (found.across <= found.inside + by_chance) return std::nullopt;
+  return found.first;
 }
 
-// Neighbours in a file are mostly bonded.
-std::string CutWatch::check(std::span<const Atom> atoms, const Cell& cell) {
-  struct First {
-    std::size_t atom = SIZE_MAX;
-    void add(const First& other) { atom = std::min(atom, other.atom); }
-  };
-  const Periodicity periodicity(cell);
-  // In a cell this small, which is likely a placeholder, all atoms would seem bonded.
-  if (periodicity.least_width() < 2 * bond_distance) return {};
-  const bool is_first_frame = bonded_.size() != atoms.size();
-  bonded_.resize(atoms.size());
-  const auto cut = reduce_in_chunks<First>(atoms.size(), 1 << 12, [&](std::size_t n, First& own) {
-    require_valid(atoms[n], n);
-    if (n == 0 || !(is_first_frame || bonded_[n] != 0) || !is_valid(atoms[n - 1])) return;
-    const Vec3 step = difference(atoms[n].position, atoms[n - 1].position);
-    if (meet_by_image(periodicity, step, bond_distance)) own.add({n});
-    if (is_first_frame) bonded_[n] = length(step) < bond_distance ? 1 : 0;
-  });
-  if (cut.atom == SIZE_MAX) return {};
+std::string describe_overlap(AtomPair overlap) {
   return fmt::format(
-      "atoms {} and {} seem to be bonded across a face of the cell; make the molecules whole "
-      "first, or use `periodic`",
-      cut.atom, cut.atom + 1);
+      "atom {} overlaps a periodic image of atom {}, so the cell does not fit the atoms; if a fit "
+      "has turned them without their cell, use the frames from before that fit",
+      overlap.first + 1, overlap.second + 1);
+}
+
+bool touches_images(std::span<const Atom> atoms, const Cell& cell) {
+  const Periodicity periodicity(cell);
+  if (periodicity.least_width() < contact_distance) return true;
+  const Extent interior = interior_of(atoms, periodicity, contact_distance);
+  std::vector<Vec3> outer;
+  for (const Atom& atom : atoms) {
+    if (!holds(interior, periodicity.fractional(atom.position))) outer.push_back(atom.position);
+  }
+  const Neighbors neighbors(outer, cell, contact_distance);
+  bool touches = false;
+  for (std::size_t n = 0; n < outer.size() && !touches; ++n) {
+    neighbors.for_each_near(n, [&](std::size_t other, const Vec3& step) {
+      if (length(difference(sum_of(outer[n], step), outer[other])) > 1) touches = true;
+    });
+  }
+  return touches;
+}
+
+CutWatch::CutWatch(std::span<const Atom> first, const Cell& cell) : bonded_(first.size()) {
+  for (std::size_t n = 1; n < first.size(); ++n) {
+    bonded_[n] =
+        length(difference(first[n].position, first[n - 1].position)) < bond_distance ? 1 : 0;
+  }
+  refuse_cut(first, cell, [](std::size_t) { return true; });
+}
+
+void CutWatch::check(std::span<const Atom> atoms, const Cell& cell) const {
+  const bool same_atoms = atoms.size() == bonded_.size();
+  refuse_cut(atoms, cell, [&](std::size_t n) { return !same_atoms || bonded_[n] != 0; });
 }
 
 std::string background_note(std::span<const Atom> atoms, const Settings& settings) {

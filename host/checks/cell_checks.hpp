@@ -1,28 +1,33 @@
-// Notices atoms and cells that do not go together, and that would give a wrong result in silence.
-// Each check returns a warning, or nothing.
+// How atoms lie in their cell. Several threads may call these at once.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "cutcp/lattice.hpp"
-#include "support/counting_sort.hpp"
 
 namespace cutcp {
 
-/// Finds atoms that overlap the periodic images of others. It keeps its memory between frames.
-class OverlapFinder {
- public:
-  std::string check(std::span<const Atom> atoms, const Cell& cell);
+/// Indices of atoms.
+using AtomPair = std::pair<std::uint32_t, std::uint32_t>;
 
- private:
-  CountingSort<std::uint32_t> sort_;
-};
+/// An atom, and another whose periodic image it overlaps, if the cell does not fit the atoms.
+std::optional<AtomPair> find_overlap(std::span<const Atom> atoms, const Cell& cell);
+std::string describe_overlap(AtomPair overlap);
+
+/// Whether any atom is in contact with a periodic image. The atoms must be valid.
+bool touches_images(std::span<const Atom> atoms, const Cell& cell);
 
 /// Finds a molecule that the cell's faces have cut in two.
 class CutWatch {
  public:
-  std::string check(std::span<const Atom> atoms, const Cell& cell);
+  /// Throws InputError if the first frame has one.
+  CutWatch(std::span<const Atom> first, const Cell& cell);
+
+  /// Throws InputError if this frame has one.
+  void check(std::span<const Atom> atoms, const Cell& cell) const;
 
  private:
   /// Whether each atom was bonded to the one before it in the first frame. Over a long run, other

@@ -1,86 +1,79 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
 
 #include "checks/cell_checks.hpp"
-#include "checks/drift.hpp"
+#include "checks/motion_watch.hpp"
 #include "cutcp/checks.hpp"
+#include "model/charges.hpp"
 
 namespace cutcp {
+namespace {
+
+std::string out_of_reach_note(std::span<const Atom> atoms, const Settings& settings,
+                              const Lattice& lattice) {
+  if (settings.cell || settings.is_full_range()) return {};
+  const Extent box = grown(lattice.extent(), settings.cutoff_radius());
+  if (std::ranges::any_of(atoms, [&](const Atom& atom) { return holds(box, atom.position); })) {
+    return {};
+  }
+  return "no atom of the first frame is within the cutoff of the lattice; check `origin`";
+}
+
+}  // namespace
 
 class FrameChecks::Impl {
  public:
-  enum Kind { net_charge, out_of_reach, drift, overlap, cut_molecule, kinds };
-
-  void give(std::size_t kind, const std::string& message, const WarningHandler& warn) {
-    if (message.empty() || !findings[kind].empty()) return;
-    findings[kind] = message;
-    if (warn) warn(message);
+  void check(std::span<const Atom> atoms, const Settings& settings,
+             const std::optional<Cell>& own_cell, const WarningHandler& warn) {
+    if (settings.cell) {
+      const std::optional<AtomPair> overlap = find_overlap(atoms, *settings.cell);
+      if (overlap) throw InputError(describe_overlap(*overlap));
+    }
+    if (!has_started) return start(atoms, settings, own_cell, warn);
+    if (cut_watch && own_cell && !settings.cell) cut_watch->check(atoms, *own_cell);
+    if (motion_watch && !settings.cell) motion_watch->check(atoms);
   }
 
-  void check_first(std::span<const Atom> atoms, const Settings& settings,
-                   const WarningHandler& warn) {
-    give(net_charge, background_note(atoms, settings), warn);
-    if (!lattice) return;
-    drift_watch.emplace(*lattice, atoms);
-    if (settings.cell || settings.is_full_range() || reaches(atoms, *lattice, settings.cutoff)) {
-      return;
+  void start(std::span<const Atom> atoms, const Settings& settings,
+             const std::optional<Cell>& own_cell, const WarningHandler& warn) {
+    // The short-range potential is Parboil's, which takes the atoms as they lie.
+    if (!settings.cell && own_cell && settings.is_full_range()) cut_watch.emplace(atoms, *own_cell);
+    if (!settings.cell && lattice && motion == Motion::refuse) {
+      charges_of(atoms);  // for its checks
+      motion_watch.emplace(atoms);
     }
-    give(out_of_reach,
-         "no atom of the first frame is within the cutoff of the lattice; check `origin`", warn);
+    for (const std::string& note : {background_note(atoms, settings),
+                                    lattice ? out_of_reach_note(atoms, settings, *lattice) : ""}) {
+      if (warn && !note.empty()) warn(note);
+    }
+    has_started = true;
   }
 
   std::optional<Lattice> lattice;
-  std::optional<DriftWatch> drift_watch;
-  std::uint64_t frames = 0;
-  std::array<std::string, kinds> findings;
-  CutWatch cut_watch;
-  OverlapFinder overlaps;
+  Motion motion;
+  bool has_started = false;
+  std::optional<CutWatch> cut_watch;
+  std::optional<MotionWatch> motion_watch;
 };
 
-FrameChecks::FrameChecks(const std::optional<Lattice>& lattice)
-    : impl_(std::make_unique<Impl>(Impl{lattice})) {}
+FrameChecks::FrameChecks(const std::optional<Lattice>& lattice, Motion motion)
+    : impl_(std::make_unique<Impl>(Impl{lattice, motion})) {}
 FrameChecks::~FrameChecks() = default;
 FrameChecks::FrameChecks(FrameChecks&&) noexcept = default;
 FrameChecks& FrameChecks::operator=(FrameChecks&&) noexcept = default;
 
 void FrameChecks::reset() {
-  *impl_ = {.lattice = impl_->lattice, .overlaps = std::move(impl_->overlaps)};
+  *impl_ = {impl_->lattice, impl_->motion};
 }
 
 void FrameChecks::check(std::span<const Atom> atoms, const Settings& settings,
                         const std::optional<Cell>& own_cell, std::optional<std::int64_t> number,
-                        const WarningHandler& warn) {
-  const auto look_for = [&](Impl::Kind kind, const auto& find) {
-    if (!impl_->findings[kind].empty()) return;
-    const std::string found = find();
-    if (found.empty()) return;
-    impl_->give(kind, number ? fmt::format("frame {}: {}", *number, found) : found, warn);
-  };
-  if (impl_->frames == 0) impl_->check_first(atoms, settings, warn);
-  if (impl_->drift_watch && !settings.cell) {
-    look_for(Impl::drift, [&] { return impl_->drift_watch->check(atoms); });
-  }
-  if (!settings.cell && own_cell) {
-    look_for(Impl::cut_molecule, [&] { return impl_->cut_watch.check(atoms, *own_cell); });
-  }
-  // This would slow a GPU's frames. The first frame is not enough: a fit leaves it as it is, and
-  // turns all others.
-  if (std::has_single_bit(++impl_->frames) && settings.cell) {
-    look_for(Impl::overlap, [&] { return impl_->overlaps.check(atoms, *settings.cell); });
-  }
-}
-
-std::vector<std::string> FrameChecks::findings() const {
-  return {impl_->findings.begin(), impl_->findings.end()};
-}
-
-void FrameChecks::adopt(std::span<const std::string> findings, const WarningHandler& warn) {
-  for (std::size_t kind = 0; kind < std::min<std::size_t>(findings.size(), Impl::kinds); ++kind) {
-    impl_->give(kind, findings[kind], warn);
-  }
+                        const WarningHandler& warn) try {
+  impl_->check(atoms, settings, own_cell, warn);
+} catch (const InputError& error) {
+  if (!number) throw;
+  throw InputError(fmt::format("frame {}: {}", *number, error.what()));
 }
 
 }  // namespace cutcp

@@ -31,8 +31,9 @@ std::string no_charge_warning(std::span<const Atom> atoms) {
 std::string zero_map_warning(const Values& values, std::span<const Atom> atoms) {
   const bool is_zero = std::visit([](auto all) { return are_all_zero(all); }, values);
   if (!is_zero || !has_charges(atoms)) return {};
-  return "the map is zero everywhere, as when each point is too near an atom or too far from all; "
-         "check `origin`, or use a larger `padding`";
+  return "the map is zero everywhere, as when each point is within `exclusion` of an atom or too "
+         "far from all; "
+         "check `origin` and `padding`";
 }
 
 }  // namespace cutcp

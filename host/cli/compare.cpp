@@ -57,6 +57,14 @@ std::vector<bench::Side> read_sides(const Invocation& invocation,
   return sides;
 }
 
+bool is_result_file(const std::string& path) try {
+  std::error_code absent;
+  return !is_standard_output(path) && std::filesystem::is_regular_file(path, absent) &&
+         !bench::read_report(path).results.empty();
+} catch (const InputError&) {
+  return false;
+}
+
 Exit run_compare(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   arguments.require_operands(1, SIZE_MAX, "result files");
@@ -65,7 +73,13 @@ Exit run_compare(const Invocation& invocation) {
   for (const std::string& name : arguments.operands()) {
     for (const auto& file : bench::result_files(name)) inputs.push_back(file.string());
   }
-  check_outputs(paths_from(arguments, {"html", "json", "csv", "markdown", "junit"}), inputs);
+  const std::vector<std::string> outputs =
+      paths_from(arguments, {"html", "json", "csv", "markdown", "junit"});
+  check_outputs(outputs, inputs);
+  for (const std::string& output : outputs) {
+    if (is_result_file(output))
+      throw InputError("the output '" + output + "' would replace a result file");
+  }
   invocation.console.warn(csv_name_warning(arguments.text("csv")));
   job.sides = read_sides(invocation, job.options, inputs.size());
 

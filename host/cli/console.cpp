@@ -37,6 +37,8 @@ std::string with_flags(std::string message) {
     }
   };
   replace("assume_pqr", "--input-format pqr");
+  replace("periodic=False", "--no-periodic");
+  replace("fit=False", "--no-fit");
   replace("kernel_folder", "--kernel-dir");
   for (const Command& command : named_commands()) {
     for (const Option& option : command.all_options()) {

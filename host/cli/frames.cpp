@@ -40,14 +40,17 @@ FramesJob job_from(const Invocation& invocation) {
                 .first = arguments.integer("first", 1, 1),
                 .step = arguments.integer("step", 1, 1),
                 .every = arguments.integer("every", 0, 1),
-                .settings = settings_from(arguments),
+                .settings = settings_from(arguments, Defaults::science),
                 .lattice = lattice_from(arguments),
-                .periodic = arguments.has("periodic"),
-                .devices = devices_from(invocation),
+                .periodic = periodic_from(arguments),
+                .devices = devices_from(invocation, Defaults::science),
                 .verify = coverage_from(arguments),
                 .threshold = arguments.number("threshold", 0),
-                .center = center_from(arguments),
+                .center = selection_from(arguments, "center"),
                 .profile = profile_from(arguments)};
+  if (arguments.has("fit") && arguments.has("no-fit"))
+    throw InputError("give either --fit or --no-fit");
+  if (arguments.has("fit") || arguments.has("no-fit")) job.fit = selection_from(arguments, "fit");
   if (arguments.has("last")) job.last = arguments.integer("last", 1, 1);
   job.devices.solver.kernel = kernel_from(arguments.text("kernel", "auto"));
   if (arguments.has("fraction-above") != arguments.has("threshold")) {
@@ -69,6 +72,15 @@ FramesJob job_from(const Invocation& invocation) {
   return job;
 }
 
+// For an entry of window_paths.
+std::string unit_note(const FramesJob& job, std::size_t file) {
+  const Units units = job.file.units.value_or(Units{});
+  if (file >= job.outputs.size()) return ", in " + units.or_unit(Unit::volt).symbol();
+  const auto& [statistic, path] = job.outputs[file];
+  if (statistic == Statistic::count || statistic == Statistic::fraction_above) return "";
+  return ", in " + units.for_map(path).symbol();
+}
+
 Exit run_frames(const Invocation& invocation) {
   const Stopwatch total;
   const Console& console = invocation.console;
@@ -81,11 +93,10 @@ Exit run_frames(const Invocation& invocation) {
     return Exit::wrong_result;
   }
 
-  summarize(console, result.first_frame.atoms);
-  if (result.cells) summarize(console, *result.cells);
+  summarize(console, result.first_frame, result.cells);
   summarize(console, result.lattice);
   summarize(console, job.settings);
-  summarize(invocation, result.devices);
+  if (!job.outputs.empty()) summarize(invocation, result.devices);
   const FramesTimes& times = result.times;
   const double rate = static_cast<double>(result.frames) / (times.summing + times.writing);
   console.summarize("frames", fmt::format("{}, at {} per second", format_count(result.frames),
@@ -98,7 +109,8 @@ Exit run_frames(const Invocation& invocation) {
   const std::vector<std::string> first = window_paths(job, 1);
   const std::vector<std::string> last = window_paths(job, result.windows);
   for (std::size_t i = 0; i < first.size(); ++i) {
-    console.summarize("wrote", result.windows > 1 ? first[i] + " to " + last[i] : first[i]);
+    const std::string files = result.windows > 1 ? first[i] + " to " + last[i] : first[i];
+    console.summarize("wrote", files + unit_note(job, i));
   }
   return Exit::done;
 }
@@ -113,21 +125,22 @@ Command frames_command() {
       .details = fmt::format(
           "{}\nEach model of each PQR file is a frame. If .dcd, .xtc, .trr or .nc files follow, "
           "they hold the\nframes, and IN gives the charges. All frames share the first one's "
-          "lattice. They are not aligned,\nbut --center removes their drift.\n{}\n{}",
-          input_help, output_help, potential_advice),
-      .examples =
-          {"models.pqr --mean mean.dx --std std.dx",
-           "system.pqr run.xtc --periodic --every 100 --max max.mrc",
-           "system.pqr run.xtc --periodic --potential coulomb --smear 1 --profile z.csv",
-           "system.pqr run.dcd --potential screened --threshold 0.1 --fraction-above above.dx"},
-      .options = {frame_options(
-                      {periodic_option(), center_option(),
+          "lattice.\n{}\n{}",
+          input_help, output_help, boundaries_help),
+      .examples = {"models.pqr --potential screened --fit all --mean mean.dx --std std.dx",
+                   "system.pqr run.xtc --smear 2.83 --every 100 --max max.mrc",
+                   "system.pqr run.xtc --center POPC --profile z.csv",
+                   "system.pqr run.dcd --units kT/e --threshold 1 --fraction-above above.dx"},
+      .options = {frame_options(boundary_options(
+                      {center_option(),
+                       fit_option(),
+                       {"no-fit", "", "take the frames as they are, even if the molecule moves"},
                        verify_option(
                            "compare the first frame with a float64 sum; =all for every point"),
-                       untuned_option()}),
+                       untuned_option()})),
                   statistics_options(), profile_options(), input_options(Models::all),
-                  with_smear(potential_options()), lattice_options(), output_options(),
-                  device_options()},
+                  potential_options(Defaults::science), lattice_options(Defaults::science),
+                  output_options(map_units_help), device_options()},
       .ranks = Ranks::all,
       .run = run_frames};
 }

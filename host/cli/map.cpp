@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "cli/options.hpp"
 #include "cli/summary.hpp"
+#include "cutcp/bench/benchmark.hpp"
 #include "cutcp/map_job.hpp"
 #include "support/display/printable.hpp"
 #include "support/figures.hpp"
@@ -14,19 +16,23 @@ namespace cutcp::cli {
 namespace {
 
 MapResult compute(const Invocation& invocation, const std::string& input,
-                  const MapFileOptions& file) {
+                  const MapFileOptions& file, Defaults defaults) {
   const Arguments& arguments = invocation.arguments;
   MapJob job{.input = input_from(arguments, input),
-             .settings = settings_from(arguments),
+             .settings = settings_from(arguments, defaults),
              .lattice = lattice_from(arguments),
-             .periodic = arguments.has("periodic"),
-             .devices = devices_from(invocation),
+             .periodic = periodic_from(arguments),
+             .devices = devices_from(invocation, defaults),
              .verify = coverage_from(arguments),
              .outputs = arguments.texts("output"),
              .file = file,
-             .center = center_from(arguments),
+             .center = selection_from(arguments, "center"),
              .profile = profile_from(arguments)};
   job.devices.solver.kernel = kernel_from(arguments.text("kernel", "auto"));
+  if (defaults == Defaults::parboil) {
+    job.lattice = bench::with_parboil_defaults(job.lattice);
+    job.periodic = false;
+  }
   return cutcp::run_map(job, ProgressLine(invocation.console).callbacks(), invocation.cluster);
 }
 
@@ -37,16 +43,25 @@ Exit run_map(const Invocation& invocation) {
   arguments.require_operands(1, 1, "one input");
   const std::vector<std::string> outputs = arguments.texts("output");
   const MapFileOptions file = file_options_from(invocation, outputs);
-  const MapResult result = compute(invocation, arguments.operands()[0], file);
+  const MapResult result = compute(invocation, arguments.operands()[0], file, Defaults::science);
   if (!invocation.cluster.leads()) return Exit::done;
 
-  summarize(console, result.frame.atoms);
+  std::optional<CellRange> cells;
+  for (int edge = 0; result.settings.cell && edge < 3; ++edge) {
+    const auto [x, y, z] = result.settings.cell->edges[edge];
+    if (!cells) cells.emplace();
+    cells->shortest[edge] = cells->longest[edge] = std::hypot(x, y, z);
+  }
+  summarize(console, result.frame, cells);
   summarize(console, result.lattice);
-  summarize(console, settings_from(arguments));
-  summarize(invocation, result.devices);
+  summarize(console, result.settings);
   const Units units = file.units.value_or(Units{});
-  console.summarize("range", fmt::format("{:.5g} to {:.5g} {}", result.least * units.factor(),
-                                         result.greatest * units.factor(), units.symbol()));
+  if (result.has_map) {
+    summarize(invocation, result.devices);
+    const Units shown = outputs.empty() ? units : units.for_map(outputs.front());
+    console.summarize("range", fmt::format("{:.5g} to {:.5g} {}", result.least * shown.factor(),
+                                           result.greatest * shown.factor(), shown.symbol()));
+  }
   const MapTimes& times = result.times;
   console.summarize("time",
                     fmt::format("{} (reading {}, starting the device {}, kernel {}, writing {})",
@@ -54,8 +69,11 @@ Exit run_map(const Invocation& invocation) {
                                 format_seconds(times.starting), format_seconds(times.kernel),
                                 format_seconds(times.writing)));
   if (result.verification && !summarize(console, *result.verification)) return Exit::wrong_result;
-  for (const char* option : {"output", "profile"}) {
-    for (const std::string& path : arguments.texts(option)) console.summarize("wrote", path);
+  for (const std::string& path : outputs) {
+    console.summarize("wrote", path + ", in " + units.for_map(path).symbol());
+  }
+  for (const std::string& path : arguments.texts("profile")) {
+    console.summarize("wrote", path + ", in " + units.or_unit(Unit::volt).symbol());
   }
   return Exit::done;
 }
@@ -81,7 +99,7 @@ Exit run_parboil(const Invocation& invocation) {
   }
   arguments.require_operands(0, 0, "only options after -i");
   const std::string input = arguments.text("input");
-  const MapResult result = compute(invocation, input, {.format = ".dat"});
+  const MapResult result = compute(invocation, input, {.format = ".dat"}, Defaults::parboil);
 
   const Console& console = invocation.console;
   if (!console.quiet) {
@@ -97,29 +115,28 @@ Exit run_parboil(const Invocation& invocation) {
 }  // namespace
 
 Command map_command() {
-  return {
-      .name = "map",
-      .operands = "IN [-o OUT]...",
-      .summary = "Compute one molecule's potential map",
-      .details = fmt::format("{}\n{}\n{}", input_help, output_help, potential_advice),
-      .examples =
-          {"protein.pqr --potential coulomb -o protein.dx", "water:40 --verify",
-           "bilayer.pqr --periodic --potential coulomb --smear 1 --profile profile.png",
-           "protein.pqr --potential screened --units kT/e --padding 10 -o map.mrc -o slice.png"},
-      .options = {{"General",
-                   {{"o,output", "OUT", "write the map; may be repeated"},
-                    periodic_option(),
-                    center_option(),
-                    verify_option("compare with a float64 sum on the host; =all for every point"),
-                    untuned_option()}},
-                  input_options(Models::one),
-                  with_smear(potential_options()),
-                  lattice_options(),
-                  output_options(),
-                  profile_options(),
-                  device_options()},
-      .ranks = Ranks::all,
-      .run = run_map};
+  return {.name = "map",
+          .operands = "IN [-o OUT]...",
+          .summary = "Compute one molecule's potential map",
+          .details = fmt::format("{}\n{}\n{}", input_help, output_help, boundaries_help),
+          .examples = {"cluster.pqr -o cluster.dx", "water:40 --verify",
+                       "bilayer.pqr --profile profile.png",
+                       "protein.pqr --potential screened -o map.mrc -o slice.png"},
+          .options = {{"General",
+                       boundary_options(
+                           {{"o,output", "OUT", "write the map; may be repeated"},
+                            center_option(),
+                            verify_option(
+                                "compare with a float64 sum on the host; =all for every point"),
+                            untuned_option()})},
+                      input_options(Models::one),
+                      potential_options(Defaults::science),
+                      lattice_options(Defaults::science),
+                      output_options(map_units_help),
+                      profile_options(),
+                      device_options()},
+          .ranks = Ranks::all,
+          .run = run_map};
 }
 
 Command parboil_command() {
@@ -134,8 +151,8 @@ Command parboil_command() {
                     verify_option("compare with a float64 sum on the host; =all for every point"),
                     untuned_option()}},
                   input_options(Models::one),
-                  potential_options(),
-                  lattice_options(),
+                  potential_options(Defaults::parboil),
+                  lattice_options(Defaults::parboil),
                   device_options()},
       .ranks = Ranks::all,
       .run = run_parboil};

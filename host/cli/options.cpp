@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cutcp/bench/benchmark.hpp"
 #include "cutcp/bench/tune.hpp"
 #include "support/checks.hpp"
 #include "support/text.hpp"
@@ -60,11 +61,11 @@ Slice slice_from(const Arguments& arguments) {
 
 // The options that shape the values, and that a header has no other place for.
 std::string remark_from(const Arguments& arguments) {
-  std::string text = arguments.has("periodic") ? " --periodic" : "";
-  for (const char* name : {"model", "first", "last", "step", "every"}) {
+  std::string text;
+  for (const char* name : {"model", "first", "last", "step", "every", "applied-field"}) {
     if (arguments.has(name)) text += fmt::format(" --{} {}", name, arguments.text(name));
   }
-  for (const char* name : {"skip-residues", "center"}) {
+  for (const char* name : {"skip-residues", "center", "fit"}) {
     if (!arguments.has(name)) continue;
     text += fmt::format(" --{} {}", name, fmt::join(arguments.texts(name), ","));
   }
@@ -84,7 +85,8 @@ OptionGroup input_options(Models models) {
 }
 
 Input input_from(const Arguments& arguments, const std::string& name) {
-  Input input{name, arguments.integer("model", 1, 1)};
+  Input input{name};
+  if (arguments.has("model")) input.model = arguments.integer("model", 1, 1);
   input.pqr.assume_pqr = arguments.choice<bool>("input-format", {{"auto", false}, {"pqr", true}});
   for (const std::string& list : arguments.texts("skip-residues")) {
     for (const std::string& residue : split_list(list)) {
@@ -108,19 +110,25 @@ Option center_option() {
   return {"center", "WHICH", "put the centre of these atoms at the origin, such as 1-50 or POPC"};
 }
 
-AtomSelection center_from(const Arguments& arguments) {
+Option fit_option() {
+  return {"fit", "WHICH", "turn and shift each frame onto the first by these atoms, such as all"};
+}
+
+AtomSelection selection_from(const Arguments& arguments, const std::string& option) {
   AtomSelection selection;
-  for (const std::string& list : arguments.texts("center")) {
+  for (const std::string& list : arguments.texts(option)) {
     for (const std::string& entry : split_list(list)) {
       // A residue's name may look like a number with an exponent, such as 1E2.
-      if (entry.find_first_not_of("0123456789-. ") != std::string::npos) {
+      if (lower_case(entry) == "all") {
+        selection.all = true;
+      } else if (entry.find_first_not_of("0123456789-. ") != std::string::npos) {
         selection.residues.push_back(entry);
       } else if (const std::optional<AtomRange> range = atom_range_from(entry)) {
         selection.atoms.push_back(*range);
       } else {
         throw InputError(fmt::format(
-            "--center takes atom numbers from 1, such as 12,57-60, or residue names; not '{}'",
-            entry));
+            "--{} takes atom numbers from 1, such as 12,57-60, residue names or all; not '{}'",
+            option, entry));
       }
     }
   }
@@ -130,14 +138,17 @@ AtomSelection center_from(const Arguments& arguments) {
 OptionGroup profile_options() {
   return {"Profile",
           {{"profile", "OUT", "write the mean potential of each plane, as a CSV table or a .png"},
-           {"axis", "AXIS", "the direction of the profile: x, y or z (the default)"}}};
+           {"axis", "AXIS", "the direction of the profile: x, y or z (the default)"},
+           {"applied-field", "E", "add the run's external field along the axis, in V/Å"}}};
 }
 
 ProfileOptions profile_from(const Arguments& arguments) {
-  if (arguments.has("axis") && !arguments.has("profile"))
-    throw InputError("--axis needs --profile");
-  return {arguments.texts("profile"),
-          arguments.choice<int>("axis", {{"z", 2}, {"x", 0}, {"y", 1}})};
+  for (const std::string name : {"axis", "applied-field"}) {
+    if (arguments.has(name) && !arguments.has("profile"))
+      throw InputError("--" + name + " needs --profile");
+  }
+  return {arguments.texts("profile"), arguments.choice<int>("axis", {{"z", 2}, {"x", 0}, {"y", 1}}),
+          arguments.number("applied-field", 0)};
 }
 
 OptionGroup frame_options(const std::vector<Option>& more) {
@@ -149,37 +160,65 @@ OptionGroup frame_options(const std::vector<Option>& more) {
   return group;
 }
 
-OptionGroup potential_options(const std::string& potential_help) {
-  return {"Potential",
-          {{"potential", "NAME", potential_help},
-           {"cutoff", "A", "for short: the cutoff radius, 1 to 100 Å (default 12)"},
-           {"tolerance", "E", "for coulomb and screened: the relative L2 error (default 1e-4)"},
-           {"ionic-strength", "I", "for screened: the ionic strength in mol/L (default 0.15)"}}};
-}
-
-OptionGroup with_smear(OptionGroup group) {
+OptionGroup potential_options(Defaults defaults) {
+  const bool science = defaults == Defaults::science;
+  OptionGroup group{
+      "Potential",
+      {{"potential", "NAME",
+        science ? "coulomb (the default), screened, or short, which --cutoff implies"
+                : "short (the default), coulomb or screened"},
+       {"cutoff", "A", "for short: the cutoff radius, 1 to 100 Å (default 12)"},
+       {"tolerance", "E", "for coulomb and screened: the relative L2 error (default 1e-4)"},
+       {"ionic-strength", "I", "for screened: the ionic strength in mol/L (default 0.15)"}}};
+  if (!science) return group;
+  group.options.push_back(
+      {"dielectric", "D", "the dielectric constant (default 1, or 78.54 for screened)"});
   group.options.push_back(
       {"smear", "SIGMA", "for coulomb: Gaussian charges of this standard deviation, 0.5 to 10 Å"});
   return group;
 }
 
-OptionGroup lattice_options() {
+OptionGroup lattice_options(Defaults defaults) {
+  const bool science = defaults == Defaults::science;
   return {"Lattice",
           {{"spacing", "H", "the distance between points, 0.05 to 10 Å (default 0.5)"},
-           {"padding", "P", "the margin around the atoms or the cell, in Å (default 0.5)"},
-           {"exclusion", "R", "write 0 within R Å of a charged atom (default 1, or 0 if smeared)"},
+           {"padding", "P",
+            science ? "the margin in Å (default 5 around the atoms, 0.5 around a cell)"
+                    : "the margin around the atoms or the cell, in Å (default 0.5)"},
+           {"exclusion", "R",
+            fmt::format("write 0 within R Å of a charged atom (default {})",
+                        science ? "0, or 1 for short" : "1")},
            {"origin", "X,Y,Z", "the first point of your own lattice, in Å"},
            {"counts", "NX,NY,NZ", "the numbers of points of your own lattice"}}};
 }
 
-Option periodic_option() {
-  return {"periodic", "", "use periodic boundaries; the lattice then covers the cell"};
+std::vector<Option> boundary_options(const std::vector<Option>& more) {
+  std::vector<Option> options{{"periodic", "", "sum over the periodic images of the cell"},
+                              {"no-periodic", "", "sum over these atoms alone, even with a cell"}};
+  options.insert(options.end(), more.begin(), more.end());
+  return options;
 }
 
-Settings settings_from(const Arguments& arguments, Potential usual) {
-  Settings settings;
+std::optional<bool> periodic_from(const Arguments& arguments) {
+  const bool periodic = arguments.has("periodic");
+  if (periodic != arguments.has("no-periodic")) return periodic;
+  if (periodic) throw InputError("give either --periodic or --no-periodic");
+  return std::nullopt;
+}
+
+Settings settings_from(const Arguments& arguments, Defaults defaults) {
+  const auto number = [&](const std::string& name) {
+    return arguments.has(name) ? std::optional(arguments.number(name, 0)) : std::nullopt;
+  };
+  Settings settings{.cutoff = number("cutoff"),
+                    .exclusion = number("exclusion"),
+                    .dielectric = number("dielectric")};
+  if (defaults == Defaults::parboil) {
+    settings = bench::with_parboil_defaults(settings);
+    settings.potential = Potential::short_range;
+  }
   settings.potential = Arguments::choose<Potential>(
-      "potential", arguments.text("potential", std::string(to_string(usual))),
+      "potential", arguments.text("potential", std::string(to_string(settings.potential))),
       {{"short", Potential::short_range},
        {"coulomb", Potential::coulomb},
        {"screened", Potential::screened}});
@@ -191,13 +230,10 @@ Settings settings_from(const Arguments& arguments, Potential usual) {
     throw InputError(
         fmt::format("--{} does not apply to --potential {}", name, to_string(settings.potential)));
   }
-  settings.cutoff = arguments.number("cutoff", settings.cutoff);
   if (arguments.has("smear")) {
     settings.smear = arguments.number("smear", 0);
     require_range("--smear", settings.smear, least_smear, most_smear);
-    settings.exclusion = smeared_settings(settings.smear).exclusion;
   }
-  settings.exclusion = arguments.number("exclusion", settings.exclusion);
   settings.tolerance = arguments.number("tolerance", settings.tolerance);
   if (screened) {
     settings.debye_length =
@@ -209,12 +245,12 @@ Settings settings_from(const Arguments& arguments, Potential usual) {
 }
 
 LatticeOptions lattice_from(const Arguments& arguments) {
-  LatticeOptions options{.spacing = arguments.number("spacing", default_spacing),
-                         .padding = arguments.number("padding", default_padding)};
+  LatticeOptions options{.spacing = arguments.number("spacing", default_spacing)};
+  if (arguments.has("padding")) options.padding = arguments.number("padding", 0);
   if (arguments.has("origin") || arguments.has("counts")) {
     options.fixed = explicit_lattice(arguments, options.spacing);
   }
-  options.around({});  // A wrong value shows before any file is read.
+  options.validate();  // A wrong value shows before any file is read.
   return options;
 }
 
@@ -239,7 +275,7 @@ Kernel kernel_from(const std::string& word) {
   return Arguments::choose("kernel", word, choices);
 }
 
-DeviceOptions devices_from(const Invocation& invocation, Potential usual) {
+DeviceOptions devices_from(const Invocation& invocation, Defaults defaults) {
   const Arguments& arguments = invocation.arguments;
   DeviceOptions options{.selection = arguments.text("device")};
   options.solver = {
@@ -254,7 +290,7 @@ DeviceOptions devices_from(const Invocation& invocation, Potential usual) {
       .kernel_folder = arguments.text("kernel-dir")};
   if (!arguments.has("untuned")) {
     options.tuning =
-        bench::stored_tuning(invocation.console.warnings(), settings_from(arguments, usual));
+        bench::stored_tuning(invocation.console.warnings(), settings_from(arguments, defaults));
   }
   return options;
 }
@@ -269,31 +305,35 @@ std::optional<Coverage> coverage_from(const Arguments& arguments) {
                                     {{"auto", Coverage::automatic}, {"all", Coverage::all}});
 }
 
-OptionGroup output_options() {
+OptionGroup output_options(const std::string& usual_units) {
   return {
       "Output",
-      {{"units", "UNIT", "e/A (the default), kT/e, V, mV, kcal/mol/e, kJ/mol/e or au"},
+      {{"units", "UNIT",
+        "e/A, kT/e, V, mV, kcal/mol/e, kJ/mol/e or au (default " + usual_units + ")"},
        {"temperature", "K", "the temperature for kT/e and for screened (default 298.15)"},
-       {"dielectric", "D", "divide the potential by this dielectric constant (default 1)"},
        {"slice", "AXIS=AT", "the plane that a .png shows, such as z=12.5 (default the middle)"}}};
 }
 
-Units units_from(const Invocation& invocation) {
+Units units_from(const Invocation& invocation, std::span<const std::string> maps) {
   const Arguments& arguments = invocation.arguments;
-  const Units units{
-      .unit = arguments.choice<Unit>("units", {{"e/A", Unit::e_per_angstrom},
-                                               {"e/Å", Unit::e_per_angstrom},
-                                               {"kT/e", Unit::kt_per_e},
-                                               {"V", Unit::volt},
-                                               {"volts", Unit::volt},
-                                               {"mV", Unit::millivolt},
-                                               {"kcal/mol/e", Unit::kcal_per_mol_per_e},
-                                               {"kJ/mol/e", Unit::kj_per_mol_per_e},
-                                               {"au", Unit::atomic}}),
-      .temperature = arguments.number("temperature", Units{}.temperature),
-      .dielectric = arguments.number("dielectric", Units{}.dielectric)};
+  Units units{.temperature = arguments.number("temperature", Units{}.temperature)};
   units.validate();
+  if (arguments.has("units")) {
+    units.unit = arguments.choice<Unit>("units", {{"e/A", Unit::e_per_angstrom},
+                                                  {"e/Å", Unit::e_per_angstrom},
+                                                  {"kT/e", Unit::kt_per_e},
+                                                  {"V", Unit::volt},
+                                                  {"volts", Unit::volt},
+                                                  {"mV", Unit::millivolt},
+                                                  {"kcal/mol/e", Unit::kcal_per_mol_per_e},
+                                                  {"kJ/mol/e", Unit::kj_per_mol_per_e},
+                                                  {"au", Unit::atomic}});
+  }
+  const auto is_in_kt = [&](const std::string& map) {
+    return units.for_map(map).unit == Unit::kt_per_e;
+  };
   if (arguments.has("temperature") && units.unit != Unit::kt_per_e &&
+      std::ranges::none_of(maps, is_in_kt) &&
       lower_case(arguments.text("potential")) != "screened") {
     invocation.console.warn("--temperature has no effect without --units kT/e");
   }
@@ -303,7 +343,7 @@ Units units_from(const Invocation& invocation) {
 MapFileOptions file_options_from(const Invocation& invocation,
                                  std::span<const std::string> outputs) {
   const Arguments& arguments = invocation.arguments;
-  const Units units = units_from(invocation);
+  const Units units = units_from(invocation, outputs);
   const Slice slice = slice_from(arguments);
   const auto is_picture = [](const std::string& path) {
     return lower_case(path).ends_with(".png");

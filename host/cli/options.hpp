@@ -18,10 +18,17 @@ inline constexpr const char* output_help =
     "A file's extension picks its format: .dx, .cube (both also with .gz), .mrc, .npy, .dat, or\n"
     ".png for a picture of one slice.";
 
-/// For the help of a command whose default is the short-range potential.
-inline constexpr const char* potential_advice =
-    "The default potential, short, ends at a cutoff. For the full electrostatic potential, use\n"
-    "--potential coulomb, which is particle-mesh Ewald (PME) with --periodic.";
+inline constexpr const char* map_units_help =
+    "kT/e; au in .cube; e/A in .npy, .dat; V in a profile";
+
+/// For the help of a command that chooses its boundaries.
+inline constexpr const char* boundaries_help =
+    "The sum is periodic, by particle-mesh Ewald (PME), if the atoms fit their cell and touch "
+    "their\n"
+    "own images. Without a cell it is open.";
+
+/// Whose defaults a command has: those for science, or those of Parboil's benchmark.
+enum class Defaults { science, parboil };
 
 enum class Models { one, all };
 OptionGroup input_options(Models models);
@@ -30,7 +37,9 @@ Input input_from(const Arguments& arguments, const std::string& name);
 /// The atoms that "12" or "57-60" stands for; nothing for another text.
 std::optional<AtomRange> atom_range_from(const std::string& text);
 Option center_option();
-AtomSelection center_from(const Arguments& arguments);
+Option fit_option();
+/// The atoms of --center or --fit.
+AtomSelection selection_from(const Arguments& arguments, const std::string& option);
 
 OptionGroup profile_options();
 ProfileOptions profile_from(const Arguments& arguments);
@@ -38,14 +47,12 @@ ProfileOptions profile_from(const Arguments& arguments);
 /// --first, --last and --step, and then `more`.
 OptionGroup frame_options(const std::vector<Option>& more);
 
-OptionGroup potential_options(
-    const std::string& potential_help = "short (the default), coulomb or screened");
-/// Adds --smear to the options of the potential.
-OptionGroup with_smear(OptionGroup group);
-OptionGroup lattice_options();
-Option periodic_option();
-/// `usual` is the potential without --potential.
-Settings settings_from(const Arguments& arguments, Potential usual = Potential::short_range);
+OptionGroup potential_options(Defaults defaults);
+OptionGroup lattice_options(Defaults defaults);
+/// --periodic and --no-periodic, and then `more`.
+std::vector<Option> boundary_options(const std::vector<Option>& more);
+std::optional<bool> periodic_from(const Arguments& arguments);
+Settings settings_from(const Arguments& arguments, Defaults defaults);
 LatticeOptions lattice_from(const Arguments& arguments);
 
 /// `kernel_help` says what --kernel takes in this command.
@@ -54,13 +61,15 @@ OptionGroup device_options(
 Option untuned_option();
 Kernel kernel_from(const std::string& word);
 /// All but the kernel.
-DeviceOptions devices_from(const Invocation& invocation, Potential usual = Potential::short_range);
+DeviceOptions devices_from(const Invocation& invocation, Defaults defaults);
 
 Option verify_option(const std::string& help);
 std::optional<Coverage> coverage_from(const Arguments& arguments);
 
-OptionGroup output_options();
-Units units_from(const Invocation& invocation);
+/// `usual_units` says what holds without --units.
+OptionGroup output_options(const std::string& usual_units);
+/// `maps` are the files that may be in kT/e by default.
+Units units_from(const Invocation& invocation, std::span<const std::string> maps = {});
 /// The units, the slice and the remark, for maps that go to these files.
 MapFileOptions file_options_from(const Invocation& invocation,
                                  std::span<const std::string> outputs);

@@ -26,7 +26,7 @@ std::vector<AtomRange> atoms_from(const Arguments& arguments) {
 
 std::vector<Vec3> points_from(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
-  PointsFileOptions options{.warn = invocation.console.warnings()};
+  PointsFileOptions options;
   if (arguments.has("at-units")) {
     options.at_units = arguments.choice<LengthUnit>("at-units", {{"A", LengthUnit::angstrom},
                                                                  {"Å", LengthUnit::angstrom},
@@ -61,9 +61,9 @@ PointsJob points_job_from(const Invocation& invocation) {
                 .atoms = all_atoms ? std::vector<AtomRange>() : atoms_from(arguments),
                 .leave_out = arguments.choice<LeaveOut>(
                     "leave-out", {{"atom", LeaveOut::atom}, {"residue", LeaveOut::residue}}),
-                .settings = settings_from(arguments, Potential::coulomb),
-                .periodic = arguments.has("periodic"),
-                .devices = devices_from(invocation, Potential::coulomb),
+                .settings = settings_from(arguments, Defaults::science),
+                .periodic = periodic_from(arguments),
+                .devices = devices_from(invocation, Defaults::science),
                 .verify = coverage_from(arguments),
                 .output = arguments.text("output"),
                 .units = units_from(invocation),
@@ -71,7 +71,8 @@ PointsJob points_job_from(const Invocation& invocation) {
                     "field-units", {{"auto", FieldUnit::per_angstrom},
                                     {"MV/cm", FieldUnit::megavolt_per_centimeter}})};
   job.all_atoms = all_atoms;
-  job.center = center_from(arguments);
+  job.center = selection_from(arguments, "center");
+  job.fit = selection_from(arguments, "fit");
   if (arguments.has("last")) job.last = arguments.integer("last", 1, 1);
   job.devices.solver.kernel = kernel_from(arguments.text("kernel", "auto"));
   if (arguments.has("at")) {
@@ -91,6 +92,14 @@ Exit run_points(const Invocation& invocation) {
   const std::optional<PointVerification>& check = result.verification;
   if (check && !check->passed()) {
     if (!console.leads) return Exit::wrong_result;
+    if (check->points_wrong == 0) {
+      complain(
+          "error",
+          fmt::format("the relative L2 errors are {:.2g} (potential) and {:.2g} (field), which "
+                      "is more than --tolerance allows; nothing is written",
+                      check->potential_l2_error, check->field_l2_error));
+      return Exit::wrong_result;
+    }
     complain("error",
              fmt::format("{} of {} points checked are wrong, and nothing is written; the worst, in "
                          "row {}, is off by {:.3g} times the bound",
@@ -99,9 +108,8 @@ Exit run_points(const Invocation& invocation) {
     return Exit::wrong_result;
   }
 
-  summarize(console, result.first_frame.atoms);
-  if (result.cells) summarize(console, *result.cells);
-  console.summarize("potential", job.settings.description());
+  summarize(console, result.first_frame, result.cells);
+  summarize(console, job.settings);
   summarize(invocation, result.devices);
   console.summarize("points", format_count(result.points));
   console.summarize("frames", format_count(result.frames));
@@ -123,7 +131,7 @@ Exit run_points(const Invocation& invocation) {
 }  // namespace
 
 Command points_command() {
-  OptionGroup output = output_options();
+  OptionGroup output = output_options("e/A");
   std::erase_if(output.options, [](const Option& option) { return option.name == "slice"; });
   output.options.push_back(
       {"field-units", "UNIT", "MV/cm (default: --units per Å, or atomic units with au)"});
@@ -133,25 +141,25 @@ Command points_command() {
       .summary = "Compute the potential and field at points or atoms, for each frame",
       .details = fmt::format(
           "{}\nEach model of each PQR file is a frame, unless .dcd, .xtc, .trr or .nc files "
-          "follow.\nThe output is a CSV table with a row for each frame and point.",
-          input_help),
+          "follow.\nThe output is a CSV table with a row for each frame and point.\n{}",
+          input_help, boundaries_help),
       .examples = {"protein.pqr --at surface.csv -o out.csv",
-                   "system.pqr run.xtc --atoms 12,57-60 --periodic --field-units MV/cm -o out.csv"},
-      .options =
-          {frame_options(
-               {{"o,output", "OUT", "the CSV file to write, gzipped if it ends in .gz"},
-                {"at", "FILE", "the points: rows of x, y and z, or an XYZ or MSMS .vert file"},
-                {"at-units", "UNIT",
-                 "the unit of --at: A, bohr or nm (default: as the file says, else Å)"},
-                {"atoms", "LIST", "use these atoms as the points, such as 12,57-60, or all"},
-                {"leave-out", "WHAT",
-                 "what the sum at an atom leaves out: atom (the default) or residue"},
-                {"periodic", "", "use periodic boundaries (particle-mesh Ewald for coulomb)"},
-                center_option(),
-                verify_option("compare the first frame with a float64 sum; =all for every point")}),
-           input_options(Models::all),
-           with_smear(potential_options("short, coulomb (the default) or screened")), output,
-           device_options("auto, tiled, vector or reference")},
+                   "system.pqr run.xtc --atoms 12,57-60 --field-units MV/cm -o out.csv"},
+      .options = {frame_options(boundary_options(
+                      {{"o,output", "OUT", "the CSV file to write, gzipped if it ends in .gz"},
+                       {"at", "FILE",
+                        "the points: rows of x, y and z, or an XYZ or MSMS .vert file"},
+                       {"at-units", "UNIT",
+                        "the unit of --at: A, bohr or nm (default: that of the columns, else Å)"},
+                       {"atoms", "LIST", "use these atoms as the points, such as 12,57-60, or all"},
+                       {"leave-out", "WHAT",
+                        "what the sum at an atom leaves out: atom (the default) or residue"},
+                       center_option(),
+                       fit_option(),
+                       verify_option(
+                           "compare the first frame with a float64 sum; =all for every point")})),
+                  input_options(Models::all), potential_options(Defaults::science), output,
+                  device_options("auto, tiled, vector or reference")},
       .ranks = Ranks::all,
       .run = run_points};
 }

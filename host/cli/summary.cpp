@@ -8,6 +8,18 @@
 #include "support/figures.hpp"
 
 namespace cutcp::cli {
+namespace {
+
+std::string describe(const CellRange& cells) {
+  const auto edge = [&](int n) {
+    const std::string shortest = fmt::format("{:.5g}", cells.shortest[n]);
+    const std::string longest = fmt::format("{:.5g}", cells.longest[n]);
+    return shortest == longest ? shortest : fmt::format("({} to {})", shortest, longest);
+  };
+  return fmt::format("{} × {} × {} Å, periodic", edge(0), edge(1), edge(2));
+}
+
+}  // namespace
 
 void summarize(const Console& console, const Lattice& lattice) {
   console.summarize(
@@ -26,17 +38,17 @@ void summarize(const Console& console, std::span<const Atom> atoms) {
       "atoms", fmt::format("{}, net charge {:.3f} e", format_count(std::ssize(atoms)), charge));
 }
 
-void summarize(const Console& console, const CellRange& cells) {
-  const auto edge = [&](int n) {
-    const std::string shortest = fmt::format("{:.5g}", cells.shortest[n]);
-    const std::string longest = fmt::format("{:.5g}", cells.longest[n]);
-    return shortest == longest ? shortest : fmt::format("({} to {})", shortest, longest);
-  };
-  console.summarize("cell", fmt::format("{} × {} × {} Å", edge(0), edge(1), edge(2)));
+void summarize(const Console& console, const Frame& frame, const std::optional<CellRange>& cells) {
+  summarize(console, frame.atoms);
+  if (cells) return console.summarize("cell", describe(*cells));
+  if (frame.cell) console.summarize("cell", "not used: the boundaries are open");
+  if (!frame.cell && frame.why_no_cell == NoCell::crystal) {
+    console.summarize("cell", "not used, as its space group is not P 1: the boundaries are open");
+  }
 }
 
 void summarize(const Console& console, const Settings& settings) {
-  if (settings.is_full_range()) console.summarize("potential", settings.description());
+  console.summarize("potential", settings.description());
 }
 
 void summarize(const Invocation& invocation, const DeviceChoice& choice) {
@@ -63,6 +75,14 @@ bool summarize(const Console& console, const Verification& verification) {
       "the worst, ({}, {}, {}), is {:.9g} e/Å, expected {:.9g}: {:.3g} of the bound", i, j, k,
       verification.worst_value, verification.worst_reference, verification.worst_share_of_bound);
   const std::string checked = format_count(verification.points_checked);
+  if (verification.points_wrong == 0 && !verification.meets_tolerance) {
+    complain(
+        "error",
+        fmt::format("the map's relative L2 error is {:.2g}, and its RMS error {:.2g} e/Å, which "
+                    "is more than --tolerance allows; it is not written",
+                    verification.relative_l2_error, verification.rms_error));
+    return false;
+  }
   if (!verification.passed()) {
     complain("error",
              fmt::format("the map is wrong at {} of {} points checked, and is not written; {}",
@@ -70,8 +90,9 @@ bool summarize(const Console& console, const Verification& verification) {
     return false;
   }
   console.summarize("verified",
-                    fmt::format("{} of {} points, relative L2 error {:.2g}", checked,
-                                format_count(verification.points), verification.relative_l2_error));
+                    fmt::format("{} of {} points, relative L2 error {:.2g}, RMS error {:.2g} e/Å",
+                                checked, format_count(verification.points),
+                                verification.relative_l2_error, verification.rms_error));
   if (verification.worst_share_of_bound > 0) console.summarize("", worst);
   return true;
 }

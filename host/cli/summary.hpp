@@ -8,7 +8,8 @@ namespace cutcp::cli {
 
 void summarize(const Console& console, std::span<const Atom> atoms);
 void summarize(const Console& console, const Lattice& lattice);
-void summarize(const Console& console, const CellRange& cells);
+/// The atoms, and the cells of a periodic sum.
+void summarize(const Console& console, const Frame& frame, const std::optional<CellRange>& cells);
 /// Only for a full-range potential.
 void summarize(const Console& console, const Settings& settings);
 void summarize(const Invocation& invocation, const DeviceChoice& choice);

@@ -45,11 +45,11 @@ Exit tune_device(const Console& console, bench::TuningJob job) {
 Exit run_tune(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   arguments.require_operands(0, 1, "at most one input");
-  const DeviceOptions options = devices_from(invocation);
+  const DeviceOptions options = devices_from(invocation, Defaults::parboil);
   bench::TuningJob job{
       .input = input_from(arguments, arguments.operands().empty() ? "" : arguments.operands()[0]),
       .lattice = lattice_from(arguments),
-      .settings = settings_from(arguments),
+      .settings = settings_from(arguments, Defaults::parboil),
       .solver = options.solver};
   job.time = arguments.number("time", job.time);
   job.solver.kernel = arguments.choice<Kernel>(
@@ -81,8 +81,8 @@ Command tune_command() {
       .examples = {"--device gpu --time 120"},
       .options = {{"General", {{"time", "SECONDS", "the time limit for each device (default 60)"}}},
                   input_options(Models::one),
-                  potential_options(),
-                  lattice_options(),
+                  potential_options(Defaults::parboil),
+                  lattice_options(Defaults::parboil),
                   device},
       .ranks = Ranks::leader,
       .run = run_tune};

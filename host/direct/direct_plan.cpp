@@ -88,7 +88,7 @@ void DirectPlan::plan(const DirectTerm& term, std::span<const Atom> atoms,
   if (cell) require_room_for_images(count);
   if (in_cells_) lay_out_cells(reach, count);
   with_real(precision_, [&]<class Real>(Real) {
-    collect<Real>(atoms, groups, cell);
+    collect<Real>(atoms, term.form.charge_scale, groups, cell);
     pack<Real>();
   });
   estimate_visits(reach);
@@ -112,8 +112,8 @@ void DirectPlan::lay_out_cells(double reach, double atoms) {
 }
 
 template <class Real>
-void DirectPlan::collect(std::span<const Atom> atoms, std::span<const std::int32_t> groups,
-                         const std::optional<Cell>& cell) {
+void DirectPlan::collect(std::span<const Atom> atoms, double charge_scale,
+                         std::span<const std::int32_t> groups, const std::optional<Cell>& cell) {
   // Calls visit(n, keep) for each charged atom, which may call keep(key, position).
   const auto sort = [&](std::size_t keys, const auto& visit) {
     std::get<Sort<Real>>(sorts_).collect(
@@ -123,7 +123,7 @@ void DirectPlan::collect(std::span<const Atom> atoms, std::span<const std::int32
             if (atoms[n].charge == 0) continue;
             // A point without a group has -1.
             const WordFor<Real> group = groups.empty() || groups[n] < 0 ? -2 : groups[n];
-            const auto charge = static_cast<Real>(atoms[n].charge);
+            const auto charge = static_cast<Real>(atoms[n].charge * charge_scale);
             visit(n, [&](std::uint32_t key, const Vec3& position) {
               const auto [x, lost_x] = in_two_parts<Real>(position[0] - origin[0]);
               const auto [y, lost_y] = in_two_parts<Real>(position[1] - origin[1]);

@@ -73,8 +73,8 @@ class DirectPlan {
 
   void lay_out_cells(double reach, double atoms);
   template <class Real>
-  void collect(std::span<const Atom> atoms, std::span<const std::int32_t> groups,
-               const std::optional<Cell>& cell);
+  void collect(std::span<const Atom> atoms, double charge_scale,
+               std::span<const std::int32_t> groups, const std::optional<Cell>& cell);
   template <class Real>
   void pack();
   void estimate_visits(double reach);

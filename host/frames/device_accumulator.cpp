@@ -13,6 +13,8 @@ namespace {
 
 // One launch of add_frame then stays well short of a display's watchdog.
 constexpr std::uint64_t most_array_bytes = std::uint64_t{256} << 20;
+// Looking for a potential that all but cancels makes the device wait, so most frames go without.
+constexpr std::int64_t frames_per_probe = 64;
 
 }  // namespace
 
@@ -24,10 +26,11 @@ DeviceAccumulator::DeviceAccumulator(const StatisticsTask& task, const std::vect
   room_ = pipeline_.device_room();
   for (MapDevice& device : pipeline_.devices()) make_room_for_accumulators(device.compute);
   // Refuses a lattice that leaves no room to sum even no atoms.
-  plan(pipeline_.prepare({}, task.lattice,
-                         task.settings.is_full_range() ? Settings{} : task.settings, room_));
+  plan(pipeline_.prepare(
+      {}, task.lattice,
+      task.settings.is_full_range() ? Settings{.cutoff = default_cutoff} : task.settings, room_));
   pipeline_.build_for(task.settings);
-  pipeline_.set_instruments({.poison = options.poison, .self_test = true});
+  pipeline_.set_instruments({.poison = options.poison, .self_test = true, .refines = true});
   for (std::size_t block = 0; block < block_planes_.size(); ++block) {
     blocks_.emplace_back(pipeline_.workers()[worker_of(block)], task, block_planes_[block]);
   }
@@ -96,8 +99,15 @@ void DeviceAccumulator::require_intact() const {
 void DeviceAccumulator::add(std::span<const Atom> atoms, const std::optional<Cell>& cell,
                             const Callbacks& callbacks) {
   require_intact();
-  SolveInput input =
-      pipeline_.prepare(atoms, task_.lattice, task_.settings_in(cell), room_, callbacks);
+  const Settings settings = task_.settings_in(cell);
+  const auto prepare = [&] {
+    return pipeline_.prepare(atoms, task_.lattice, settings, room_, callbacks, tolerance_);
+  };
+  const bool probes = frames_ % frames_per_probe == 0;
+  if (probes) tolerance_.reset();
+  SolveInput input = prepare();
+  if (probes) tolerance_ = pipeline_.probe(input, settings, busy_workers_);
+  if (probes && tolerance_) input = prepare();
   input.excluded_value = excluded_mark;
   const SlabPlan slabs = plan(input);
   use_devices([&] {
@@ -109,6 +119,7 @@ void DeviceAccumulator::add(std::span<const Atom> atoms, const std::optional<Cel
       }
     }
   });
+  ++frames_;
 }
 
 // A device's workers take turns, and each uploads while the other sums. Left to run together, both
@@ -137,6 +148,7 @@ void DeviceAccumulator::read(PlaneRange planes, TallyParts parts, RunningStatist
 }
 
 void DeviceAccumulator::reset() {
+  frames_ = 0;
   use_devices([&] {
     for (Worker& worker : pipeline_.workers()) {
       worker.queue().drain();

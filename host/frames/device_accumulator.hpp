@@ -41,6 +41,8 @@ class DeviceAccumulator : public Accumulator {
   MemoryLimits room_;             // on each device, beside the accumulators
   std::size_t busy_workers_ = 1;  // the most of any device
   std::deque<AccumulatorBlock> blocks_;
+  std::int64_t frames_ = 0;
+  std::optional<double> tolerance_;  // in place of the settings', by the last probe
   bool intact_ = false;
 };
 

@@ -35,14 +35,6 @@ FrameStatistics::~FrameStatistics() = default;
 FrameStatistics::FrameStatistics(FrameStatistics&&) noexcept = default;
 FrameStatistics& FrameStatistics::operator=(FrameStatistics&&) noexcept = default;
 
-void FrameStatistics::add(std::span<const Atom> atoms) {
-  add(atoms, std::nullopt, {});
-}
-
-void FrameStatistics::add(std::span<const Atom> atoms, const Cell& cell) {
-  add(atoms, cell, {});
-}
-
 void FrameStatistics::add(std::span<const Atom> atoms, const std::optional<Cell>& cell,
                           const Callbacks& callbacks) {
   impl_->accumulator->add(atoms, cell, callbacks);

@@ -1,11 +1,8 @@
 #include "jobs/frame_loop.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "jobs/messages.hpp"
-#include "jobs/setup.hpp"
 #include "support/callbacks.hpp"
 #include "support/host.hpp"
 #include "support/prefetcher.hpp"
@@ -31,39 +28,27 @@ std::vector<std::string> readable_by_all(std::vector<std::string> files, const C
 }  // namespace
 
 FrameLoop::FrameLoop(const FrameInputs& inputs, const Callbacks& callbacks, const Cluster& cluster)
-    : settings_(inputs.settings),
-      periodic_(inputs.periodic),
-      callbacks_(callbacks),
+    : callbacks_(callbacks),
       cluster_(cluster),
-      center_(inputs.center),
-      frames_(readable_by_all(inputs.files, cluster), center_.watching(inputs.pqr), inputs.range,
-              callbacks),
-      first_{.number = inputs.range.first,
-             .frame = frames_.first_frame(),
-             .places = frames_.places()} {
-  resolve(first_);
-  center_.start(first_.frame, first_.settings, callbacks);
-  center_.shift(first_.frame, first_.settings);
+      center_("`center`", inputs.center),
+      fit_("`fit`", inputs.fit),
+      frames_(readable_by_all(inputs.files, cluster), fit_.watching(center_.watching(inputs.pqr)),
+              inputs.range, callbacks),
+      first_{
+          .number = inputs.range.first, .frame = frames_.first_frame(), .places = frames_.places()},
+      preparation_(prepare_first(inputs.preparation)) {
+  first_.settings = preparation_.first().settings;
 }
 
-void FrameLoop::resolve(LoopFrame& frame) const {
-  frame.settings =
-      settings_for(frame.frame, settings_, periodic_, fmt::format("frame {}", frame.number));
-}
-
-void FrameLoop::check(const LoopFrame& frame) {
-  if (const std::optional<Cell>& cell = frame.settings.cell) {
-    edge_lengths_.add(Vec3{length(cell->edges[0]), length(cell->edges[1]), length(cell->edges[2])});
-  }
-  naming_frame(frame.number, [&] {
-    checks_.check(frame.frame.atoms, frame.settings, frame.frame.cell, frame.number,
-                  callbacks_.warn);
-  });
-}
-
-void FrameLoop::start_checks(const std::optional<Lattice>& lattice) {
-  checks_ = FrameChecks(lattice);
-  check(first_);
+Preparation FrameLoop::prepare_first(const PreparationOptions& options) {
+  center_.finish(callbacks_);
+  fit_.finish(callbacks_);
+  Frame& frame = first_.frame;
+  return {frame,
+          {center_.positions_in(frame), fit_.positions_in(frame)},
+          options,
+          first_.number,
+          callbacks_.warn};
 }
 
 std::function<void()> FrameLoop::start(LoopFrame& frame) {
@@ -73,11 +58,18 @@ std::function<void()> FrameLoop::start(LoopFrame& frame) {
   std::function<void()> decode = frames_.take(is_own ? &frame.frame : nullptr);
   frame.expected_frames = frames_.expected();
   if (!decode || !is_own) return decode;
+  if (frame.number == first_.number) {
+    frame.frame = first_.frame;
+    frame.places = first_.places;
+    frame.settings = first_.settings;
+    return decode;
+  }
   frame.places = frames_.places();
   return [this, &frame, decode = std::move(decode)] {
     decode();
-    resolve(frame);
-    center_.shift(frame.frame, frame.settings);
+    const std::vector<Vec3> center = center_.positions_in(frame.frame);
+    const std::vector<Vec3> fit = fit_.positions_in(frame.frame);
+    frame.settings = preparation_.prepare(frame.frame, {center, fit}, frame.number).settings;
   };
 }
 
@@ -85,21 +77,12 @@ void FrameLoop::run(const std::function<void(const LoopFrame&)>& take) {
   Prefetcher<LoopFrame> prefetcher([this](LoopFrame& frame) { return start(frame); },
                                    decoding_threads(first_.frame.atoms.size()));
   for (double done = 1; const LoopFrame* frame = prefetcher.next(); ++done) {
-    if (frame->owner == cluster_.rank && frame->number != first_.number) check(*frame);
+    if (const auto& cell = frame->settings.cell; cell && frame->owner == cluster_.rank) {
+      const auto& [a, b, c] = cell->edges;
+      edge_lengths_.add(Vec3{length(a), length(b), length(c)});
+    }
     take(*frame);
     advance(callbacks_, {"frames", done, frame->expected_frames});
-  }
-}
-
-void FrameLoop::gather_warnings() {
-  std::vector<std::string> findings = checks_.findings();
-  if (!cluster_.leads()) {
-    for (const std::string& finding : findings) send_all(cluster_, 0, finding);
-    return;
-  }
-  for (int rank = 1; rank < cluster_.size; ++rank) {
-    for (std::string& finding : findings) finding = receive_all<std::string>(cluster_, rank);
-    checks_.adopt(findings, callbacks_.warn);
   }
 }
 

@@ -1,12 +1,12 @@
-// The one loop over a job's frames. Several threads decode and centre them ahead of the sums, and
-// each is checked on its way. The ranks of a cluster take them in turn.
+// The one loop over a job's frames. Several threads decode and prepare them ahead of the sums.
+// The ranks of a cluster take them in turn.
 #pragma once
 
 #include <functional>
 
-#include "cutcp/checks.hpp"
+#include "cutcp/preparation.hpp"
 #include "jobs/frame_selection.hpp"
-#include "jobs/job_center.hpp"
+#include "jobs/selected_atoms.hpp"
 #include "model/vec3.hpp"
 
 namespace cutcp {
@@ -16,9 +16,9 @@ struct FrameInputs {
   std::vector<std::string> files;
   PqrOptions pqr;
   FrameRange range;
-  Settings settings;
-  bool periodic = false;
+  PreparationOptions preparation;
   AtomSelection center;
+  AtomSelection fit;
 };
 
 struct LoopFrame {
@@ -36,38 +36,25 @@ class FrameLoop {
   FrameLoop(const FrameInputs& inputs, const Callbacks& callbacks, const Cluster& cluster);
 
   const LoopFrame& first() const { return first_; }
-  /// Gives the first frame's warnings. `lattice` is the one that all frames share, if any.
-  void start_checks(const std::optional<Lattice>& lattice);
+  const std::optional<Lattice>& lattice() const { return preparation_.lattice(); }
 
   /// Calls `take` for each selected frame in order, and reports the progress.
   void run(const std::function<void(const LoopFrame&)>& take);
-  /// Has the leader give the warnings that only other ranks have found. All ranks must call it.
-  void gather_warnings();
   /// The leader gets the range over the frames of all ranks, which must all call it.
   std::optional<CellRange> gather_cells() const;
 
  private:
-  void resolve(LoopFrame& frame) const;
-  void check(const LoopFrame& frame);
+  Preparation prepare_first(const PreparationOptions& options);
   std::function<void()> start(LoopFrame& frame);
 
-  Settings settings_;
-  bool periodic_;
   const Callbacks& callbacks_;
   const Cluster& cluster_;
-  JobCenter center_;
+  SelectedAtoms center_;
+  SelectedAtoms fit_;
   FrameSelection frames_;
   LoopFrame first_;
-  FrameChecks checks_;
+  Preparation preparation_;
   Bounds edge_lengths_;  // of this rank's cells
 };
-
-/// Calls `work`, and puts the frame's number before the message of an InputError.
-template <class Work>
-void naming_frame(std::int64_t number, const Work& work) try {
-  work();
-} catch (const InputError& error) {
-  throw InputError("frame " + std::to_string(number) + ": " + error.what());
-}
 
 }  // namespace cutcp

@@ -21,6 +21,9 @@ void validate(const FramesJob& job, const Cluster& cluster) {
     throw InputError("a job over frames needs `inputs`, and `outputs` or a `profile`");
   }
   if (job.every < 0) throw InputError("`every` must be 0 or more");
+  if (job.threshold != 0 && !job.file.units.value_or(Units{}).unit) {
+    throw InputError("`threshold` needs `units`, to say which unit it is in");
+  }
   job.settings.validate();
   if (!cluster.leads()) return;
   for (const FramesOutput& output : job.outputs) check_map_path(output.path);
@@ -30,7 +33,7 @@ void validate(const FramesJob& job, const Cluster& cluster) {
 StatisticsOptions statistics_for(const FramesJob& job) {
   StatisticsOptions options{{}, job.threshold / job.file.units.value_or(Units{}).factor()};
   for (const FramesOutput& output : job.outputs) options.wanted.insert(output.statistic);
-  if (job.verify || !job.profile.outputs.empty()) options.wanted.insert(Statistic::mean);
+  if (job.verify) options.wanted.insert(Statistic::mean);
   return options;
 }
 
@@ -81,55 +84,66 @@ Verification verify_first_frame(const FramesJob& job, const Lattice& lattice,
 
 FramesResult run_frames(const FramesJob& job, const Callbacks& callbacks, const Cluster& cluster) {
   validate(job, cluster);
-  check_profile_names(job.profile.outputs, callbacks);
   const Callbacks in_turn = one_at_a_time(callbacks);
+  const bool has_maps = !job.outputs.empty();
+  const std::optional<bool> periodic =
+      boundaries_for(job.profile, job.periodic, has_maps, job.verify.has_value(), callbacks);
   FrameLoop loop({job.inputs,
                   job.pqr,
                   {job.first, job.last, job.step},
-                  job.settings,
-                  job.periodic,
-                  job.center},
+                  {job.settings, periodic, job.lattice, job.fit ? Motion::allow : Motion::refuse},
+                  job.center,
+                  job.fit.value_or(AtomSelection{})},
                  in_turn, cluster);
-  FramesResult result{loop.first().frame,
-                      lattice_for(loop.first().frame, job.lattice, job.periodic, job.center)};
-  loop.start_checks(result.lattice);
+  FramesResult result{.first_frame = loop.first().frame,
+                      .lattice = loop.lattice().value_or(Lattice{}),
+                      .settings = loop.first().settings};
   std::optional<ProfileBuilder> profile;
   if (job.profile.outputs.empty()) {
     result.lattice = lattice_for_files(result.lattice, window_paths(job, 1), job.file);
-  } else if (cluster.leads()) {
-    profile.emplace(result.lattice, loop.first().settings, job.profile.axis, in_turn.warn);
+  } else {
+    profile.emplace(result.lattice, job.settings, job.profile.axis);
   }
 
   const Stopwatch starting;
-  result.devices = choose_and_warn(job.devices, in_turn, cluster);
+  if (has_maps) result.devices = choose_and_warn(job.devices, in_turn, cluster);
   std::optional<StatisticsFiles> files(std::in_place, job, result, 1, cluster);
-  SolverOptions options = result.devices.solver;
-  options.poison = options.poison || job.verify;
-  FrameStatistics statistics(result.devices.devices, result.lattice, job.settings,
-                             statistics_for(job), options);
-  if (job.verify) {
+  std::optional<FrameStatistics> statistics;
+  if (has_maps) {
+    SolverOptions options = result.devices.solver;
+    options.poison = options.poison || job.verify;
+    statistics.emplace(result.devices.devices, result.lattice, job.settings, statistics_for(job),
+                       options);
+  }
+  if (statistics && job.verify) {
     result.verification = first_failure(
-        cluster, verify_first_frame(job, result.lattice, loop.first(), statistics, in_turn));
+        cluster, verify_first_frame(job, result.lattice, loop.first(), *statistics, in_turn));
     if (!result.verification->passed()) return result;
-    check_tolerance("map", result.verification->relative_l2_error, job.settings, in_turn);
   }
   result.times.starting = starting.seconds();
 
   const auto end_window = [&] {
     const Stopwatch writing;
-    loop.gather_warnings();
-    files->write(statistics, profile, in_turn);
+    files->write(statistics, profile);
     files.reset();
     ++result.windows;
     result.times.writing += writing.seconds();
+  };
+  const auto add_own = [&](const LoopFrame& frame) {
+    if (statistics) add(*statistics, frame, in_turn);
+    if (!profile) return;
+    naming_frame(frame.number,
+                 [&] { profile->add(frame.frame.atoms, frame.settings.cell.value_or(Cell{})); });
+    stop_if_cancelled(in_turn);
   };
   const Stopwatch adding;
   loop.run([&](const LoopFrame& frame) {
     if (!files) {
       files.emplace(job, result, result.windows + 1, cluster);
-      statistics.reset();
+      if (statistics) statistics->reset();
+      if (profile) profile->reset();
     }
-    if (frame.owner == cluster.rank) add(statistics, frame, in_turn);
+    if (frame.owner == cluster.rank) add_own(frame);
     ++result.frames;
     if (job.every > 0 && result.frames % job.every == 0) end_window();
   });

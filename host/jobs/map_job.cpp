@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <future>
 
-#include "analysis/excluded_points.hpp"
-#include "cutcp/checks.hpp"
+#include "cutcp/preparation.hpp"
 #include "formats/maps/png.hpp"
-#include "jobs/job_center.hpp"
+#include "jobs/job_profile.hpp"
 #include "jobs/messages.hpp"
-#include "jobs/profile_files.hpp"
+#include "jobs/selected_atoms.hpp"
 #include "jobs/setup.hpp"
 #include "solver/slab_plan.hpp"
 #include "support/callbacks.hpp"
@@ -96,8 +95,9 @@ SolveTimes possible_times(const SolveTimes& times, double by_host, const Callbac
 }
 
 // Fills in the result's devices, range, verification and times of solving.
-void solve(const MapJob& job, const Settings& settings, const Callbacks& callbacks,
-           const Cluster& cluster, const SlabSink& sink, MapResult& result) {
+void solve(const MapJob& job, const Callbacks& callbacks, const Cluster& cluster,
+           const SlabSink& sink, MapResult& result) {
+  const Settings& settings = result.settings;
   const Atoms& atoms = result.frame.atoms;
   const Lattice& lattice = result.lattice;
   const Stopwatch starting;
@@ -120,9 +120,6 @@ void solve(const MapJob& job, const Settings& settings, const Callbacks& callbac
   };
   stream_on_cluster(cluster, solver, options.precision, atoms, lattice, settings, take, callbacks);
   if (verifier) result.verification = verifier->result();
-  if (verifier && result.verification->passed()) {
-    check_tolerance("map", result.verification->relative_l2_error, settings, callbacks);
-  }
 
   SolveTimes times = solver.times();
   if (!result.devices.devices.empty()) times = possible_times(times, solving.seconds(), callbacks);
@@ -136,105 +133,105 @@ void solve(const MapJob& job, const Settings& settings, const Callbacks& callbac
 class MapOutputs {
  public:
   // The result's frame must outlive it.
-  MapOutputs(const MapJob& job, const MapResult& result, const Settings& settings,
-             const Callbacks& callbacks) {
+  MapOutputs(const MapJob& job, const MapResult& result) {
     MapFileOptions options = job.file;
-    options.source = job.input.name;
-    options.settings = job.settings;
+    options.source = source_of({job.input.name});
+    options.settings = result.settings;
     options.molecule = &result.frame;
     const Lattice& lattice = result.lattice;
     for (const std::string& path : job.outputs) {
       maps_.emplace_back(path, lattice, job.devices.solver.precision, options);
     }
     if (job.profile.outputs.empty()) return;
-    profile_.emplace(ProfileOutput{{lattice, settings, job.profile.axis, callbacks.warn},
-                                   {result.frame.atoms, lattice, settings},
-                                   {job.profile.outputs, lattice, options}});
+    ProfileBuilder builder(lattice, job.settings, job.profile.axis);
+    builder.add(result.frame.atoms, result.settings.cell.value_or(Cell{}));
+    profile_.emplace(job.profile.outputs, lattice, options);
+    profile_values_ = builder.result();
   }
 
   void append(const Slab& slab) {
     for (MapWriter& map : maps_) map.append(slab);
-    if (profile_) profile_->builder.add(slab, profile_->excluded.counts(slab));
   }
 
   // No file gets its name until all are complete.
-  void commit(const Callbacks& callbacks) {
+  void commit(double applied_field) {
     for (MapWriter& map : maps_) map.finish();
-    if (profile_) profile_->files.write(profile_->builder.finish(callbacks.warn));
+    if (profile_) profile_->write(profile_values_, applied_field);
     for (MapWriter& map : maps_) map.commit();
-    if (profile_) profile_->files.commit();
+    if (profile_) profile_->commit();
   }
 
  private:
-  struct ProfileOutput {
-    ProfileBuilder builder;
-    ExcludedPoints excluded;
-    ProfileFiles files;
-  };
-
   std::vector<MapWriter> maps_;
-  std::optional<ProfileOutput> profile_;
+  std::optional<ProfileFiles> profile_;
+  Profile profile_values_;
 };
 
-void check_paths(const MapJob& job, const Callbacks& callbacks) {
+void check_paths(const MapJob& job) {
   for (const std::string& output : job.outputs) {
     if (job.file.format.empty()) check_map_path(output);
   }
   std::vector<std::string> paths = job.outputs;
   paths.insert(paths.end(), job.profile.outputs.begin(), job.profile.outputs.end());
   check_outputs(paths, {&job.input.name, 1});
-  check_profile_names(job.profile.outputs, callbacks);
 }
 
-// Gives every rank the frame, centred if the job asks for that. Returns its settings.
-Settings load(const MapJob& job, const Callbacks& callbacks, const Cluster& cluster, Frame& frame) {
-  JobCenter center(job.center);
-  frame = load_on_cluster({job.input.name, job.input.model, center.watching(job.input.pqr)},
-                          callbacks, cluster);
-  const Settings settings = settings_for(frame, job.settings, job.periodic, job.input.name);
-  if (job.center.empty()) return settings;
-  if (cluster.leads()) center.start(frame, settings, callbacks);
-  center.shift(frame, settings);
-  broadcast(cluster, frame.atoms);
-  return settings;
+// The leader reads and prepares the frame. Every rank gets its atoms, settings and lattice.
+void load(const MapJob& job, std::optional<bool> periodic, const Callbacks& callbacks,
+          const Cluster& cluster, MapResult& result) {
+  std::vector<std::pair<Settings, Lattice>> plan;
+  if (cluster.leads()) {
+    SelectedAtoms center("`center`", job.center);
+    Input input{job.input.name, job.input.model, center.watching(job.input.pqr)};
+    input.pqr.warn = callbacks.warn;
+    result.frame = load_input(input);
+    center.finish(callbacks);
+    const Preparation preparation(result.frame, {center.positions_in(result.frame)},
+                                  {job.settings, periodic, job.lattice, Motion::allow}, {},
+                                  callbacks.warn);
+    plan.emplace_back(preparation.first().settings, preparation.lattice().value_or(Lattice{}));
+  }
+  broadcast(cluster, result.frame.atoms);
+  broadcast(cluster, plan);
+  std::tie(result.settings, result.lattice) = plan.front();
 }
 
 }  // namespace
 
 MapResult run_map(const MapJob& job, const Callbacks& callbacks, const Cluster& cluster) {
   job.settings.validate();
-  if (cluster.leads()) check_paths(job, callbacks);
+  if (cluster.leads()) check_paths(job);
+  const std::optional<bool> periodic = boundaries_for(
+      job.profile, job.periodic, !job.outputs.empty(), job.verify.has_value(), callbacks);
+  MapResult result{.has_map = !job.outputs.empty() || job.profile.outputs.empty()};
 
   // Drivers take longer to load than most files. If that fails, it fails again where it matters.
   std::future<void> drivers;
-  if (job.devices.solver.kernel != Kernel::reference) {
+  if (result.has_map && job.devices.solver.kernel != Kernel::reference) {
     drivers = std::async(std::launch::async, [] { devices(); });
   }
   const Stopwatch reading;
-  MapResult result;
-  const Settings settings = load(job, callbacks, cluster, result.frame);
+  load(job, periodic, callbacks, cluster, result);
   result.times.reading = reading.seconds();
-  const Frame& frame = result.frame;
-  result.lattice = lattice_for(frame, job.lattice, job.periodic, job.center);
   if (job.profile.outputs.empty()) {
     result.lattice = lattice_for_files(result.lattice, job.outputs, job.file);
   }
   std::optional<MapOutputs> outputs;
-  if (cluster.leads()) outputs.emplace(job, result, settings, callbacks);
-  FrameChecks().check(frame.atoms, settings, frame.cell, {}, callbacks.warn);
+  if (cluster.leads()) outputs.emplace(job, result);
 
   const auto append = [&](const Slab& slab) {
     const Stopwatch writing;
     outputs->append(slab);
     result.times.writing += writing.seconds();
   };
-  solve(job, settings, callbacks, cluster, append, result);
-
-  const std::array extremes{result.least, result.greatest};
-  warn(callbacks, zero_map_warning(std::span<const double>(extremes), frame.atoms));
+  if (result.has_map) {
+    solve(job, callbacks, cluster, append, result);
+    const std::array extremes{result.least, result.greatest};
+    warn(callbacks, zero_map_warning(std::span<const double>(extremes), result.frame.atoms));
+  }
   if (outputs && (!result.verification || result.verification->passed())) {
     const Stopwatch writing;
-    outputs->commit(callbacks);
+    outputs->commit(job.profile.applied_field);
     result.times.writing += writing.seconds();
   }
   return result;

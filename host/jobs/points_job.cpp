@@ -130,17 +130,17 @@ PointsResult run_points(const PointsJob& job, const Callbacks& callbacks, const 
   const Callbacks in_turn = one_at_a_time(callbacks);
   PqrOptions options = job.pqr;
   options.with_places = job.points.empty();
+  options.with_residues = job.points.empty() && job.leave_out == LeaveOut::residue;
   FrameLoop loop({job.inputs,
                   options,
                   {job.first, job.last, job.step},
-                  job.settings,
-                  job.periodic,
-                  job.center},
+                  {job.settings, job.periodic},
+                  job.center,
+                  job.fit},
                  in_turn, cluster);
   PointsResult result{
       loop.first().frame,
       choose_and_warn({job.devices.selection, job.devices.solver}, in_turn, cluster)};
-  loop.start_checks({});
   SolverOptions solver_options = result.devices.solver;
   solver_options.poison = solver_options.poison || job.verify;
   PointSolver solver(result.devices.devices, solver_options);
@@ -166,8 +166,6 @@ PointsResult run_points(const PointsJob& job, const Callbacks& callbacks, const 
                                              targets.groups(), job.devices.solver.precision,
                                              *job.verify, in_turn));
     if (!result.verification->passed()) return result;
-    check_tolerance("potential", result.verification->potential_l2_error, job.settings, in_turn);
-    check_tolerance("field", result.verification->field_l2_error, job.settings, in_turn);
   }
 
   loop.run([&](const LoopFrame& frame) {
@@ -182,7 +180,6 @@ PointsResult run_points(const PointsJob& job, const Callbacks& callbacks, const 
     }
     if (table) table->add(frame.number, points, rows);
   });
-  loop.gather_warnings();
   result.cells = loop.gather_cells();
   result.points = std::ssize(points);
   if (table) table->commit();

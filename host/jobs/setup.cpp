@@ -3,14 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "cutcp/workload.hpp"
 #include "jobs/messages.hpp"
 #include "opencl/selection.hpp"
 #include "support/callbacks.hpp"
-#include "support/input_file.hpp"
-#include "support/output_file.hpp"
 #include "support/text.hpp"
 
 namespace cutcp {
@@ -33,18 +30,11 @@ std::vector<Device> pool_for_ranks(const std::string& selection) {
   return pool;
 }
 
-// The same for every way to spell a path.
-std::filesystem::path identity(const std::string& path) {
-  std::error_code error;
-  const auto resolved = std::filesystem::weakly_canonical(std::filesystem::absolute(path), error);
-  return error ? std::filesystem::path(path) : resolved;
-}
-
 }  // namespace
 
 Frame load_input(const Input& input) {
   if (!is_workload(input.name)) return read_pqr_model(input.name, input.model, input.pqr);
-  if (input.model != 1 || !input.pqr.skip_residues.empty()) {
+  if (input.model.value_or(1) != 1 || !input.pqr.skip_residues.empty()) {
     throw InputError(
         fmt::format("`model` and `skip_residues` need a PQR file, not {}", input.name));
   }
@@ -68,22 +58,26 @@ Frame load_on_cluster(Input input, const Callbacks& callbacks, const Cluster& cl
   return frame;
 }
 
-Settings settings_for(const Frame& frame, Settings settings, bool periodic,
-                      const std::string& where) {
+Settings settings_for(const Frame& frame, Settings settings, bool periodic) {
   if (!periodic) return settings;
+  if (!frame.cell && frame.why_no_cell == NoCell::crystal) {
+    throw InputError(
+        "a periodic sum needs all atoms of the cell, but the space group is not P 1, so their "
+        "symmetry copies are missing; if the file has them all, write P 1 in its CRYST1 line");
+  }
   if (!frame.cell) {
-    throw InputError(fmt::format(
-        "{}: `periodic` needs a cell, and there is none, or it is all zero or damaged; a PQR file "
-        "gives one in a CRYST1 line",
-        where));
+    throw InputError(
+        "a periodic sum needs a cell, and there is none, or it is all zero or damaged; a PQR file "
+        "gives one in a CRYST1 line");
   }
   settings.cell = frame.cell;
   return settings;
 }
 
-Lattice lattice_for(const Frame& frame, const LatticeOptions& options, bool periodic,
-                    const AtomSelection& center) {
-  return options.around(frame.atoms, periodic ? frame.cell : std::nullopt, !center.empty());
+std::string source_of(const std::vector<std::string>& inputs) {
+  const std::vector<std::string> names = distinct_names(inputs);
+  if (names.size() == 1) return names.front();
+  return names.front() + (names.size() > 2 ? " ... " : " ") + names.back();
 }
 
 void validate_ranges(std::string_view setting, std::span<const AtomRange> ranges) {
@@ -96,19 +90,20 @@ void validate_ranges(std::string_view setting, std::span<const AtomRange> ranges
 
 Lattice LatticeOptions::around(std::span<const Atom> atoms, const std::optional<Cell>& cell,
                                bool centered) const {
-  if (!cell && !fixed) return Lattice::around(atoms, spacing, padding);
-  Extent box = cell.value_or(Cell{}).extent();
+  validate();
+  if (fixed) return *fixed;
+  if (!cell) return Lattice::around(atoms, spacing, padding.value_or(default_padding));
+  Extent box = cell->extent();
   for (int axis = 0; centered && axis < 3; ++axis) {
     box.high[axis] = (box.high[axis] - box.low[axis]) / 2;
     box.low[axis] = -box.high[axis];
   }
-  return around(box);
+  constexpr double around_cell = 0.5;
+  return Lattice::around(box, spacing, padding.value_or(around_cell));
 }
 
-Lattice LatticeOptions::around(const Extent& extent) const {
-  if (!fixed) return Lattice::around(extent, spacing, padding);
-  fixed->validate();
-  return *fixed;
+void LatticeOptions::validate() const {
+  (fixed ? *fixed : Lattice::around(Extent{}, spacing, padding.value_or(0))).validate();
 }
 
 std::vector<Device> select_devices(const std::string& selection, const Cluster& cluster) {
@@ -147,38 +142,6 @@ DeviceChoice choose_and_warn(const DeviceOptions& options, const Callbacks& call
   if (choice.devices.empty()) return choice;
   for (const std::string& message : broken_platforms()) warn(callbacks, message);
   return choice;
-}
-
-void check_tolerance(std::string_view what, double l2_error, const Settings& settings,
-                     const Callbacks& callbacks) {
-  if (!settings.is_full_range() || l2_error <= settings.tolerance) return;
-  warn(callbacks,
-       fmt::format("the relative L2 error of the {} is {:.2g}, which is more than the `tolerance` "
-                   "of {:g}; this happens where the charges nearly cancel or are far away, and "
-                   "each point is still "
-                   "within its error bound; for more digits, use a smaller `tolerance` with "
-                   "`precision` double",
-                   what, l2_error, settings.tolerance));
-}
-
-void check_outputs(std::span<const std::string> outputs, std::span<const std::string> inputs) {
-  std::set<std::filesystem::path> written;
-  for (const std::string& output : outputs) {
-    OutputFile::check(output);
-    const std::string path = output == "-" ? "/dev/stdout" : output;
-    if (!written.insert(identity(path)).second) {
-      throw InputError(fmt::format("'{}' is given as an output twice", output));
-    }
-    if (std::ranges::count(inputs, "-") > 0 && feeds_standard_input(path)) {
-      throw InputError(
-          fmt::format("the output '{}' would replace the input, which is read from it", output));
-    }
-  }
-  for (const std::string& input : inputs) {
-    if (!input.empty() && input != "-" && written.contains(identity(input))) {
-      throw InputError(fmt::format("an output would replace the input '{}'", input));
-    }
-  }
 }
 
 }  // namespace cutcp

@@ -8,26 +8,27 @@ namespace cutcp {
 /// The leader loads the input, and gives the atoms and the cell to the other ranks.
 Frame load_on_cluster(Input input, const Callbacks& callbacks, const Cluster& cluster);
 
-/// The settings that a frame is summed with. This is the one place that turns a job's `periodic`
-/// into a cell: the frame's own, in place of any that the settings have. Throws InputError if the
-/// frame has none; `where` names the file or the frame.
-Settings settings_for(const Frame& frame, Settings settings, bool periodic,
-                      const std::string& where);
+/// The settings that a frame is summed with: in a periodic run, they get the frame's own cell.
+/// Throws InputError if it has none.
+Settings settings_for(const Frame& frame, Settings settings, bool periodic);
 
-/// A job's lattice, which covers the cell if the job is periodic, and else the atoms.
-Lattice lattice_for(const Frame& frame, const LatticeOptions& options, bool periodic,
-                    const AtomSelection& center);
+/// Returns what `work` does, and puts any frame's number before the message of an InputError.
+template <class Work>
+auto naming_frame(std::optional<std::int64_t> number, const Work& work) try {
+  return work();
+} catch (const InputError& error) {
+  if (!number) throw;
+  throw InputError("frame " + std::to_string(*number) + ": " + error.what());
+}
+
+/// What a file's header says of where its values come from.
+std::string source_of(const std::vector<std::string>& inputs);
 
 /// Throws InputError for a range that names no atom. `setting` is for the message.
 void validate_ranges(std::string_view setting, std::span<const AtomRange> ranges);
 
 /// Each device that the selection names; in a cluster, this rank's own among them.
 std::vector<Device> select_devices(const std::string& selection, const Cluster& cluster);
-
-/// Warns if a verified result, which is within its bound at each point, misses the tolerance as a
-/// whole. `what` is "map", "potential" or "field".
-void check_tolerance(std::string_view what, double l2_error, const Settings& settings,
-                     const Callbacks& callbacks);
 
 /// Puts the tuned parameters into `solver`, if all devices have the same. True if it did.
 bool apply_tuning(const TuningSource& tuning, std::span<const Device> devices,

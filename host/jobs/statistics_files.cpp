@@ -4,21 +4,20 @@
 
 #include "frames/accumulator.hpp"
 #include "jobs/messages.hpp"
+#include "jobs/setup.hpp"
 #include "support/text.hpp"
 
 namespace cutcp {
 namespace {
 
-MapFileOptions file_options(const FramesJob& job, Statistic statistic) {
+MapFileOptions file_options(const FramesJob& job, const FramesResult& result, Statistic statistic) {
   constexpr std::array quantities{"mean potential",           "standard deviation of the potential",
                                   "minimum potential",        "maximum potential",
                                   "fraction of frames above", "count of frames"};
   MapFileOptions options = job.file;
   options.quantity = quantities.at(static_cast<std::size_t>(statistic));
-  options.settings = job.settings;
-  options.source = job.inputs.front();
-  if (job.inputs.size() > 1)
-    options.source += (job.inputs.size() > 2 ? " ... " : " ") + job.inputs.back();
+  options.settings = result.settings;
+  options.source = source_of(job.inputs);
   if (statistic == Statistic::fraction_above) {
     options.quantity +=
         fmt::format(" {} {}", job.threshold, job.file.units.value_or(Units{}).description());
@@ -55,12 +54,12 @@ StatisticsFiles::StatisticsFiles(const FramesJob& job, const FramesResult& resul
   if (!cluster.leads()) return;
   const std::vector<std::string> paths = window_paths(job, window);
   for (std::size_t i = 0; i < job.outputs.size(); ++i) {
-    MapFileOptions options = file_options(job, job.outputs[i].statistic);
+    MapFileOptions options = file_options(job, result, job.outputs[i].statistic);
     options.molecule = &result.first_frame;
     files_.emplace_back(paths[i], lattice_, job.devices.solver.precision, options);
   }
   profile_files_.emplace(std::span(paths).subspan(job.outputs.size()), lattice_,
-                         file_options(job, Statistic::mean));
+                         file_options(job, result, Statistic::mean));
 }
 
 void StatisticsFiles::merge_from_ranks(RunningStatistics& running) const {
@@ -76,8 +75,7 @@ void StatisticsFiles::merge_from_ranks(RunningStatistics& running) const {
   }
 }
 
-void StatisticsFiles::write(FrameStatistics& statistics, std::optional<ProfileBuilder>& profile,
-                            const Callbacks& callbacks) {
+void StatisticsFiles::write_maps(FrameStatistics& statistics) {
   const Precision precision = job_.devices.solver.precision;
   RunningStatistics running;
   std::vector<std::byte> values;
@@ -89,13 +87,31 @@ void StatisticsFiles::write(FrameStatistics& statistics, std::optional<ProfileBu
       running.evaluate(job_.outputs[i].statistic, precision, values);
       files_[i].append(Slab::view(lattice_, planes, precision, values.data()));
     }
-    if (profile) profile->add({planes, std::span<const double>(running.mean)}, running.count);
   }
-  // None gets its name until all are complete.
   for (MapWriter& file : files_) file.finish();
-  if (profile) profile_files_->write(profile->finish(callbacks.warn));
+}
+
+void StatisticsFiles::write_profile(Profile profile) {
+  const auto transfer = [&](auto& each, const auto& how) {
+    how(std::as_writable_bytes(std::span(&each.frames, 1)));
+    how(std::as_writable_bytes(std::span(each.potential)));
+  };
+  if (!profile_files_) return transfer(profile, [&](auto bytes) { cluster_.send(0, bytes); });
+  for (int rank = 1; rank < cluster_.size; ++rank) {
+    Profile received = profile;
+    transfer(received, [&](auto bytes) { cluster_.receive(rank, bytes); });
+    profile.merge(received);
+  }
+  profile_files_->write(profile, job_.profile.applied_field);
+}
+
+void StatisticsFiles::write(std::optional<FrameStatistics>& statistics,
+                            const std::optional<ProfileBuilder>& profile) {
+  if (statistics) write_maps(*statistics);
+  if (profile) write_profile(profile->result());
+  // None gets its name until all are complete.
   for (MapWriter& file : files_) file.commit();
-  if (profile) profile_files_->commit();
+  if (profile_files_) profile_files_->commit();
   // A rank that ran ahead could end the job over a later frame before these files had their names.
   std::string go_on;
   broadcast(cluster_, go_on);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cutcp/frames_job.hpp"
-#include "jobs/profile_files.hpp"
+#include "jobs/job_profile.hpp"
 
 namespace cutcp {
 
@@ -14,12 +14,14 @@ class StatisticsFiles {
   StatisticsFiles(const FramesJob& job, const FramesResult& result, std::int64_t window,
                   const Cluster& cluster);
 
-  /// Only the leader of a job with a profile has `profile`.
-  void write(FrameStatistics& statistics, std::optional<ProfileBuilder>& profile,
-             const Callbacks& callbacks);
+  /// A job has statistics, a profile, or both.
+  void write(std::optional<FrameStatistics>& statistics,
+             const std::optional<ProfileBuilder>& profile);
 
  private:
   void merge_from_ranks(RunningStatistics& running) const;
+  void write_maps(FrameStatistics& statistics);
+  void write_profile(Profile profile);
 
   const FramesJob& job_;
   const Lattice& lattice_;

@@ -188,6 +188,14 @@ void DeviceMesh::convolve(const Callbacks& callbacks) {
   }
 }
 
+void DeviceMesh::set_points(const Slab& slab, const cl::Buffer& points, std::size_t count,
+                            CommandQueue& queue) {
+  const std::lock_guard lock(mutex_);
+  opencl::set_arguments(set_points_.kernel, 1, cl_uint(slab.planes.first),
+                        cl_uint(slab.lattice.plane_points()), points, slab.potential);
+  queue.launch_in_parts(set_points_, {count}, 10 * static_cast<double>(count));
+}
+
 void DeviceMesh::add_to_slab(const Slab& slab, CommandQueue& queue) {
   const std::lock_guard lock(mutex_);
   queue.wait_on_device({queue_.log().kernels.back()});

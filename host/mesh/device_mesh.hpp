@@ -59,6 +59,9 @@ class DeviceMesh {
     DeviceArray& plane_scratch;
     DeviceArray& row_scratch;
   };
+  /// Queues storing `count` PointValues in the slab. Any thread may call it.
+  void set_points(const Slab& slab, const cl::Buffer& points, std::size_t count,
+                  CommandQueue& queue);
   /// Queues the addition of the smooth part. Any thread may call it.
   void add_to_slab(const Slab& slab, CommandQueue& queue);
   /// Queues, in the mesh's own queue, the values at MeshPoints: the derivatives along the mesh's
@@ -78,6 +81,7 @@ class DeviceMesh {
   DeviceKernel transform_ = kernel("transform_axis", true);
   DeviceKernel make_spectrum_ = kernel("make_spectrum", true);
   DeviceKernel scale_ = kernel("scale_waves");
+  DeviceKernel set_points_ = kernel("set_points");
   DeviceKernel along_z_ = kernel("interpolate_z");
   DeviceKernel along_y_ = kernel("interpolate_y");
   DeviceKernel along_x_ = kernel("interpolate_x");

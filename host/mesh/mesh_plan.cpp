@@ -20,6 +20,7 @@ void MeshPlan::plan(const MeshLayout& layout, const Split& split, const Potentia
   };
   if (!std::ranges::equal(layout.axes, layout_.axes, {}, windows, windows)) matrices_.reset();
   layout_ = layout;
+  charge_scale_ = form.charge_scale;
   if (!matrices_) matrices_ = make_matrices();
   if (near_ && !near_->suits(split, form)) near_.reset();
   if (!near_ && split.has_near_part()) near_.emplace(split, form);
@@ -65,7 +66,7 @@ bool MeshPlan::is_large() const {
 
 void MeshPlan::set_atoms(std::span<const Atom> atoms, const Charges& charges,
                          const Callbacks& callbacks) {
-  net_charge_ = charges.net;
+  net_charge_ = charges.net * charge_scale_;
   sizes_ = layout_.sizes(charges.count, precision_);
   const auto& [x, y, z] = layout_.axes;
   if (is_large() && callbacks.warn && sizes_.total() > 2 * warned_bytes_) {
@@ -95,7 +96,7 @@ void MeshPlan::sort(std::span<const Atom> atoms) {
         return static_cast<Real>((place.interval[axis] & 7) + place.fraction[axis]);
       };
       add((block(2) * blocks[1] + block(1)) * blocks[0] + block(0),
-          {in_block(0), in_block(1), in_block(2), static_cast<Real>(atom.charge)});
+          {in_block(0), in_block(1), in_block(2), static_cast<Real>(atom.charge * charge_scale_)});
     }
   };
   by_block.collect(atoms.size(), std::size_t{1} * blocks[0] * blocks[1] * blocks[2], find_blocks);

@@ -52,6 +52,7 @@ class MeshPlan {
   std::optional<NearPart> near_;
   RealTable matrices_;
   Spectrum spectrum_;
+  double charge_scale_ = 1;
   double net_charge_ = 0;
   std::size_t warned_bytes_ = 0;
   ForEachReal<Sort> sorts_;

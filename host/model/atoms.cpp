@@ -41,7 +41,7 @@ Charges charges_of(std::span<const Atom> atoms) {
   return reduce_in_chunks<Charges>(atoms.size(), atoms_per_chunk, [&](std::size_t n, Charges& own) {
     require_valid(atoms[n], n);
     const auto& [position, charge] = atoms[n];
-    if (charge != 0) own.add({{{position, position}}, 1, charge});
+    if (charge != 0) own.add({{{position, position}}, 1, charge, charge * charge});
   });
 }
 

@@ -16,6 +16,7 @@ class Bound {
  private:
   double tolerance_;  // 0 for the short range
   double radius_;     // the cutoff, or that of the split
+  double dielectric_;
   double position_error_ = 0;
   double cell_magnitude_ = 0;  // stands in for the images beyond the reference's reach
 };

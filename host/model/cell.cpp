@@ -93,7 +93,7 @@ Atoms periodic_images(std::span<const Atom> atoms, const Cell& cell, const Latti
   if (settings.is_full_range()) {
     throw InputError("every image adds to a full-range potential; give the settings a `cell`");
   }
-  return images_near(atoms, cell, lattice.extent(), settings.cutoff);
+  return images_near(atoms, cell, lattice.extent(), settings.cutoff_radius());
 }
 
 void require_room_for_images(double count) {

@@ -10,6 +10,7 @@ struct Charges {
   Bounds bounds;
   std::size_t count = 0;
   double net = 0;
+  double squares = 0;
 
   /// If there are none, it is that one position.
   Extent box_or(const Vec3& position) const {
@@ -19,6 +20,7 @@ struct Charges {
     bounds.add(more.bounds);
     count += more.count;
     net += more.net;
+    squares += more.squares;
   }
 };
 

@@ -36,11 +36,13 @@ Ewald::Ewald(std::span<const Atom> atoms, const Settings& settings, std::optiona
       volume_(volume_of(settings.cell.value())),
       reciprocal_(reciprocal_edges(*settings.cell)),
       // This balances the two sums.
-      reach_(std::max(
-          reach.value_or(2 *
-                         std::cbrt(volume_ / std::sqrt(static_cast<double>(atoms.size()) + 30))),
-          widths * std::sqrt(2.0) * smear_)),
+      reach_(reach.value_or(
+          2 * std::cbrt(volume_ / std::sqrt(static_cast<double>(atoms.size()) + 30)))),
       alpha_(widths / reach_) {
+  if (smear_ > 0 && cloud_rate(smear_) <= alpha_) {
+    reach_ = 0;
+    alpha_ = cloud_rate(smear_);
+  }
   for (int edge = 0; edge < 3; ++edge) {
     most_[edge] = static_cast<int>(alpha_ * widths * length(settings.cell->edges[edge]) / pi);
   }
@@ -119,6 +121,7 @@ void Ewald::add_atoms(std::span<const Atom> atoms) {
 }
 
 double Ewald::pair(double r) const {
+  if (reach_ == 0) return 0;
   if (smear_ > 0) return cloud_potential(cloud_rate(smear_), r) - cloud_potential(alpha_, r);
   if (screening_ == 0) return std::erfc(alpha_ * r) / r;
   const double shift = screening_ / (2 * alpha_);
@@ -142,12 +145,22 @@ double Ewald::waves(const Vec3& position) const {
 }
 
 double Ewald::pair_field(double r) const {
+  if (reach_ == 0) return 0;
   if (smear_ > 0) return cloud_field(cloud_rate(smear_), r) - cloud_field(alpha_, r);
   const double shift = screening_ / (2 * alpha_);
   const double inner = std::exp(-screening_ * r) * std::erfc(alpha_ * r - shift);
   const double gaussian = std::exp(-alpha_ * alpha_ * r * r - shift * shift);
   const double value = pair(r);
   return (value + 2 * alpha_ / std::sqrt(pi) * gaussian + screening_ * (inner - r * value)) / r;
+}
+
+// So near to 0 the difference is a parabola. It is taken from a little further out, where it does
+// not yet cancel to nothing.
+Radial Ewald::pair_without_atom(double r) const {
+  constexpr double out = 0.002;
+  const double whole = std::exp(-screening_ * out) / out;
+  const double curvature = (pair_field(out) - whole * (1 / out + screening_)) / out;
+  return {pair(out) - whole + curvature * (out * out - r * r) / 2, curvature * r};
 }
 
 Vec3 Ewald::wave_field(const Vec3& position) const {

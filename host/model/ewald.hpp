@@ -25,12 +25,19 @@ inline double cloud_rate(double smear) {
   return 1 / (std::sqrt(2.0) * smear);
 }
 
+/// A unit charge's potential, and the field's strength away from the charge.
+struct Radial {
+  double potential = 0;
+  double strength = 0;
+};
+
 class Ewald {
  public:
   /// The settings must have a cell. The reach changes only the time taken; without one, it suits
-  /// about as many points as there are atoms. Smeared charges may need a longer one.
+  /// about as many points as there are atoms. Widely smeared charges need no pairs.
   Ewald(std::span<const Atom> atoms, const Settings& settings, std::optional<double> reach = {});
 
+  /// 0 if the waves are the whole sum.
   double reach() const { return reach_; }
   /// For a unit charge at this distance.
   double pair(double r) const;
@@ -38,6 +45,8 @@ class Ewald {
   /// Minus the derivative of pair(), and minus the gradient of waves().
   double pair_field(double r) const;
   Vec3 wave_field(const Vec3& position) const;
+  /// pair() and pair_field() less the point charge's whole term, for a point that sits on it.
+  Radial pair_without_atom(double r) const;
 
  private:
   using Complex = std::complex<double>;

@@ -88,30 +88,40 @@ double debye_length_of(double ionic_strength, double temperature) {
   return 3.0428 * std::sqrt(temperature / 298.15 / ionic_strength);
 }
 
+double Settings::exclusion_radius() const {
+  const double radius = exclusion.value_or(is_full_range() ? 0 : 1);
+  return is_full_range() && radius == 0 ? 0 : std::max(radius, on_atom_distance);
+}
+
 std::string Settings::description() const {
-  if (!is_full_range()) return fmt::format("short, cutoff {:g} Angstrom", cutoff);
-  const std::string screening = potential == Potential::screened
-                                    ? fmt::format(", Debye length {:.5g} Angstrom", debye_length)
-                                    : "";
-  const std::string smearing = smear > 0 ? fmt::format(", smear {:g} Angstrom", smear) : "";
-  return fmt::format("{}{}{}, tolerance {:g}", to_string(potential), screening, smearing,
-                     tolerance);
+  std::string text(to_string(potential));
+  if (!is_full_range()) text += fmt::format(", cutoff {:g} Angstrom", cutoff_radius());
+  if (potential == Potential::screened) {
+    text += fmt::format(", Debye length {:.5g} Angstrom", debye_length);
+  }
+  if (smear > 0) text += fmt::format(", smear {:g} Angstrom", smear);
+  if (dielectric_constant() != 1) text += fmt::format(", dielectric {:g}", dielectric_constant());
+  if (is_full_range()) text += fmt::format(", tolerance {:g}", tolerance);
+  return text;
 }
 
 void Settings::validate() const {
   if (potential == Potential::screened) require_range("the Debye length", debye_length, 1, 1e4);
-  if (is_full_range()) {
-    require_range("`tolerance`", tolerance, 1e-8, 1e-2);
-  } else {
-    require_range("`cutoff`", cutoff, 1, 100);
+  if (is_full_range()) require_range("`tolerance`", tolerance, 1e-8, 1e-2);
+  if (is_full_range() && cutoff) {
+    throw InputError(
+        fmt::format("`cutoff` does not apply to `potential` {}", to_string(potential)));
   }
+  require_range("`cutoff`", cutoff_radius(), 1, longest_cutoff);
+  // Within these bounds, no potential overflows a float32.
+  require_range("`dielectric`", dielectric_constant(), 0.001, 1e6);
   if (smear != 0 && potential != Potential::coulomb) {
     throw InputError(
         fmt::format("`smear` needs `potential` coulomb, not {}", to_string(potential)));
   }
   if (smear != 0) require_range("`smear`", smear, least_smear, most_smear);
   const PotentialForm form = form_of(*this);
-  require_range("`exclusion`", exclusion, 0,
+  require_range("`exclusion`", exclusion.value_or(0), 0,
                 std::min({form.reach, form.longest_split, longest_cutoff}));
 }
 

@@ -35,12 +35,10 @@ PairTerm smeared_term(const PotentialForm& form, double r) {
   return {potential, (potential - peak * std::exp(-x2)) / (r * r)};
 }
 
-}  // namespace
-
-PotentialForm form_of(const Settings& settings) {
+PotentialForm in_vacuum(const Settings& settings) {
   switch (settings.potential) {
     case Potential::short_range:
-      return {"SHORT_RANGE", short_range_term, settings.cutoff};
+      return {"SHORT_RANGE", short_range_term, settings.cutoff_radius()};
     case Potential::coulomb:
       return {.kernel_term = settings.smear > 0 ? "SMEARED" : "COULOMB",
               .term_at = settings.smear > 0 ? smeared_term : screened_term,
@@ -55,6 +53,14 @@ PotentialForm form_of(const Settings& settings) {
               .longest_split = 2 * settings.debye_length};
   }
   throw InputError("`potential` is none of short, coulomb and screened");
+}
+
+}  // namespace
+
+PotentialForm form_of(const Settings& settings) {
+  PotentialForm form = in_vacuum(settings);
+  form.charge_scale = 1 / settings.dielectric_constant();
+  return form;
 }
 
 void require_precision(const PotentialForm& form, Precision precision) {

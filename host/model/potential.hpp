@@ -32,6 +32,8 @@ struct PotentialForm {
   double tolerance = 0;
   /// The longest radius at which it can be split for the mesh.
   double longest_split = HUGE_VAL;
+  /// The inverse of the dielectric constant. Each charge is multiplied by it as it is sorted.
+  double charge_scale = 1;
 
   PairTerm term(double r) const { return term_at(*this, r); }
   bool has_cutoff() const { return reach < HUGE_VAL; }

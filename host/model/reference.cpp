@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "model/cell.hpp"
+#include "model/potential.hpp"
 #include "model/valid_atom.hpp"
 #include "support/parallel.hpp"
 
@@ -13,7 +14,10 @@ namespace cutcp {
 
 Reference::Reference(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
                      double neighborhood)
-    : lattice_(lattice), settings_(settings), neighborhood_(neighborhood), reach_(settings.cutoff) {
+    : lattice_(lattice),
+      settings_(settings),
+      neighborhood_(neighborhood),
+      reach_(settings.cutoff_radius()) {
   lattice.validate();
   settings.validate();
   for (std::size_t index = 0; index < atoms.size(); ++index) require_valid(atoms[index], index);
@@ -70,6 +74,11 @@ std::size_t Reference::box_index(int x, int y, int z) const {
   return (static_cast<std::size_t>(z) * boxes_[1] + y) * boxes_[0] + x;
 }
 
+// A point leaves out the atom that it sits on. Ewald's waves hold a part of that atom's term.
+double Reference::on_atom(double r) const {
+  return ewald_ ? ewald_->pair_without_atom(r).potential : 0;
+}
+
 template <class Term>
 PointSum Reference::sum_in_reach(const Vec3& p, const Term& term) const {
   const double a = reach_;
@@ -93,11 +102,12 @@ PointSum Reference::sum_in_reach(const Vec3& p, const Term& term) const {
         if (r2 >= a * a) continue;
         const double r = std::sqrt(r2);
         sum.nearest = std::min(sum.nearest, r);
+        if (settings_.smear == 0 && std::abs(r - on_atom_distance) < 2e-6) sum.is_tie = true;
         // The error that a smeared charge can make does not grow inside its cloud.
         const double distance = std::max(r, settings_.smear);
-        if (distance == 0) continue;
-        const double inverse_r = 1 / distance;
-        const double value = term(q, r, r2, inverse_r);
+        const bool is_on_atom = distance <= on_atom_distance;
+        const double inverse_r = is_on_atom ? 2 : 1 / distance;
+        const double value = is_on_atom ? q * on_atom(r) : term(q, r, r2, inverse_r);
         sum.value += value;
         sum.magnitude += std::abs(settings_.is_full_range() ? q * inverse_r : value);
         sum.charge += r < neighborhood_ ? std::abs(q) : 0;
@@ -109,6 +119,14 @@ PointSum Reference::sum_in_reach(const Vec3& p, const Term& term) const {
 }
 
 PointSum Reference::sum_at(int i, int j, int k) const {
+  PointSum sum = sum_in_vacuum(i, j, k);
+  for (double* part : {&sum.value, &sum.magnitude, &sum.steepness, &sum.charge}) {
+    *part /= settings_.dielectric_constant();
+  }
+  return sum;
+}
+
+PointSum Reference::sum_in_vacuum(int i, int j, int k) const {
   const Vec3 p{i * lattice_.spacing, j * lattice_.spacing, k * lattice_.spacing};
   if (ewald_) {
     PointSum sum =
@@ -131,7 +149,7 @@ PointSum Reference::sum_at(int i, int j, int k) const {
       return q * std::exp(-screening * r) * inverse_r;
     });
   }
-  const double inverse_cutoff2 = 1 / (settings_.cutoff * settings_.cutoff);
+  const double inverse_cutoff2 = 1 / (reach_ * reach_);
   return sum_in_reach(p, [&](double q, double, double r2, double inverse_r) {
     const double s = 1 - r2 * inverse_cutoff2;
     return q * s * s * inverse_r;

@@ -12,12 +12,14 @@
 
 namespace cutcp {
 
+/// The sums are divided by the dielectric constant.
 struct PointSum {
   double value = 0;      ///< the sum of the terms, whether or not the point is excluded
   double magnitude = 0;  ///< the sum of their absolute values; for the full range, of |q| / r
   double steepness = 0;  ///< the sum of |q| / r²: how much an error of position can matter
   double charge = 0;     ///< the sum of |q| within the neighbourhood
   double nearest = 0;    ///< the distance to the nearest charged atom, if one is in reach
+  bool is_tie = false;   ///< whether rounding decides if the point sits on an atom
 };
 
 class Reference {
@@ -34,6 +36,8 @@ class Reference {
 
  private:
   void sort_into_boxes(std::span<const Atom> atoms);
+  PointSum sum_in_vacuum(int i, int j, int k) const;
+  double on_atom(double r) const;
   template <class Term>
   PointSum sum_in_reach(const Vec3& p, const Term& term) const;
   int box_along(int axis, double position) const;

@@ -9,6 +9,7 @@
 #include "cutcp/error.hpp"
 #include "model/bound.hpp"
 #include "model/cell.hpp"
+#include "model/tolerance.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
 
@@ -27,14 +28,20 @@ constexpr int least_block = 8;
 // This near to the exclusion radius, both 0 and the sum are right.
 constexpr double tie_width = 1e-4;
 
-// Those of the whole map. Ewald's sum counts by its time.
-double terms_of(std::size_t atom_count, const Lattice& lattice, const Settings& settings) {
+// Those of the whole map. Smeared terms and Ewald's sum count by their time.
+double terms_of(std::size_t atom_count, const Lattice& lattice, const Settings& settings,
+                double neighborhood) {
   const auto atoms = static_cast<double>(atom_count);
   const auto points = static_cast<double>(lattice.points());
-  if (settings.is_full_range()) {
-    return points * (settings.cell ? 600 * std::sqrt(atoms + 30) : atoms + terms_per_lookup);
+  if (settings.is_full_range() && settings.cell) {
+    const double neighbors = atoms * std::pow(2 * neighborhood, 3) / volume_of(*settings.cell);
+    return points * (600 * std::sqrt(atoms + 30) + neighbors);
   }
-  const double sphere = 4 * std::numbers::pi / 3 * std::pow(settings.cutoff / lattice.spacing, 3);
+  if (settings.is_full_range()) {
+    return points * ((settings.smear > 0 ? 5 : 1) * atoms + terms_per_lookup);
+  }
+  const double sphere =
+      4 * std::numbers::pi / 3 * std::pow(settings.cutoff_radius() / lattice.spacing, 3);
   const double pairs = settings.cell ? atoms * sphere * points * std::pow(lattice.spacing, 3) /
                                            volume_of(*settings.cell)
                                      : atoms * std::min(points, sphere);
@@ -51,8 +58,7 @@ int block_edge(double terms, const Lattice& lattice, const Settings& settings) {
 
 struct Findings {
   Verification outcome;
-  double error_squares = 0;
-  double reference_squares = 0;
+  ErrorSquares squares;
 
   void note_worst(double share, std::array<int, 3> point, double value, double reference) {
     if (share <= outcome.worst_share_of_bound) return;
@@ -67,8 +73,7 @@ struct Findings {
     outcome.points += theirs.points;
     outcome.points_checked += theirs.points_checked;
     outcome.points_wrong += theirs.points_wrong;
-    error_squares += other.error_squares;
-    reference_squares += other.reference_squares;
+    squares.add(other.squares);
     note_worst(theirs.worst_share_of_bound, theirs.worst_point, theirs.worst_value,
                theirs.worst_reference);
   }
@@ -83,10 +88,11 @@ class Verifier::Impl {
       : bound_(atoms, lattice, settings),
         reference_(atoms, lattice, settings, bound_.neighborhood()),
         lattice_(lattice),
+        settings_(settings),
         exclusion_(settings.exclusion_radius()),
         seed_(seed),
         with_faces_(!settings.is_full_range()) {
-    const double terms = terms_of(atoms.size(), lattice, settings);
+    const double terms = terms_of(atoms.size(), lattice, settings, bound_.neighborhood());
     block_ = block_edge(terms, lattice, settings);
     every_point_ =
         coverage == Coverage::all || (coverage == Coverage::automatic && terms <= full_check_terms);
@@ -100,6 +106,7 @@ class Verifier::Impl {
         std::ssize(values) != lattice_.plane_points() * planes.count) {
       throw InputError("the slab is no part of the lattice that is being verified");
     }
+    precision_ = sizeof(Real) == sizeof(float) ? Precision::float32 : Precision::float64;
     std::vector<Findings> rows(static_cast<std::size_t>(ny) * planes.count);
     parallel_for(std::ssize(rows), [&](std::int64_t row) {
       rows[row] = check_row(static_cast<int>(row % ny), planes.first + static_cast<int>(row / ny),
@@ -110,9 +117,9 @@ class Verifier::Impl {
 
   Verification result() const {
     Verification outcome = findings_.outcome;
-    if (findings_.reference_squares > 0) {
-      outcome.relative_l2_error = std::sqrt(findings_.error_squares / findings_.reference_squares);
-    }
+    outcome.relative_l2_error = findings_.squares.relative_l2_error();
+    outcome.rms_error = findings_.squares.rms_error();
+    outcome.meets_tolerance = findings_.squares.meets_tolerance(settings_, precision_);
     return outcome;
   }
 
@@ -153,9 +160,8 @@ class Verifier::Impl {
     const bool tie = exclusion_ > 0 && std::abs(sum.nearest - exclusion_) <= tie_width;
     const bool excluded = tie ? value == 0 : sum.nearest < exclusion_;
     const double expected = excluded ? 0 : sum.value;
-    const double bound =
-        bound_.at(sum, sizeof(Real) == sizeof(float) ? Precision::float32 : Precision::float64);
-    const double error = std::abs(value - expected);
+    const double bound = bound_.at(sum, precision_);
+    const double error = sum.is_tie && !excluded ? 0 : std::abs(value - expected);
     // An excluded point must be exactly 0.
     const bool hopeless = !std::isfinite(value) || (excluded && value != 0);
     const double share = hopeless ? std::numeric_limits<double>::infinity() : error / bound;
@@ -163,13 +169,15 @@ class Verifier::Impl {
     ++findings.outcome.points_checked;
     if (share > 1) ++findings.outcome.points_wrong;
     findings.note_worst(share, point, value, expected);
-    if (std::isfinite(value)) findings.error_squares += error * error;
-    findings.reference_squares += expected * expected;
+    if (sum.is_tie) return;
+    findings.squares.add({std::isfinite(value) ? error * error : 0, expected * expected, 1});
   }
 
   Bound bound_;
   Reference reference_;
   Lattice lattice_;
+  Settings settings_;
+  Precision precision_ = Precision::float32;  // of the slabs
   double exclusion_;
   std::uint64_t seed_;
   bool with_faces_;

@@ -53,7 +53,7 @@ void OwnGroups::correct(std::size_t point, const DirectTerm& term, PointValues& 
   };
   for (const std::uint32_t index : candidates(group)) {
     if (task_->groups.of_atoms[index] != group) continue;
-    const double charge = task_->atoms[index].charge;
+    const double charge = task_->atoms[index].charge * term.form.charge_scale;
     Vec3 nearest = difference(task_->points[point], task_->atoms[index].position);
     if (cell_) nearest = cell_->shortest(nearest);
     const double r = length(nearest);

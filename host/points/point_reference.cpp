@@ -14,12 +14,6 @@
 namespace cutcp {
 namespace {
 
-// A unit charge's potential, and the field's strength away from the charge.
-struct Radial {
-  double potential = 0;
-  double strength = 0;
-};
-
 Vec3 from_to(const Atom& atom, const Vec3& point) {
   return {point[0] - atom.position[0], point[1] - atom.position[1], point[2] - atom.position[2]};
 }
@@ -29,7 +23,7 @@ class PointReference {
   explicit PointReference(const PointTask& task)
       : task_(task), settings_(task.settings), screening_(screening_of(settings_)) {
     // The margin is for the bound: rounding can bring an atom inside the cutoff.
-    if (!settings_.is_full_range()) neighborhood_ = 1.01 * settings_.cutoff;
+    if (!settings_.is_full_range()) neighborhood_ = 1.01 * settings_.cutoff_radius();
     if (!task.is_ewald()) return;
     const double volume = volume_of(*settings_.cell);
     neighborhood_ = std::cbrt(volume) / 2;
@@ -47,15 +41,13 @@ class PointReference {
   ReferenceSum at(std::size_t index) const {
     const Vec3& point = task_.points[index];
     ReferenceSum sum{.magnitudes = far_images_};
+    const double reach = std::max(ewald_ ? ewald_->reach() : 0, neighborhood_);
     Atoms images;
-    if (settings_.cell) {
-      images = images_near(task_.atoms, *settings_.cell, {point, point},
-                           ewald_ ? ewald_->reach() : neighborhood_);
-    }
+    if (settings_.cell) images = images_near(task_.atoms, *settings_.cell, {point, point}, reach);
     for (const Atom& atom : settings_.cell ? std::span<const Atom>(images) : task_.atoms) {
       const Vec3 offset = from_to(atom, point);
       const double r = length(offset);
-      if (atom.charge == 0 || r > (ewald_ ? ewald_->reach() : neighborhood_)) continue;
+      if (atom.charge == 0 || r > reach) continue;
       add(atom.charge, ewald_ ? ewald_pair(r) : whole(r), offset, sum);
       if (r < neighborhood_) add_magnitudes(atom.charge, r, sum);
     }
@@ -66,6 +58,11 @@ class PointReference {
       sum.magnitudes[0] += std::abs(sum.potential);
     }
     if (task_.has_groups()) take_away_group(task_.groups.of_points[index], point, sum);
+    const double dielectric = settings_.dielectric_constant();
+    sum.potential /= dielectric;
+    for (Vec3* parts : {&sum.field, &sum.magnitudes, &sum.damped_magnitudes}) {
+      for (double& part : *parts) part /= dielectric;
+    }
     return sum;
   }
 
@@ -81,20 +78,14 @@ class PointReference {
       const double potential = std::exp(-screening_ * r) / r;
       return {potential, potential * (1 / r + screening_)};
     }
-    const double cutoff2 = settings_.cutoff * settings_.cutoff;
+    const double cutoff2 = settings_.cutoff_radius() * settings_.cutoff_radius();
     const double s = std::max(1 - r * r / cutoff2, 0.0);
     return {s * s / r, s * s / (r * r) + 4 * s / cutoff2};
   }
 
-  // On an atom, that is less its whole potential. The difference is a parabola so near to 0, which
-  // is taken from a little further out, where it does not yet cancel to nothing.
   Radial ewald_pair(double r) const {
-    if (r > on_atom_distance || settings_.smear > 0)
-      return {ewald_->pair(r), ewald_->pair_field(r)};
-    constexpr double out = 2 * on_atom_distance;
-    const double curvature = (ewald_->pair_field(out) - whole(out).strength) / out;
-    return {ewald_->pair(out) - whole(out).potential + curvature * (out * out - r * r) / 2,
-            curvature * r};
+    if (r <= on_atom_distance && settings_.smear == 0) return ewald_->pair_without_atom(r);
+    return {ewald_->pair(r), ewald_->pair_field(r)};
   }
 
   static void add(double charge, const Radial& term, const Vec3& offset, ReferenceSum& sum) {

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "cutcp/points.hpp"
+#include "model/tolerance.hpp"
 #include "model/vec3.hpp"
 #include "points/point_reference.hpp"
 #include "support/random.hpp"
@@ -71,10 +72,6 @@ Errors bound_at(const Vec3& magnitudes, const PointTask& task, Precision precisi
           relative * second + 2 * position * third + underflow};
 }
 
-double relative_l2(double error_squares, double reference_squares) {
-  return reference_squares > 0 ? std::sqrt(error_squares / reference_squares) : 0;
-}
-
 }  // namespace
 
 PointVerification verify_points(std::span<const Atom> atoms, std::span<const Vec3> points,
@@ -105,8 +102,8 @@ PointVerification verify_points(std::span<const Atom> atoms, std::span<const Vec
   const std::vector<std::size_t> sample = sample_of(task, coverage);
   const std::vector<ReferenceSum> sums = sums_for(sample, task, callbacks);
   const bool is_damped = is_screened_direct_sum(task, precision);
-  Errors error_squares;
-  Errors reference_squares;
+  ErrorSquares potentials;
+  ErrorSquares fields;
   for (std::size_t n = 0; n < sample.size(); ++n) {
     const std::size_t point = sample[n];
     const ReferenceSum& sum = sums[n];
@@ -119,13 +116,13 @@ PointVerification verify_points(std::span<const Atom> atoms, std::span<const Vec
     const Errors bound =
         bound_at(is_damped ? sum.damped_magnitudes : sum.magnitudes, task, precision);
     note(point, std::max(error.potential / bound.potential, error.field / bound.field));
-    error_squares.potential += error.potential * error.potential;
-    error_squares.field += error.field * error.field;
-    reference_squares.potential += sum.potential * sum.potential;
-    reference_squares.field += dot(sum.field, sum.field);
+    potentials.add({error.potential * error.potential, sum.potential * sum.potential, 1});
+    fields.add({error.field * error.field, dot(sum.field, sum.field), 1});
   }
-  outcome.potential_l2_error = relative_l2(error_squares.potential, reference_squares.potential);
-  outcome.field_l2_error = relative_l2(error_squares.field, reference_squares.field);
+  outcome.potential_l2_error = potentials.relative_l2_error();
+  outcome.field_l2_error = fields.relative_l2_error();
+  outcome.meets_tolerance = potentials.meets_tolerance(settings, precision) &&
+                            fields.meets_tolerance(settings, precision);
   return outcome;
 }
 

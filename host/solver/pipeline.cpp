@@ -6,6 +6,7 @@
 #include "cutcp/error.hpp"
 #include "cutcp/verify.hpp"
 #include "model/reference.hpp"
+#include "solver/cancellation.hpp"
 #include "solver/mesh_fit.hpp"
 #include "solver/ordered_sink.hpp"
 #include "support/callbacks.hpp"
@@ -110,8 +111,12 @@ void Pipeline::start_meshes(const Task& task, SolveInput& input, const Callbacks
 }
 
 void Pipeline::bin(const Task& task, SolveInput& input) {
-  input.grid = &grid_.emplace(input.lattice, Settings{split_.radius, task.settings.exclusion});
-  bins_.sort(task.atoms, *grid_, task.settings.cell);
+  input.grid = &grid_.emplace(input.lattice, split_.radius);
+  BinOptions options{task.settings.cell, task.form.charge_scale};
+  if (input.exclusion == 0) {
+    options.close_distance = ClosePoints::distance(input.lattice, task.form.tolerance, precision_);
+  }
+  bins_.sort(task.atoms, *grid_, options);
   input.bins = &bins_;
 }
 
@@ -137,13 +142,14 @@ SolveInput Pipeline::start(const Task& task, const Lattice& lattice, MemoryLimit
   if (split_.has_mesh() || split_.by_regions) build_for(task.settings);
   if (split_.has_mesh() && split_.by_regions && !instruments_.serial) {
     side_by_side({[&] { start_meshes(task, input, callbacks); }, [&] { bin(task, input); }});
-    return input;
+  } else {
+    if (split_.has_mesh()) start_meshes(task, input, callbacks);
+    if (split_.by_regions) bin(task, input);
+    if (!split_.by_regions && split_.radius > 0) upload_direct_sum(task, input);
   }
-  if (split_.has_mesh()) start_meshes(task, input, callbacks);
-  if (split_.by_regions) {
-    bin(task, input);
-  } else if (split_.radius > 0) {
-    upload_direct_sum(task, input);
+  if (split_.by_regions && !bins_.close_pairs().empty()) {
+    close_points_.sum(bins_, *grid_, {task.form, split_, mesh_->near()}, precision_);
+    input.close_points = &close_points_;
   }
   return input;
 }
@@ -161,19 +167,21 @@ void Pipeline::self_test(const Task& task) {
     worker.solve(input, all, values, {.poison = true});
     Verifier verifier(test.atoms, test.lattice, test.settings, Coverage::all);
     verifier.check(Slab::view(test.lattice, all, precision_, values.data()));
-    if (!verifier.result().passed()) fail_self_test(worker.compute().device(), kernel_);
+    // The mesh was not chosen for this case, so the tolerance does not apply.
+    if (verifier.result().points_wrong > 0) fail_self_test(worker.compute().device(), kernel_);
   }
 }
 
-SolveInput Pipeline::prepare(std::span<const Atom> atoms, const Lattice& lattice,
-                             const Settings& settings, MemoryLimits room,
-                             const Callbacks& callbacks) {
+SolveInput Pipeline::prepare(std::span<const Atom> atoms, const Lattice& lattice, Settings settings,
+                             MemoryLimits room, const Callbacks& callbacks,
+                             std::optional<double> tolerance) {
   lattice.validate();
   settings.validate();
+  require_precision(form_of(settings), precision_);
+  settings.tolerance = tolerance.value_or(settings.tolerance);
   Stopwatch stopwatch;
   Task task{atoms, settings, form_of(settings)};
-  require_precision(task.form, precision_);
-  if (!task.form.has_cutoff()) task.charges = charges_of(atoms);
+  if (!task.form.has_cutoff()) task.charges = charges_ = charges_of(atoms);
   split_ = map_split(task.charges, lattice, settings, instruments_.methods);
   if (instruments_.self_test) {
     self_tests_.run_once(split_, task.form, false, [&] {
@@ -185,6 +193,21 @@ SolveInput Pipeline::prepare(std::span<const Atom> atoms, const Lattice& lattice
   const SolveInput input = start(task, lattice, room, callbacks);
   host_times_.binning = stopwatch.seconds() - host_times_.kernel_by_host;
   return input;
+}
+
+std::optional<double> Pipeline::probe(const SolveInput& input, const Settings& settings,
+                                      std::size_t busy_workers) {
+  if (!split_.has_mesh() || !instruments_.refines) return std::nullopt;
+  Worker& worker = workers_.front();
+  return tighter_tolerance(charges_, input.lattice, settings, precision_, [&](int plane) {
+    const PlaneRange planes{plane, 1};
+    worker.queue().finish();
+    worker.reserve(input.sizes(input.plan({&planes, 1}, 1, busy_workers)),
+                   input.limits(busy_workers));
+    const auto values = worker.staging(input.lattice.plane_points() * value_size(precision_));
+    worker.solve(input, planes, values, {});
+    return Slab::view(input.lattice, planes, precision_, values.data());
+  });
 }
 
 // Each worker has a thread, the first the caller's, so its code can simply wait for its queue.
@@ -243,7 +266,19 @@ void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings&
     return;
   }
 
-  const SolveInput input = prepare(atoms, lattice, settings, device_room(), callbacks);
+  fill(prepare(atoms, lattice, settings, device_room(), callbacks), map, callbacks);
+  if (!split_.has_mesh() || !instruments_.refines) return;
+  const std::optional<double> tolerance =
+      tighter_tolerance(charges_, lattice, settings, precision_, [&](int plane) {
+        return map.slab({plane, 1});
+      });
+  if (!tolerance) return;
+  fill(prepare(atoms, lattice, settings, device_room(), callbacks, tolerance), map, callbacks);
+}
+
+void Pipeline::fill(const SolveInput& input, Map& map, const Callbacks& callbacks) {
+  const Lattice& lattice = map.lattice();
+  const PlaneRange all = lattice.planes();
   const int thickness = slab_thickness(
       lattice, precision_, slabs_for(lattice, callbacks.cancelled != nullptr), most_slab_bytes);
   const std::vector<PlaneRange> slabs = input.plan({&all, 1}, thickness, workers_per_device);
@@ -279,7 +314,10 @@ void Pipeline::stream(std::span<const Atom> atoms, const Lattice& lattice, const
     return;
   }
 
-  const SolveInput input = prepare(atoms, lattice, settings, device_room(), callbacks);
+  SolveInput input = prepare(atoms, lattice, settings, device_room(), callbacks);
+  if (const std::optional<double> tolerance = probe(input, settings)) {
+    input = prepare(atoms, lattice, settings, device_room(), callbacks, tolerance);
+  }
   const std::vector<PlaneRange> slabs = input.plan(ranges, thickness, workers_per_device);
   OrderedSink ordered(lattice, precision_, sink, 4 * most_slab_bytes * (devices_.size() - 1));
   share_out(

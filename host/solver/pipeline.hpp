@@ -52,9 +52,14 @@ class Pipeline {
   /// What every device has room for.
   MemoryLimits device_room() const;
   /// Starts the mesh and sorts the atoms, for a caller that drives the workers itself. The result
-  /// lasts until the next call.
-  SolveInput prepare(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
-                     MemoryLimits room, const Callbacks& callbacks = {});
+  /// lasts until the next call. A `tolerance` takes the place of the settings'.
+  SolveInput prepare(std::span<const Atom> atoms, const Lattice& lattice, Settings settings,
+                     MemoryLimits room, const Callbacks& callbacks = {},
+                     std::optional<double> tolerance = {});
+  /// Sums a few planes of what was just prepared with the settings' own tolerance. Returns the
+  /// tolerance to prepare it with instead, if the potential all but cancels.
+  std::optional<double> probe(const SolveInput& input, const Settings& settings,
+                              std::size_t busy_workers = workers_per_device);
   /// That of the last solve.
   const Split& split() const { return split_; }
 
@@ -75,6 +80,7 @@ class Pipeline {
   void bin(const Task& task, SolveInput& input);
   void upload_direct_sum(const Task& task, SolveInput& input);
   int slabs_for(const Lattice& lattice, bool can_cancel) const;
+  void fill(const SolveInput& input, Map& map, const Callbacks& callbacks);
   void share_out(const SolveInput& input, std::span<const PlaneRange> slabs, const SlabWork& work,
                  const std::function<void()>& on_failure);
 
@@ -87,6 +93,8 @@ class Pipeline {
   std::optional<CellGrid> grid_;
   std::optional<TransferBuffer> bin_memory_;
   Bins bins_;
+  ClosePoints close_points_;
+  Charges charges_;
   Split split_;
   std::optional<MeshPlan> mesh_;
   std::optional<DirectPlan> direct_;

@@ -20,7 +20,8 @@ constexpr std::int64_t least_slab_points = 1 << 18;
 }  // namespace
 
 std::size_t BufferSizes::largest() const {
-  return std::max({neighbors, first_bin, bins, regions, potential, mesh_planes, mesh_rows});
+  return std::max(
+      {neighbors, first_bin, bins, regions, potential, mesh_planes, mesh_rows, close_points});
 }
 
 BufferSizes SolveInput::sizes(std::span<const PlaneRange> slabs) const {
@@ -29,6 +30,7 @@ BufferSizes SolveInput::sizes(std::span<const PlaneRange> slabs) const {
   for (const PlaneRange& planes : slabs) {
     thickest = std::max<std::size_t>(thickest, planes.count);
     if (bins == nullptr) continue;
+    most.close_points = std::max(most.close_points, close_points_in(planes).size());
     const BinSlice slice = bins->slice(*grid, planes);
     most.neighbors = grid->neighbors().size() * sizeof(NeighborOffset);
     most.first_bin = std::max(most.first_bin, slice.first_bin.size_bytes());

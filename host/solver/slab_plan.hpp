@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "binning/bins.hpp"
 #include "mesh/device_mesh.hpp"
+#include "solver/close_points.hpp"
 
 namespace cutcp {
 
@@ -23,9 +23,11 @@ struct BufferSizes {
   std::size_t potential = 0;
   std::size_t mesh_planes = 0;
   std::size_t mesh_rows = 0;
+  std::size_t close_points = 0;
 
   std::size_t total() const {
-    return neighbors + first_bin + bins + regions + potential + mesh_planes + mesh_rows;
+    return neighbors + first_bin + bins + regions + potential + mesh_planes + mesh_rows +
+           close_points;
   }
   std::size_t largest() const;
   bool fit(MemoryLimits limits) const {
@@ -43,7 +45,12 @@ struct SolveInput {
   const Bins* bins = nullptr;
   bool has_direct_sum = false;
   const MeshPlan* mesh = nullptr;
+  const ClosePoints* close_points = nullptr;
   double excluded_value = 0;
+
+  std::span<const std::byte> close_points_in(PlaneRange planes) const {
+    return close_points != nullptr ? close_points->in(planes) : std::span<const std::byte>();
+  }
 
   /// For each of this many workers of a device.
   MemoryLimits limits(std::size_t workers) const { return {room.total / workers, room.buffer}; }

@@ -13,7 +13,7 @@ Solver::Solver(const Device& device, const SolverOptions& options)
     : Solver(std::vector{device}, options) {}
 Solver::Solver(const std::vector<Device>& devices, const SolverOptions& options)
     : impl_(std::make_unique<Impl>(devices, options)) {
-  impl_->set_instruments({.poison = options.poison, .self_test = true});
+  impl_->set_instruments({.poison = options.poison, .self_test = true, .refines = true});
 }
 Solver::~Solver() = default;
 Solver::Solver(Solver&&) noexcept = default;

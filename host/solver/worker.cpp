@@ -72,6 +72,7 @@ void Worker::reserve(const BufferSizes& needed, MemoryLimits limits) {
                         {regions_, needed.regions},
                         {mesh_planes_, needed.mesh_planes},
                         {mesh_rows_, needed.mesh_rows},
+                        {close_points_, needed.close_points},
                         {potential_, needed.potential}},
                        limits, queue_);
 }
@@ -92,6 +93,9 @@ void Worker::upload(const SolveInput& input, PlaneRange planes) {
     uploaded_neighbors_.clear();
     queue_.upload(neighbors_.buffer(), std::as_bytes(std::span(input.grid->neighbors())));
     uploaded_neighbors_ = input.grid->neighbors();
+  }
+  if (const auto points = input.close_points_in(planes); !points.empty()) {
+    queue_.upload(close_points_.buffer(), points);
   }
   region_list_.build(*input.grid, input.bins->first_bin(), planes);
   queue_.upload(regions_.buffer(), std::as_bytes(std::span(region_list_.regions())));
@@ -129,9 +133,13 @@ void Worker::launch_sums(const SolveInput& input, PlaneRange planes, const cl::B
   queue_.flush();
   if (input.mesh == nullptr) return;
   const bool has_pairs = input.bins != nullptr || input.has_direct_sum;
-  device_.mesh->add_to_slab(
-      {input.lattice, planes, out, has_pairs, input.excluded_value, mesh_planes_, mesh_rows_},
-      queue_);
+  const DeviceMesh::Slab slab{input.lattice,        planes,       out,       has_pairs,
+                              input.excluded_value, mesh_planes_, mesh_rows_};
+  if (const std::size_t bytes = input.close_points_in(planes).size(); bytes > 0) {
+    device_.mesh->set_points(slab, close_points_.buffer(),
+                             bytes / input.close_points->bytes_per_point(), queue_);
+  }
+  device_.mesh->add_to_slab(slab, queue_);
 }
 
 void Worker::download(const cl::Buffer& from, std::span<std::byte> out) {

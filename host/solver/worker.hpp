@@ -35,6 +35,8 @@ struct Instruments {
   Methods methods = Methods::all;
   /// Tests each built-in program before its first use. A benchmark checks every solve instead.
   bool self_test = false;
+  /// Sums a map that all but cancels on a finer mesh. A benchmark keeps to the usual mesh.
+  bool refines = false;
 };
 
 class Worker {
@@ -92,6 +94,7 @@ class Worker {
   DeviceArray regions_{compute()};
   DeviceArray mesh_planes_{compute()};
   DeviceArray mesh_rows_{compute()};
+  DeviceArray close_points_{compute()};
   DeviceArray potential_{compute()};
   TransferBuffer staging_{compute().host_pool()};
 };

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
+#include <set>
 
 namespace cutcp {
 
@@ -34,6 +36,29 @@ std::optional<double> parse_number(std::string_view text) {
   const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) return {};
   return value;
+}
+
+std::vector<std::string> distinct_names(const std::vector<std::string>& paths) {
+  // Each path's parts, from the last to the first.
+  std::vector<std::vector<std::string>> parts;
+  for (const std::string& path : paths) {
+    std::vector<std::string>& own = parts.emplace_back();
+    for (const auto& part : std::filesystem::path(path).lexically_normal().relative_path()) {
+      if (!part.empty()) own.insert(own.begin(), part.string());
+    }
+  }
+  std::vector<std::string> names;
+  for (const std::vector<std::string>& own : parts) {
+    std::set<std::size_t> telling{0};
+    for (const std::vector<std::string>& other : parts) {
+      telling.insert(std::ranges::mismatch(own, other).in1 - own.begin());
+    }
+    std::string& name = names.emplace_back();
+    for (const std::size_t part : telling) {
+      if (part < own.size()) name.insert(0, name.empty() ? own[part] : own[part] + '/');
+    }
+  }
+  return names;
 }
 
 std::string fingerprint(std::string_view bytes) {

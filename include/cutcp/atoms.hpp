@@ -55,13 +55,31 @@ struct CUTCP_API Cell {
   bool operator==(const Cell&) const = default;
 };
 
+/// A rotation about the origin, and then a shift.
+struct CUTCP_API RigidMotion {
+  std::array<Vec3, 3> rotation{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};  ///< its rows
+  Vec3 shift{};
+
+  Vec3 turned(const Vec3& vector) const;
+  Vec3 moved(const Vec3& position) const;
+
+  bool operator==(const RigidMotion&) const = default;
+};
+
+/// Why a frame has no cell.
+enum class NoCell {
+  not_stated,  ///< the file has none, or a placeholder for one
+  damaged,
+  crystal,  ///< its space group is not P 1, so the atoms are only a part of the cell's
+};
+
 /// One model of a PQR file, or one step of a trajectory.
 struct Frame {
   Atoms atoms;
-  /// Absent if the file has no cell, or a placeholder for one.
   std::optional<Cell> cell;
   /// An atomic number for each atom, 0 where unknown; or empty.
   std::vector<std::uint8_t> elements;
+  NoCell why_no_cell = NoCell::not_stated;
 };
 
 }  // namespace cutcp

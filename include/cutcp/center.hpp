@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -9,6 +10,8 @@
 #include "cutcp/atoms.hpp"
 
 namespace cutcp {
+
+class Joining;
 
 /// Finds the mean position of a group of atoms. In a periodic cell it first joins the parts of the
 /// group that lie on either side of a face. Where a group can be joined in several ways, as the two
@@ -23,10 +26,11 @@ class CUTCP_API Centering {
   Vec3 center(std::span<const Vec3> positions, const std::optional<Cell>& cell) const;
 
  private:
-  /// The first frame's fractional coordinates along each edge, with the group joined. They are
-  /// empty for an edge along which the group fills the cell, and cannot be joined.
+  /// For a group that lies apart from its images, as a protein does.
+  std::shared_ptr<const Joining> joining_;
+  /// For any other, the first frame's fractional coordinates along each edge, with the group
+  /// joined. They are empty for an edge along which the group fills the cell, and cannot be joined.
   std::array<std::vector<double>, 3> joined_;
-  bool is_compact_ = true;  ///< whether the group lies apart from its images, as a protein does
 };
 
 }  // namespace cutcp

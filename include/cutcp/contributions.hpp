@@ -18,7 +18,7 @@ struct Parts {
 /// has its own share of the uniform background, so that the parts add up to the whole.
 CUTCP_API PointValues contributions(PointSolver& solver, std::span<const Atom> atoms,
                                     const Parts& parts, std::span<const Vec3> points,
-                                    const Settings& settings = coulomb_settings(),
-                                    const Groups& groups = {}, const Callbacks& callbacks = {});
+                                    const Settings& settings = {}, const Groups& groups = {},
+                                    const Callbacks& callbacks = {});
 
 }  // namespace cutcp

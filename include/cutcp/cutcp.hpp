@@ -15,6 +15,7 @@
 #include "cutcp/points.hpp"
 #include "cutcp/points_job.hpp"
 #include "cutcp/pqr.hpp"
+#include "cutcp/preparation.hpp"
 #include "cutcp/profile.hpp"
 #include "cutcp/solver.hpp"
 #include "cutcp/statistics.hpp"

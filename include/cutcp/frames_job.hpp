@@ -24,15 +24,19 @@ struct FramesJob {
   int every = 0;
 
   Settings settings;
-  LatticeOptions lattice;  ///< the first selected frame fixes it
-  bool periodic = false;   ///< in each frame's own cell
+  LatticeOptions lattice;        ///< the first selected frame fixes it
+  std::optional<bool> periodic;  ///< in each frame's own cell; if absent, is_periodic decides
   DeviceOptions devices;
   std::optional<Coverage> verify;  ///< checks the first frame's map
   std::vector<FramesOutput> outputs;
-  double threshold = 0;    ///< for Statistic::fraction_above, in the units of `file`
-  MapFileOptions file;     ///< the job fills in its quantity, source, settings and molecule
-  AtomSelection center;    ///< each frame is shifted, so that the centre of these is the origin
-  ProfileOptions profile;  ///< of the mean; a periodic plane is that of the first frame's cell
+  double threshold = 0;  ///< for Statistic::fraction_above, in the unit that `file` must then have
+  MapFileOptions file;   ///< the job fills in its quantity, source, settings and molecule
+  AtomSelection center;  ///< each frame is shifted, so that the centre of these is the origin
+  ProfileOptions profile;  ///< of the mean; it needs no map, and makes the job periodic
+  /// Each frame is turned and shifted, so that these atoms lie as in the first frame. If it is
+  /// absent, an open sum refuses a molecule that moves. If it is empty, which messages call
+  /// `fit=False`, the frames are taken as they are.
+  std::optional<AtomSelection> fit;
 };
 
 /// In seconds.
@@ -51,6 +55,7 @@ struct FramesResult {
   std::int64_t windows = 0;
   FramesTimes times;
   std::optional<CellRange> cells;  ///< if the job is periodic
+  Settings settings;               ///< those of the first frame
 };
 
 /// Memory does not grow with the number of frames. Progress counts "frames".

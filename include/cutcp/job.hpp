@@ -31,8 +31,8 @@ struct Cluster {
 
 struct Input {
   std::string name;  ///< a PQR file, "-" for standard input, or a workload such as "water:40"
-  int model = 1;
-  PqrOptions pqr;  ///< inside a job, the job's callback takes the place of its `warn`
+  std::optional<int> model;  ///< as for read_pqr_model
+  PqrOptions pqr;            ///< inside a job, the job's callback takes the place of its `warn`
 };
 
 /// Makes the workload or reads the file.
@@ -48,14 +48,16 @@ struct AtomRange {
 struct AtomSelection {
   std::vector<AtomRange> atoms;
   std::vector<std::string> residues;
+  bool all = false;
 
-  bool empty() const { return atoms.empty() && residues.empty(); }
+  bool empty() const { return atoms.empty() && residues.empty() && !all; }
 };
 
 /// The mean potential of each lattice plane along an axis, as cutcp/profile.hpp defines it.
 struct ProfileOptions {
   std::vector<std::string> outputs;  ///< CSV tables, or pictures if they end in .png
   int axis = 2;                      ///< 0, 1 or 2 for x, y or z
+  double applied_field = 0;          ///< a run's external field along the axis, in V/Å
 };
 
 /// The lengths of the cell's three edges over a run, in Å.
@@ -66,14 +68,15 @@ struct CellRange {
 
 struct CUTCP_API LatticeOptions {
   double spacing = default_spacing;
-  double padding = default_padding;
-  std::optional<Lattice> fixed;  ///< in place of the lattice around the atoms
+  std::optional<double> padding;  ///< by default 5 Å around atoms, and 0.5 Å around a cell
+  std::optional<Lattice> fixed;   ///< in place of the lattice around the atoms
 
   /// Throws InputError if a value is out of range.
-  Lattice around(const Extent& extent) const;
+  void validate() const;
   /// The lattice around the cell of a periodic sum, and else around the atoms. If the atoms were
   /// centred, the middle of the cell lies at the origin, in place of its corner.
-  Lattice around(std::span<const Atom> atoms, const std::optional<Cell>& cell, bool centered) const;
+  Lattice around(std::span<const Atom> atoms, const std::optional<Cell>& cell,
+                 bool centered = false) const;
 };
 
 /// The parameters that a kernel should have on a device, or nothing for its defaults.
@@ -102,7 +105,8 @@ CUTCP_API DeviceChoice choose_devices(const DeviceOptions& options, const Cluste
 CUTCP_API DeviceChoice choose_and_warn(const DeviceOptions& options, const Callbacks& callbacks,
                                        const Cluster& cluster = {});
 
-/// Throws InputError if an output cannot be written, is given twice, or would replace an input.
+/// Throws InputError if an output cannot be written, is given twice, or would replace an input
+/// or a file that may be one.
 /// "-" stands for standard output among the outputs, and for standard input among the inputs.
 CUTCP_API void check_outputs(std::span<const std::string> outputs,
                              std::span<const std::string> inputs);

@@ -13,7 +13,8 @@
 namespace cutcp {
 
 inline constexpr double default_spacing = 0.5;
-inline constexpr double default_padding = 0.5;
+/// Around a molecule, this holds its solvent-accessible surface.
+inline constexpr double default_padding = 5;
 
 inline constexpr int max_points_per_axis = 1'000'000;
 inline constexpr std::int64_t max_points_per_plane = std::int64_t{1} << 28;
@@ -55,7 +56,8 @@ struct CUTCP_API Lattice {
   bool operator==(const Lattice&) const = default;
 };
 
-/// V(p), in e/Å, is a sum over the atoms. docs/maps.md says which to choose.
+/// V(p), in e/Å, is a sum over the atoms, divided by the dielectric constant. docs/maps.md says
+/// which to choose.
 enum class Potential {
   short_range,  ///< of q (1 - r²/cutoff²)² / r, where r < cutoff
   coulomb,      ///< of q / r; in a periodic cell, Ewald's sum with a mean of zero
@@ -74,43 +76,53 @@ inline constexpr double default_debye_length = 7.8564758172266185;  ///< at that
 /// In Å, for water with this ionic strength, from 1e-6 to 5 mol/L, at this temperature in K.
 CUTCP_API double debye_length_of(double ionic_strength, double temperature = 298.15);
 
+inline constexpr double default_cutoff = 12;
+inline constexpr double water_dielectric = 78.54;
+
+/// What is absent takes the potential's default, which the functions below return.
 struct CUTCP_API Settings {
-  double cutoff = 12;    ///< 1 to 100 Å; only for Potential::short_range
-  double exclusion = 1;  ///< points nearer than this to a charged atom are 0
-  Potential potential = Potential::short_range;
-  /// The relative L2 error of the other two potentials: 1e-2 to 1e-5, or to 1e-8 in float64.
+  std::optional<double> cutoff{};  ///< 1 to 100 Å; only for Potential::short_range
+  /// A map's points that are nearer than this to a charged atom hold 0.
+  std::optional<double> exclusion{};
+  Potential potential = cutoff ? Potential::short_range : Potential::coulomb;
+  /// The relative L2 error of a full-range potential: 1e-2 to 1e-5, or to 1e-8 in float64.
   double tolerance = 1e-4;
   double debye_length = default_debye_length;  ///< 1 to 10,000 Å
   std::optional<Cell> cell{};  ///< if given, the sum runs over the atoms' periodic images too
   /// 0, or 0.5 to 10 Å: each charge is a Gaussian cloud with this standard deviation σ, and adds
-  /// q erf(r / √2σ) / r. Only for Potential::coulomb. smeared_settings() also sets `exclusion` to
-  /// 0.
+  /// q erf(r / √2σ) / r. Only for Potential::coulomb.
   double smear = 0;
+  std::optional<double> dielectric{};  ///< 0.001 to 1,000,000; it divides every value
 
   bool is_full_range() const { return potential != Potential::short_range; }
 
-  /// Throws InputError if a value is out of range.
+  double cutoff_radius() const { return cutoff.value_or(default_cutoff); }
+  /// By default 1 Å for the short-range potential, where it is never under 0.001 Å, and else 0.
+  double exclusion_radius() const;
+  /// By default that of water for the screened potential, and else 1.
+  double dielectric_constant() const {
+    return dielectric.value_or(potential == Potential::screened ? water_dielectric : 1);
+  }
+
+  /// Throws InputError if a value is out of range, or does not apply to the potential.
   void validate() const;
 
   /// The potential and what shapes it, such as "coulomb, tolerance 0.0001", in ASCII.
   std::string description() const;
 
-  /// The radius in effect: a point within 0.001 Å of an atom sits on it, and is always excluded,
-  /// unless the charges are smeared.
-  double exclusion_radius() const { return exclusion > 0.001 || smear > 0 ? exclusion : 0.001; }
-
   bool operator==(const Settings&) const = default;
 };
 
-/// The Coulomb potential of smeared charges. It is finite everywhere, so no point is excluded.
+/// The Coulomb potential of smeared charges, which is finite everywhere.
 inline Settings smeared_settings(double smear) {
-  return {.exclusion = 0, .potential = Potential::coulomb, .smear = smear};
+  return {.smear = smear};
 }
 
 /// The atoms' periodic images that lie within the cutoff of the lattice's box. Solving for these
 /// without a cell gives the periodic short-range map. Atoms may lie outside the cell, and the
 /// cutoff may exceed it.
 CUTCP_API Atoms periodic_images(std::span<const Atom> atoms, const Cell& cell,
-                                const Lattice& lattice, const Settings& settings = {});
+                                const Lattice& lattice,
+                                const Settings& settings = {.cutoff = default_cutoff});
 
 }  // namespace cutcp

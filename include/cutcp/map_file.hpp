@@ -29,12 +29,17 @@ enum class FieldUnit {
 
 /// How a potential in e/Å is converted on its way out.
 struct CUTCP_API Units {
-  Unit unit = Unit::e_per_angstrom;
+  /// If absent, a file gets the unit that other tools expect of its format, and all else e/Å.
+  std::optional<Unit> unit{};
   double temperature = 298.15;  ///< in K, for kT/e
-  double dielectric = 1;
 
-  /// Throws InputError unless temperature and dielectric are from 0.001 to 1,000,000.
+  /// Throws InputError unless the temperature is from 0.001 to 1,000,000.
   void validate() const;
+  /// With this unit, if there is none yet.
+  Units or_unit(Unit usual) const { return {unit.value_or(usual), temperature}; }
+  /// Those of a map in this file, or with this extension: by default kT/e in .dx, .mrc and .png,
+  /// atomic units in .cube, and e/Å in .npy and .dat.
+  Units for_map(const std::filesystem::path& path) const;
   /// What one e/Å becomes.
   double factor() const;
   /// What a field of one e/Å² becomes.
@@ -43,7 +48,7 @@ struct CUTCP_API Units {
   std::string symbol() const;
   /// Such as "V per Å", "au" or "MV/cm".
   std::string field_symbol(FieldUnit field_unit) const;
-  /// In ASCII, for a file's header: "kT/e at 310 K, dielectric 4".
+  /// In ASCII, for a file's header: "kT/e at 310 K".
   std::string description() const;
 };
 
@@ -58,7 +63,7 @@ struct MapFileOptions {
   std::optional<Units> units = Units{};
   /// These four go into the header of formats that have room for them.
   std::string quantity = "potential";
-  std::string source;
+  std::string source;  ///< a file's name, without the folders that would tell of its owner
   std::optional<Settings> settings;
   std::string remark;
   Slice slice;

@@ -13,7 +13,8 @@ struct MapJob {
   Input input;
   Settings settings;
   LatticeOptions lattice;
-  bool periodic = false;  ///< in the input's cell, which the lattice then covers
+  /// In the input's cell, which the lattice then covers. If absent, is_periodic decides.
+  std::optional<bool> periodic;
   DeviceOptions devices;
   std::optional<Coverage> verify;
   std::vector<std::string> outputs;
@@ -41,6 +42,8 @@ struct MapResult {
   double greatest = -std::numeric_limits<double>::infinity();
   std::optional<Verification> verification;  ///< if it did not pass, no file was written
   MapTimes times;
+  Settings settings;    ///< the job's, with the cell if the sum is periodic
+  bool has_map = true;  ///< false if the job has only a profile, which needs no map and no device
 };
 
 /// Never holds the whole map, unless a file's format needs that. Progress counts "planes".

@@ -28,11 +28,6 @@ struct PointValues {
   double kernel_seconds = 0;      ///< by the devices' clocks; 0 on the host
 };
 
-/// The default at points, where a map's is the short-range potential.
-inline Settings coulomb_settings() {
-  return {.potential = Potential::coulomb};
-}
-
 /// Keeps compiled programs and buffers between solves. Use each from one thread at a time.
 class CUTCP_API PointSolver {
  public:
@@ -47,7 +42,7 @@ class CUTCP_API PointSolver {
   /// leaves out an atom within 0.001 Å, on which it sits. Of the callbacks, only `cancelled` is
   /// used. Throws InputError for a coordinate that is not finite or is past max_coordinate.
   PointValues solve(std::span<const Atom> atoms, std::span<const Vec3> points,
-                    const Settings& settings = coulomb_settings(), const Groups& groups = {},
+                    const Settings& settings = {}, const Groups& groups = {},
                     const Callbacks& callbacks = {});
 
  private:
@@ -66,13 +61,16 @@ struct PointVerification {
   std::int64_t worst_point = 0;
   double worst_share_of_bound = 0;
 
-  bool passed() const { return points_checked > 0 && points_wrong == 0; }
+  /// Whether both errors are within the tolerance, or within the floor for values that all but
+  /// cancel.
+  bool meets_tolerance = true;
+
+  bool passed() const { return points_checked > 0 && points_wrong == 0 && meets_tolerance; }
 };
 
 /// Checks values that were solved in `precision` against plain sums in float64 on the host.
 CUTCP_API PointVerification verify_points(std::span<const Atom> atoms, std::span<const Vec3> points,
-                                          const PointValues& values,
-                                          const Settings& settings = coulomb_settings(),
+                                          const PointValues& values, const Settings& settings = {},
                                           const Groups& groups = {},
                                           Precision precision = Precision::float32,
                                           Coverage coverage = Coverage::automatic,

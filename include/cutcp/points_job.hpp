@@ -24,8 +24,8 @@ struct PointsJob {
   std::vector<AtomRange> atoms;
   LeaveOut leave_out = LeaveOut::atom;
 
-  Settings settings = coulomb_settings();
-  bool periodic = false;           ///< in each frame's own cell
+  Settings settings;
+  std::optional<bool> periodic;    ///< in each frame's own cell; if absent, is_periodic decides
   DeviceOptions devices;           ///< its tuning is not used
   std::optional<Coverage> verify;  ///< checks the first frame
   std::string output;              ///< a CSV file, gzipped if it ends in .gz
@@ -33,6 +33,7 @@ struct PointsJob {
   FieldUnit field_unit = FieldUnit::per_angstrom;
   bool all_atoms = false;  ///< follows every atom, in place of `points` or `atoms`
   AtomSelection center;    ///< `points`, and the table's positions, are measured from its centre
+  AtomSelection fit;       ///< each frame is turned and shifted, so that these lie as in the first
 };
 
 struct PointsResult {

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,7 +17,8 @@ namespace cutcp {
 struct AtomPlace {
   std::int32_t number = 0;
   /// The same for the atoms of one residue, which need not be adjacent. They have the same residue
-  /// name, chain, number and segment, and no TER between them. docs/formats.md has the rules.
+  /// name, chain, number and segment, and no TER between them. docs/formats.md has the rules. It is
+  /// 0 without PqrOptions::with_residues.
   std::int32_t residue = 0;
 };
 
@@ -29,14 +31,16 @@ struct PqrOptions {
   /// Reads the file as PQR even if it looks like PDB, or has the extension of another format.
   bool assume_pqr = false;
   WarningHandler warn;
-  bool with_places = false;  ///< for FrameReader::places
+  bool with_places = false;    ///< for FrameReader::places
+  bool with_residues = false;  ///< those too; a residue that is in doubt is then an error
   /// May be empty. It is called for each atom that is kept, in the first model that is read from a
   /// file. The number is that of AtomPlace.
   std::function<void(int number, const ResidueTest& is_in_residue)> visit_atom;
 };
 
-/// Reads one model, counted from 1, and warns if there are others. "-" is standard input.
-CUTCP_API Frame read_pqr_model(const std::filesystem::path& path, int model,
+/// Reads one model, counted from 1. "-" is standard input. Without a choice it reads the first, and
+/// warns if there are others; if those may be more atoms of the same system, it throws InputError.
+CUTCP_API Frame read_pqr_model(const std::filesystem::path& path, std::optional<int> chosen_model,
                                const PqrOptions& options = {});
 
 /// Reads the atoms of the first model.

@@ -1,48 +1,59 @@
-// The mean potential of each lattice plane along an axis, as across a membrane.
-// docs/membranes.md gives the rules.
+// The mean potential of each plane along an axis, as across a membrane. It comes straight from the
+// charges, by Poisson's equation in one dimension. docs/membranes.md describes it.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "cutcp/error.hpp"
-#include "cutcp/map.hpp"
+#include "cutcp/lattice.hpp"
 
 namespace cutcp {
 
-struct Profile {
+struct CUTCP_API Profile {
   int axis = 2;                   ///< 0, 1 or 2 for x, y or z
   std::vector<double> positions;  ///< of the planes along the axis, in Å
-  std::vector<double> potential;  ///< in e/Å; NaN for a plane whose points are all excluded
+  std::vector<double> potential;  ///< in e/Å: the mean over the frames
+  std::int64_t frames = 0;
+
+  /// Takes in the profile of other frames. Throws InputError if that has other planes.
+  void merge(const Profile& other);
+  /// Adds the potential of a uniform external field along the axis, in V/Å. It is 0 at position 0.
+  void apply_field(double volts_per_angstrom);
 };
 
-/// Averages a map's planes slab by slab.
+/// Sums the periodic Coulomb potential of frames, in float64 on the host.
 class CUTCP_API ProfileBuilder {
  public:
-  /// If the settings have a cell, each point of a periodic plane counts once, however many of its
-  /// images lie on the lattice. Warns of a lattice that does not cover that plane, and of the
-  /// short-range potential.
-  ProfileBuilder(const Lattice& lattice, const Settings& settings, int axis,
-                 const WarningHandler& warn = {});
+  /// The planes are those of the lattice. Of the settings, `smear` and `dielectric` apply. Throws
+  /// InputError for a potential other than Potential::coulomb.
+  ProfileBuilder(const Lattice& lattice, const Settings& settings, int axis);
 
-  /// `counts` says for each point of the slab in how many frames it was not excluded. The point
-  /// has that weight.
-  void add(const Slab& slab, std::span<const std::uint32_t> counts);
-
-  /// Returns the profile of the slabs so far, and forgets them. Warns, once, if many points were
-  /// excluded.
-  Profile finish(const WarningHandler& warn = {});
+  /// Throws InputError, and leaves the frame out, if the cell's planes along the axis do not
+  /// repeat.
+  void add(std::span<const Atom> atoms, const Cell& cell);
+  /// Of the frames so far; all zero if there are none.
+  Profile result() const;
+  /// Forgets all frames.
+  void reset();
 
  private:
-  Lattice lattice_;
-  int axis_;
-  std::vector<float> plane_weights_;  ///< empty without a cell
-  std::vector<double> sums_;          ///< of each plane
-  std::vector<double> weights_;
-  double weight_of_one_frame_ = 0;  ///< of all points, excluded or not
-  std::uint32_t frames_ = 0;        ///< the largest count
-  bool warned_of_exclusion_ = false;
+  /// A share of the atoms, which one thread sums.
+  struct Lane {
+    std::array<double, 3> parabola{};  ///< the potential and its two derivatives, at the first node
+    std::vector<double> kinks;         ///< the change of its slope at each node
+  };
+
+  std::vector<double> at_nodes() const;
+
+  Profile planes_;
+  double smear_;
+  double dielectric_;
+  // The potential of point charges is summed at nodes: the planes, or with a smear many more.
+  std::int64_t nodes_per_plane_ = 1;
+  std::int64_t margin_ = 0;  // the nodes before the first plane, and after the last
+  double node_spacing_;
+  std::vector<Lane> lanes_;
 };
 
 }  // namespace cutcp

@@ -72,12 +72,10 @@ class CUTCP_API FrameStatistics {
   /// Returns once the frame is queued, and the atoms are then free to change. After an InputError,
   /// the frame is left out and the others stay. A device's failure is a SystemError from this call
   /// or a later one, after which only reset() works.
-  void add(std::span<const Atom> atoms);
-  /// The same, in a periodic cell that takes the place of the settings' for this frame.
-  void add(std::span<const Atom> atoms, const Cell& cell);
-  /// The same with or without a cell of its own. The callbacks are those of Solver::solve_into.
-  void add(std::span<const Atom> atoms, const std::optional<Cell>& cell,
-           const Callbacks& callbacks);
+  /// A `cell` takes the place of the settings' for this frame. The callbacks are those of
+  /// Solver::solve_into.
+  void add(std::span<const Atom> atoms, const std::optional<Cell>& cell = {},
+           const Callbacks& callbacks = {});
   /// Those added since the last reset.
   std::int64_t frames() const;
 

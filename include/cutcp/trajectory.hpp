@@ -13,9 +13,7 @@
 
 namespace cutcp {
 
-/// True: every build reads DCD, XTC, TRR, and Amber NetCDF in its classic layouts.
-CUTCP_API bool reads_trajectories();
-/// Whether this build also reads Amber NetCDF in the HDF5 layout, which takes netCDF's library. It
+/// Whether this build reads Amber NetCDF in the HDF5 layout, which takes netCDF's library. It
 /// runs that in a child process.
 CUTCP_API bool reads_netcdf4();
 

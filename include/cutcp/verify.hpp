@@ -29,7 +29,11 @@ struct Verification {
   double worst_value = 0;
   double worst_reference = 0;
 
-  bool passed() const { return points_checked > 0 && points_wrong == 0; }
+  double rms_error = 0;  ///< in e/Å, over the checked points
+  /// Whether the error is within the tolerance, or within the floor for values that all but cancel.
+  bool meets_tolerance = true;
+
+  bool passed() const { return points_checked > 0 && points_wrong == 0 && meets_tolerance; }
 };
 
 /// Checks a map slab by slab. The points that it samples follow from `seed`, and not from how the

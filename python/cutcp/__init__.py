@@ -29,7 +29,7 @@ _program = Path(_core.__file__).with_name("cutcp.exe" if os.name == "nt" else "c
 class Frame(NamedTuple):
     positions: Reals
     charges: Reals
-    cell: Reals | None  #: its three edges, as rows
+    cell: Reals | None  #: its three edges, as rows; None also if the space group is not P 1
 
 
 class Device(NamedTuple):
@@ -43,12 +43,12 @@ class Device(NamedTuple):
     has_float64: bool
 
 
-def read_pqr(path: str | os.PathLike[str], *, model: int = 1,
+def read_pqr(path: str | os.PathLike[str], *, model: int | None = None,
              skip_residues: str | Sequence[str] = ()) -> Frame:
     """Reads one model of a PQR file, or makes a workload such as "water:40"."""
     names = skip_residues.split(",") if isinstance(skip_residues, str) else list(skip_residues)
-    positions, charges, cell = _core.read_pqr(_arguments.path("path", path),
-                                              _arguments.whole_number("model", model), names)
+    number = None if model is None else _arguments.whole_number("model", model)
+    positions, charges, cell = _core.read_pqr(_arguments.path("path", path), number, names)
     return Frame(positions, charges, None if cell is None else np.array(cell.edges))
 
 
@@ -69,10 +69,11 @@ def bench(workload: str | os.PathLike[str] = "water:100", *, repeats: int | None
     device, others = _options.split(options, _options.PointAndDeviceOptions)
     if others.get("cell") is not None:
         raise InputError("a benchmark takes the workload's own cell; use `periodic`")
-    if others.get("smear") is not None:
-        raise InputError("a benchmark takes no `smear`")
+    for name in ("smear", "dielectric"):
+        if others.get(name) is not None:
+            raise InputError(f"a benchmark takes no `{name}`")
     report: dict[str, Any] = json.loads(_core.bench(
         _arguments.path("workload", workload), _options.devices_from(device),
-        _options.settings_from(others, "short"), _arguments.one_spacing(spacing),
+        _options.settings_from({"potential": "short", **others}), _arguments.one_spacing(spacing),
         _arguments.flag("periodic", periodic), repeats, sustain, str(_program)))
     return report

@@ -11,7 +11,7 @@ from MDAnalysis.analysis.base import AnalysisBase, Results
 from . import _arguments, _charmm, _warnings
 from ._core import InputError
 from ._process import claim_drivers
-from ._run import RunFrame
+from ._run import NO_POSITIONS, RunFrame
 
 
 def require_group(name: str, group: Any, atoms: AtomGroup) -> AtomGroup:
@@ -40,8 +40,8 @@ class Analysis(AnalysisBase):  # type: ignore[misc]
     def get_supported_backends(cls) -> tuple[str, ...]:
         return "serial", "multiprocessing", "dask"
 
-    def __init__(self, atoms: AtomGroup, periodic: bool, center: AtomGroup | None,
-                 verbose: bool) -> None:
+    def __init__(self, atoms: AtomGroup, periodic: bool | None, center: AtomGroup | None,
+                 fit: AtomGroup | bool | None, verbose: bool) -> None:
         if not hasattr(type(atoms), "positions"):
             raise _arguments.wrong_type("atoms", "an atom group, such as universe.atoms", atoms)
         if not hasattr(atoms, "charges"):
@@ -49,8 +49,11 @@ class Analysis(AnalysisBase):  # type: ignore[misc]
                              "PSF, prmtop, TPR or PQR")
         super().__init__(atoms.universe.trajectory, verbose=verbose)
         self._atoms = atoms
-        self._periodic = _arguments.flag("periodic", periodic)
+        self._periodic = None if periodic is None else _arguments.flag("periodic", periodic)
         self._center = None if center is None else require_group("center", center, atoms)
+        group = atoms if fit is True else fit
+        self._fit = None if group is None or group is False else require_group("fit", group, atoms)
+        self._turned_files: list[bool] = []
         self._has_workers = self._is_part = False
         self._first: RunFrame | None = None
         self._engine: Any = None
@@ -72,11 +75,15 @@ class Analysis(AnalysisBase):  # type: ignore[misc]
         cell = None if step.dimensions is None else step.triclinic_dimensions.astype(np.float64)
         if cell is not None and not (np.isfinite(cell).all() and np.linalg.det(cell) > 1e-6):
             cell = None
-        if self._periodic and cell is None:
-            raise InputError(f"`periodic` needs a cell, and frame {step.frame} has none")
+        if cell is not None and _charmm.has_turned_cell(self._trajectory, self._turned_files):
+            cell = _charmm.own_edges(cell)
+        center, fit = (NO_POSITIONS if group is None else group.positions
+                       for group in (self._center, self._fit))
+        if self._center is not None and len(center) == 0 or self._fit is not None and len(fit) == 0:
+            raise InputError(f"`center` or `fit` has no atoms in frame {step.frame}")
         return RunFrame(int(step.frame),
                         *_arguments.atoms(self._atoms.positions, self._atoms.charges), cell,
-                        self._periodic, None if self._center is None else self._center.positions)
+                        center, fit)
 
     def _single_frame(self) -> None:
         claim_drivers()
@@ -101,8 +108,7 @@ class Analysis(AnalysisBase):  # type: ignore[misc]
     def _setup_frames(self, *arguments: Any, **keywords: Any) -> None:
         super()._setup_frames(*arguments, **keywords)
         self._first = self._engine = None
-        if self._periodic:
-            _charmm.check_cell(self._trajectory)
+        self._turned_files = _charmm.turned_files(self._trajectory)
 
     def _setup_computation_groups(self, *arguments: Any, **keywords: Any) -> Any:
         groups = super()._setup_computation_groups(*arguments, **keywords)
@@ -125,4 +131,4 @@ class Analysis(AnalysisBase):  # type: ignore[misc]
         return ResultsGroup({**self._ways_to_merge(), "warnings": joined_lists})
 
     def _conclude(self) -> None:
-        _warnings.warn_once_of_each_kind(self.results.pop("warnings", []))
+        _warnings.warn_once_each(self.results.pop("warnings", []))

@@ -2,6 +2,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _arguments, _core
@@ -26,6 +27,7 @@ class PotentialOptions(TypedDict, total=False):
     tolerance: float
     ionic_strength: float
     temperature: float
+    dielectric: float
     smear: float | None
     cell: ArrayLike | None
 
@@ -62,21 +64,21 @@ def split(options: Mapping[str, Any], known: type) -> tuple[dict[str, Any], dict
         others
 
 
-def settings_from(options: Mapping[str, Any], usual: str) -> _core.Settings:
+def settings_from(options: Mapping[str, Any]) -> _core.Settings:
     settings = _core.Settings()
     if options.get("smear") is not None:
-        settings = _core.smeared_settings(number("smear", options["smear"]))
+        settings.smear = number("smear", options["smear"])
         if settings.smear == 0:  # To the library, that is no smearing.
             raise InputError(f"`smear` must be from {_core.least_smear:g} to "
                              f"{_core.most_smear:g}, or None, not 0")
-    potential = options.get("potential", usual)
+    potential = options.get("potential", "short" if "cutoff" in options else "coulomb")
     settings.potential = choice("potential", potential, _core.Potential)
     for name, applies in (("cutoff", potential == "short"), ("tolerance", potential != "short"),
                           ("ionic_strength", potential == "screened"),
                           ("temperature", potential == "screened")):
         if name in options and not applies:
             raise InputError(f"`{name}` does not apply to the potential '{potential}'")
-    for name in ("cutoff", "tolerance", "exclusion"):
+    for name in ("cutoff", "tolerance", "exclusion", "dielectric"):
         if name in options:
             setattr(settings, name, number(name, options[name]))
     if potential == "screened":
@@ -88,29 +90,33 @@ def settings_from(options: Mapping[str, Any], usual: str) -> _core.Settings:
     return settings
 
 
-class LatticeChoice:
+def lattice_from(options: Mapping[str, Any], out: Map | None = None) -> _core.LatticeOptions:
     """A lattice that the options fix, or else the way to lay one around the atoms or the cell."""
+    given = [name for name in _LATTICE_OPTIONS if options.get(name) is not None]
+    spacing = _arguments.one_spacing(options.get("spacing", _core.default_spacing))
+    padding = number("padding", options["padding"]) if "padding" in options else None
+    fixed = None
+    if out is not None or "like" in given:
+        name, model = ("like", options["like"]) if out is None else ("out", out)
+        if not isinstance(model, Map):
+            raise _arguments.wrong_type(name, "a cutcp.Map", model)
+        if others := [other for other in given if other != name]:
+            raise InputError(f"`{name}` has its own lattice, so `{others[0]}` does not apply")
+        fixed = model._lattice()
+    elif "origin" in given or "counts" in given:
+        if "origin" not in given or "counts" not in given or "padding" in given:
+            raise InputError("`origin` and `counts` go together, and without `padding`")
+        fixed = _arguments.lattice(options["origin"], options["counts"], spacing)
+    return _core.LatticeOptions(spacing, padding, fixed)
 
-    def __init__(self, options: Mapping[str, Any], out: Map | None = None) -> None:
-        given = [name for name in _LATTICE_OPTIONS if options.get(name) is not None]
-        self._spacing = _arguments.one_spacing(options.get("spacing", _core.default_spacing))
-        self._padding = number("padding", options.get("padding", _core.default_padding))
-        self._fixed: _core.Lattice | None = None
-        if out is not None or "like" in given:
-            name, model = ("like", options["like"]) if out is None else ("out", out)
-            if not isinstance(model, Map):
-                raise _arguments.wrong_type(name, "a cutcp.Map", model)
-            if others := [other for other in given if other != name]:
-                raise InputError(f"`{name}` has its own lattice, so `{others[0]}` does not apply")
-            self._fixed = model._lattice()
-        elif "origin" in given or "counts" in given:
-            if "origin" not in given or "counts" not in given or "padding" in given:
-                raise InputError("`origin` and `counts` go together, and without `padding`")
-            self._fixed = _arguments.lattice(options["origin"], options["counts"], self._spacing)
 
-    def around(self, atoms: _core.Atoms, cell: _core.Cell | None,
-               centered: bool = False) -> _core.Lattice:
-        return self._fixed or atoms.lattice_around(cell, centered, self._spacing, self._padding)
+def map_from(values: _arguments.Floats, lattice: _core.Lattice, options: Mapping[str, Any],
+             settings: _core.Settings, quantity: str = "potential") -> Map:
+    """The settings are those of the options."""
+    return Map(values, np.array(lattice.origin), lattice.spacing, quantity, settings.description(),
+               float(options.get("temperature", _core.default_temperature)),
+               settings.exclusion_radius() if options.get("exclusion") != 0 else 0,
+               settings.potential == _core.Potential.short)
 
 
 def devices_from(options: Mapping[str, Any]) -> _core.DeviceOptions:

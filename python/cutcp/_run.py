@@ -1,51 +1,45 @@
 """The way of a run's frames into the library."""
 from typing import NamedTuple
 
+import numpy as np
+
 from . import _arguments, _core
 from ._arguments import Floats, Reals
-from ._options import LatticeChoice
+
+NO_POSITIONS: Floats = np.empty((0, 3))
 
 
 class RunFrame(NamedTuple):
-    number: int  #: for the warnings
+    number: int  #: for the errors
     positions: Floats
     charges: Floats
     cell: Reals | None  #: the one that came with the atoms, used or not
-    periodic: bool  #: whether that cell takes the place of the settings'
-    center: Floats | None = None  #: the positions of the atoms whose centre becomes the origin
+    center: Floats = NO_POSITIONS  #: the positions of the atoms whose centre becomes the origin
+    fit: Floats = NO_POSITIONS  #: and of those that are fitted to the first frame
 
 
 class Run:
-    """Centres each frame and checks it, so that each kind of warning is given once.
+    """Prepares each frame as the program does.
 
-    `atoms`, `settings` and `center` are those of the frame that was loaded last. The first frame
-    sets the `lattice`, if there is a choice of one.
+    The first frame settles the boundaries, unless `periodic` does, and sets the `lattice`, if there
+    are options for one. `frame` and `settings` are those of the frame that was loaded last.
     """
 
-    def __init__(self, first: RunFrame, settings: _core.Settings,
-                 choice: LatticeChoice | None = None) -> None:
-        self.atoms = _core.Atoms()
-        self.settings = settings
-        self.center = [0.0, 0.0, 0.0]
-        self._usual_cell = settings.cell
-        self._first_number = first.number
-        self._centering: _core.Centering | None = None
-        own_cell = self._place(first)
-        centered = first.center is not None
-        self.lattice = choice.around(self.atoms, settings.cell, centered) if choice else None
-        self._checks = _core.Checks(self.lattice)
-        self._checks.check_first(self.atoms, settings, own_cell, first.number)
+    def __init__(self, first: RunFrame, settings: _core.Settings, periodic: bool | None,
+                 lattice: _core.LatticeOptions | None = None,
+                 motion: _core.Motion = _core.Motion.refuse) -> None:
+        self.frame = _core.Frame()
+        self.frame.load(first.positions, first.charges, _arguments.cell(first.cell))
+        self._preparation = _core.Preparation(self.frame, first.center, first.fit, settings,
+                                              periodic, lattice, motion, first.number)
+        self.lattice = self._preparation.lattice
 
     def load(self, frame: RunFrame) -> None:
-        own_cell = self._place(frame)
-        if frame.number != self._first_number:
-            self._checks.check_next(self.atoms, self.settings, own_cell, frame.number)
+        self.frame.load(frame.positions, frame.charges, _arguments.cell(frame.cell))
+        self._prepared = self._preparation.prepare(self.frame, frame.center, frame.fit,
+                                                   frame.number)
+        self.settings = self._prepared.settings
 
-    def _place(self, frame: RunFrame) -> _core.Cell | None:
-        own_cell = _arguments.cell(frame.cell)
-        cell = self.settings.cell = own_cell if frame.periodic else self._usual_cell
-        if frame.center is not None:
-            self._centering = self._centering or _core.Centering(frame.center, cell)
-            self.center = self._centering.center(frame.center, cell)
-        self.atoms.load(frame.positions, frame.charges, self.center)
-        return own_cell
+    def moved(self, positions: Floats) -> Reals:
+        """Other positions of that frame, turned and shifted as its atoms were."""
+        return np.asarray(positions @ np.transpose(self._prepared.rotation) + self._prepared.shift)

@@ -37,8 +37,7 @@ class Solver:
     def __init__(self, **options: Unpack[DeviceOptions]) -> None:
         self._devices = _options.devices_from(options)
         self._lock = threading.RLock()
-        self._atoms = _core.Atoms()
-        self._checks = _core.Checks(None)
+        self._atoms = _core.Frame()
         self._maps: dict[_core.Potential, _core.Solver] = {}  # each has its own tuning
         self._points: _core.PointSolver | None = None
 
@@ -47,14 +46,14 @@ class Solver:
         """As cutcp.potential_map."""
         claim_drivers()
         _options.check_names(options, MapOptions)
-        settings = _options.settings_from(options, "short")
-        choice = _options.LatticeChoice(options, out)
+        settings = _options.settings_from(options)
+        choice = _options.lattice_from(options, out)
         if out is not None and not (isinstance(out.values, np.ndarray)
                                     and out.values.flags.f_contiguous and out.values.flags.behaved):
             raise InputError("the values of `out` must be writable, and in Fortran's order")
         with self._lock:
             self._load(positions, charges, settings)
-            lattice = choice.around(self._atoms, settings.cell)
+            lattice = choice.around(self._atoms, settings)
             if settings.potential not in self._maps:
                 self._maps[settings.potential] = _core.Solver(self._devices, settings)
             solver = self._maps[settings.potential]
@@ -63,8 +62,7 @@ class Solver:
             else:
                 values = out.values
                 solver.solve_into(values, lattice, self._atoms, settings)
-        return Map(values, np.array(lattice.origin), lattice.spacing,
-                   description=settings.description())
+        return _options.map_from(values, lattice, options, settings)
 
     def potential_at(self, points: ArrayLike, positions: ArrayLike, charges: ArrayLike, *,
                      atom_groups: ArrayLike | None = None, point_groups: ArrayLike | None = None,
@@ -84,19 +82,19 @@ class Solver:
         return self._load_and_solve_at(targets, positions, charges, options)
 
     def _load(self, positions: ArrayLike, charges: ArrayLike, settings: _core.Settings) -> None:
-        self._atoms.load(*_arguments.atoms(positions, charges), (0, 0, 0))
-        self._checks.check_first(self._atoms, settings, None, None)
+        self._atoms.load(*_arguments.atoms(positions, charges), None)
+        self._atoms.check(settings)
 
     def _load_and_solve_at(self, targets: Targets, positions: ArrayLike, charges: ArrayLike,
                            options: Mapping[str, Any]) -> PointValues:
         claim_drivers()
         _options.check_names(options, PotentialOptions)
-        settings = _options.settings_from(options, "coulomb")
+        settings = _options.settings_from(options)
         with self._lock:
             self._load(positions, charges, settings)
             return self._solve_at(targets, self._atoms, settings)
 
-    def _solve_at(self, targets: Targets, atoms: _core.Atoms,
+    def _solve_at(self, targets: Targets, atoms: _core.Frame,
                   settings: _core.Settings) -> PointValues:
         shape = targets.points.shape[:-1]
         given = np.asarray(targets.point_groups).shape
@@ -131,15 +129,16 @@ def potential_map(positions: ArrayLike, charges: ArrayLike, *, out: Map | None =
 
     The options and their defaults are those of `cutcp map`:
 
-    potential="short", "coulomb" or "screened"; cutoff=12; tolerance=1e-4; ionic_strength=0.15;
-    temperature=298.15; exclusion=1
-    smear: with "coulomb", makes each charge a Gaussian with this standard deviation in Å. The
-        default exclusion is then 0.
-    cell: makes the sum periodic. Three lengths, those and three angles, or three edges as rows.
-    spacing=0.5; padding=0.5; or origin and counts
-    like: an earlier map, whose lattice the new map gets
-    out: an earlier map, which is overwritten
-    device; kernel="auto"; precision="single" or "double"; portable=False; device_memory, in bytes
+    potential="coulomb", "screened", or "short", which a `cutoff` implies; tolerance=1e-4;
+    ionic_strength=0.15; temperature=298.15; dielectric=1, or 78.54 for "screened"; smear=None, or
+    the standard deviation of Gaussian charges; exclusion=0, or 1 for "short".
+
+    cell=None. Three lengths, those and three angles, or three edges as rows make the sum periodic.
+
+    spacing=0.5; padding=5 around the atoms, or 0.5 around the cell. Or fix the lattice with
+    `origin` and `counts`, or `like` an earlier map. `out` is an earlier map to overwrite.
+
+    device, kernel, precision, portable and device_memory say where and how the sum runs.
     """
     device, others = _options.split(options, MapAndDeviceOptions)
     return shared_solver(device).potential_map(positions, charges, out=out, **others)
@@ -153,7 +152,7 @@ def potential_at(points: ArrayLike, positions: ArrayLike, charges: ArrayLike, *,
     The potential has the shape (...), and the field (..., 3). A point leaves out an atom that it
     sits on. Given a group's number for each atom and each point, it also leaves out the atoms of
     its own group; a negative number is no group. The options are those of potential_map without
-    the lattice and exclusion, but the default `potential` is "coulomb".
+    the lattice and exclusion.
     """
     device, others = _options.split(options, PointAndDeviceOptions)
     return shared_solver(device).potential_at(points, positions, charges, atom_groups=atom_groups,

@@ -32,10 +32,6 @@ def held_back() -> Iterator[list[str]]:
         _held.reset(token)
 
 
-def warn_once_of_each_kind(messages: Iterable[str]) -> None:
-    """Warnings are of one kind if they differ only in their numbers."""
-    kinds: dict[str, str] = {}
-    for message in messages:
-        kinds.setdefault(re.sub(r"-?[\d.]+", "", message), message)
-    for message in kinds.values():
+def warn_once_each(messages: Iterable[str]) -> None:
+    for message in dict.fromkeys(messages):
         warn(message)

@@ -1,7 +1,9 @@
 """Analyses for MDAnalysis, over any atom group with charges and with its transformations.
 
-All take `periodic`, which uses each frame's cell, and `center`, an atom group whose centre is
-moved to the origin in each frame. They run on the backends "serial", "multiprocessing" and "dask".
+A run is periodic, in each frame's cell, if the atoms fit that cell and touch their own images;
+`periodic` says otherwise. `center` is an atom group whose centre is moved to the origin in each
+frame. `fit` is one by which each frame is superimposed on the first, or True for the atoms
+themselves. The analyses run on the backends "serial", "multiprocessing" and "dask".
 """
 import functools
 from collections.abc import Callable, Iterable
@@ -12,17 +14,19 @@ from MDAnalysis import AtomGroup
 from MDAnalysis.core.groups import UpdatingAtomGroup
 from numpy.typing import ArrayLike
 
-from . import _arguments, _core, _options
+from . import _arguments, _core, _options, _profiles
 from ._analysis import Analysis, require_group
 from ._arguments import Reals
 from ._charmm import turn_charmm_atoms
 from ._core import InputError
 from ._options import MapAndDeviceOptions, PointAndDeviceOptions
+from ._profiles import Axis
 from ._run import Run, RunFrame
 from ._solvers import Targets, shared_solver
-from ._statistics import Axis, FrameStatistics, names_of
+from ._statistics import FrameStatistics, names_of
 
-__all__ = ["FieldAlongBond", "PotentialAtPoints", "PotentialMap", "turn_charmm_atoms"]
+__all__ = ["FieldAlongBond", "PotentialAtPoints", "PotentialMap", "PotentialProfile",
+           "turn_charmm_atoms"]
 
 _INDICES = {"atom": "ix", "residue": "resindices", "segment": "segindices"}
 _LONGEST_BOND = 3  # in Å
@@ -32,39 +36,41 @@ class PotentialMap(Analysis):
     """Statistics of the atoms' potential on a lattice, as cutcp.FrameStatistics takes them.
 
     After run(), `results` has a cutcp.Map under the name of each statistic, and under "count".
-    Without `periodic`, make molecules whole and align them first.
+    An open sum refuses a molecule that turns or drifts, unless `fit` is given or is False.
     """
 
     def __init__(self, atoms: AtomGroup, statistics: str | Iterable[str] = "mean", *,
-                 periodic: bool = False, center: AtomGroup | None = None, threshold: float = 0,
-                 verbose: bool = False, **options: Unpack[MapAndDeviceOptions]) -> None:
-        super().__init__(atoms, periodic, center, verbose)
-        self._names = [*names_of(statistics), "count"]
-        self._make_statistics = functools.partial(FrameStatistics, self._names,
-                                                  threshold=threshold, **options)
+                 periodic: bool | None = None, center: AtomGroup | None = None,
+                 fit: AtomGroup | bool | None = None, threshold: float = 0, verbose: bool = False,
+                 **options: Unpack[MapAndDeviceOptions]) -> None:
+        super().__init__(atoms, periodic, center, fit, verbose)
+        self._names = names_of(statistics)
+        self._names += ["count"] if self._names else []
+        self._make_statistics = functools.partial(FrameStatistics, self._names, threshold=threshold,
+                                                  fit=False if fit is False else None, **options)
         self._make_statistics()  # A wrong option shows now.
+        self._profiles: _profiles.Profiles = ["a profile needs a run"] * 3
 
-    def profile(self, axis: Axis = "z") -> tuple[Reals, Reals]:
+    def profile(self, axis: Axis = "z", *, applied_field: float = 0) -> tuple[Reals, Reals]:
         """As cutcp.FrameStatistics.profile: the planes along an axis, and the mean of each."""
-        if "mean" not in self.results or self._first is None:
-            raise InputError('a profile needs a run with the statistic "mean"')
-        cell = _arguments.cell(self._first.cell if self._periodic else None)
-        return self._make_statistics()._profile(self.results.mean, self.results["count"], cell,
-                                                axis)
+        return _profiles.along(self._profiles, axis, applied_field)
 
     def _start_engine(self, first: RunFrame) -> FrameStatistics:
-        return self._make_statistics()
+        statistics = self._make_statistics()
+        statistics._start(first, self._periodic)
+        return statistics
 
     def _take(self, frame: RunFrame) -> None:
-        self._engine._add(frame, self._first)
+        self._engine._add(frame)
 
     def _end_part(self) -> None:
+        self.results.profiles = self._engine._profiles.results()
         if not self._is_part:
             self.results.update({name: self._engine.result(name) for name in self._names})
-            return
-        _, statistics, lattice = self._engine._require_frames()
-        self.results.running = statistics.read(lattice)
-        self.results.lattice = lattice.origin, lattice.counts, lattice.spacing
+        elif self._names:
+            lattice = self._engine._lattice()
+            self.results.running = self._engine._statistics.read(lattice)
+            self.results.lattice = lattice.origin, lattice.counts, lattice.spacing
 
     def _ways_to_merge(self) -> dict[str, Callable[[list[Any]], Any]]:
         def merged(parts: list[_core.RunningStatistics]) -> _core.RunningStatistics:
@@ -72,11 +78,13 @@ class PotentialMap(Analysis):
                 parts[0].merge(part)
             return parts[0]
 
-        return {"running": merged, "lattice": lambda lattices: lattices[0]}
+        return {"running": merged, "lattice": lambda lattices: lattices[0],
+                "profiles": _profiles.merged}
 
     def _conclude(self) -> None:
         if self.n_frames == 0:
             raise InputError("no frame was chosen")
+        self._profiles = self.results.pop("profiles")
         if "running" in self.results:
             running, statistics = self.results.pop("running"), self._make_statistics()
             lattice = _arguments.lattice(*self.results.pop("lattice"))
@@ -84,6 +92,26 @@ class PotentialMap(Analysis):
                 values = running.evaluate(_core.Statistic[name], lattice, statistics._devices)
                 self.results[name] = statistics._map(name, values, lattice)
         super()._conclude()
+
+
+class PotentialProfile(PotentialMap):
+    """The mean periodic potential of each plane along an axis, which needs no map and no device.
+
+    After run(), `results` has the planes' `positions` and their `potential`, in e/Å.
+    `applied_field` is the run's external field along the axis, in V/Å.
+    """
+
+    def __init__(self, atoms: AtomGroup, axis: Axis = "z", *, applied_field: float = 0,
+                 center: AtomGroup | None = None, verbose: bool = False,
+                 **options: Unpack[MapAndDeviceOptions]) -> None:
+        super().__init__(atoms, [], periodic=True, center=center, verbose=verbose, **options)
+        _arguments.word("axis", axis, *"xyz")
+        self._axis, self._applied_field = axis, _arguments.number("applied_field", applied_field)
+
+    def _conclude(self) -> None:
+        super()._conclude()
+        self.results.positions, self.results.potential = self.profile(
+            self._axis, applied_field=self._applied_field)
 
 
 class PotentialAtPoints(Analysis):
@@ -100,10 +128,10 @@ class PotentialAtPoints(Analysis):
 
     def __init__(self, atoms: AtomGroup, points: AtomGroup | ArrayLike, *,
                  leave_out: Literal["atom", "residue"] = "atom",
-                 split_by: str | ArrayLike | None = None, periodic: bool = False,
-                 center: AtomGroup | None = None, verbose: bool = False,
-                 **options: Unpack[PointAndDeviceOptions]) -> None:
-        super().__init__(atoms, periodic, center, verbose)
+                 split_by: str | ArrayLike | None = None, periodic: bool | None = None,
+                 center: AtomGroup | None = None, fit: AtomGroup | bool | None = None,
+                 verbose: bool = False, **options: Unpack[PointAndDeviceOptions]) -> None:
+        super().__init__(atoms, periodic, center, fit, verbose)
         self._group: str | None = _INDICES[_arguments.word("leave_out", leave_out, "atom",
                                                            "residue")]
         self._points: Any
@@ -120,7 +148,7 @@ class PotentialAtPoints(Analysis):
             self._number_parts(split_by)
         self._device, self._options = _options.split(options, PointAndDeviceOptions)
         _options.devices_from(self._device)  # A wrong option shows now.
-        _options.settings_from(self._options, "coulomb")
+        _options.settings_from(self._options)
 
     def _number_parts(self, split_by: Any) -> None:
         """An updating group may come to hold any atom of its universe."""
@@ -149,23 +177,23 @@ class PotentialAtPoints(Analysis):
             self.results[name] = np.zeros((self.n_frames, *shape))
 
     def _start_engine(self, first: RunFrame) -> Run:
-        return Run(first, _options.settings_from(self._options, "coulomb"))
+        return Run(first, _options.settings_from(self._options), self._periodic)
 
-    def _targets(self, run: Run, frame: RunFrame) -> Targets:
+    def _targets(self, run: Run) -> Targets:
         if self._group is None:
             return Targets(self._points)
-        return Targets(self._points.positions - np.array(run.center),
+        return Targets(run.moved(self._points.positions),
                        getattr(self._atoms, self._group), getattr(self._points, self._group))
 
     def _take(self, frame: RunFrame) -> None:
         run, row = self._engine, self._frame_index
         run.load(frame)
-        targets = self._targets(run, frame)
+        targets = self._targets(run)
         if self._labels is not None:
             updates = isinstance(self._atoms, UpdatingAtomGroup)
             targets = targets._replace(parts=self._part_of_atom[self._atoms.ix if updates else ...],
                                        part_count=len(self._labels))
-        potential, field = shared_solver(self._device)._solve_at(targets, run.atoms, run.settings)
+        potential, field = shared_solver(self._device)._solve_at(targets, run.frame, run.settings)
         if self._labels is not None:
             self.results.potential_parts[row], self.results.field_parts[row] = potential, field
             potential, field = potential.sum(-1), field.sum(-2)
@@ -201,11 +229,11 @@ class FieldAlongBond(PotentialAtPoints):
     def _shapes(self) -> dict[str, tuple[int, ...]]:
         return {**super()._shapes(), "direction": (3,)}
 
-    def _targets(self, run: Run, frame: RunFrame) -> Targets:
-        ends, atom_groups, own_groups, *_ = super()._targets(run, frame)
+    def _targets(self, run: Run) -> Targets:
+        ends, atom_groups, own_groups, *_ = super()._targets(run)
         step = ends[1] - ends[0]
-        edges = frame.cell if run.settings.cell is None else np.array(run.settings.cell.edges)
-        if edges is not None:
+        if cell := run.settings.cell or run.frame.cell:
+            edges = np.array(cell.edges)
             nearest = step - np.round(step @ np.linalg.inv(edges)) @ edges
             # In an open sum, only a real bond reaches across a face.
             if run.settings.cell is not None or np.linalg.norm(nearest) < _LONGEST_BOND:

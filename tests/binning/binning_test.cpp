@@ -54,7 +54,7 @@ Bins make_bins(Precision precision = Precision::float32) {
 // ---- The neighbour table ----
 
 TEST(CellGrid, DefaultCellsAreFourAngstromsAndLineUpWithRegions) {
-  const CellGrid grid({{}, {202, 202, 202}}, {});
+  const CellGrid grid({{}, {202, 202, 202}}, 12);
   EXPECT_EQ(grid.cell_spacings(), 8);
   EXPECT_THAT(grid.regions(), testing::Each(26));
   EXPECT_THAT(grid.cells(), testing::Each(26 + 2 * 3));
@@ -63,14 +63,14 @@ TEST(CellGrid, DefaultCellsAreFourAngstromsAndLineUpWithRegions) {
 }
 
 TEST(CellGrid, CellsGrowOnlyWhereTheTableWouldOverflow) {
-  EXPECT_EQ(CellGrid(odd_lattice, {.cutoff = 20}).cell_spacings(), 8);
-  const CellGrid grid(odd_lattice, {.cutoff = 40});
+  EXPECT_EQ(CellGrid(odd_lattice, 20).cell_spacings(), 8);
+  const CellGrid grid(odd_lattice, 40);
   EXPECT_GT(grid.cell_spacings(), 8);
   EXPECT_GT(grid.neighbors().size(), MAX_NEIGHBORS * 3 / 4);
 }
 
 void expect_complete_table(const Lattice& lattice, double cutoff) {
-  const CellGrid grid(lattice, {cutoff, 0});
+  const CellGrid grid(lattice, cutoff);
   const std::set<NeighborOffset> table(grid.neighbors().begin(), grid.neighbors().end());
   ASSERT_EQ(table.size(), grid.neighbors().size()) << "a cell is listed twice";
   ASSERT_LE(table.size(), 11 * 11 * 11);
@@ -121,7 +121,7 @@ TEST(CellGrid, TableFitsAndListsExactlyTheCellsInReach) {
 }
 
 TEST(CellGrid, RefusesTooManyCells) {
-  EXPECT_THAT([] { CellGrid({{}, {4000, 4000, 4000}, 10}, {}); }, fails_with("2^31 bins"));
+  EXPECT_THAT([] { CellGrid({{}, {4000, 4000, 4000}, 10}, 12); }, fails_with("2^31 bins"));
 }
 
 // ---- Bins ----
@@ -188,7 +188,7 @@ TEST(Bins, HoldEachChargedAtomOnceAndInOrder) {
     for (const double cutoff : {1.0, 12.0, 100.0}) {
       SCOPED_TRACE(testing::Message() << "spacing " << spacing << ", cutoff " << cutoff);
       const Lattice lattice{{-3.1, 9000.7, 11.3}, {19, 9, 21}, spacing};
-      const CellGrid grid(lattice, {cutoff, 0});
+      const CellGrid grid(lattice, cutoff);
       // Some lie outside the grid.
       Atoms atoms = random_atoms(2000, grown(lattice.extent(), cutoff + 8), 1);
       for (std::size_t n = 0; n < atoms.size(); n += 7) atoms[n].charge = 0;
@@ -207,7 +207,7 @@ TEST(Bins, HoldEachChargedAtomOnceAndInOrder) {
 }
 
 TEST(Bins, SpillAsFarAsACellNeeds) {
-  const CellGrid grid({{}, {20, 20, 20}}, {});
+  const CellGrid grid({{}, {20, 20, 20}}, 12);
   Bins bins = make_bins();
   for (const int count : {500, 17, 16, 9, 8, 7, 1, 0}) {
     const Atoms atoms = random_atoms(count, {{4, 4, 4}, {7, 7, 7}}, count);
@@ -218,7 +218,7 @@ TEST(Bins, SpillAsFarAsACellNeeds) {
 }
 
 TEST(Bins, KeepAtomsOnTheFacesOfCells) {
-  const CellGrid grid({{0.25, 0.25, 0.25}, {16, 16, 16}}, {});
+  const CellGrid grid({{0.25, 0.25, 0.25}, {16, 16, 16}}, 12);
   Atoms atoms;
   for_each_point({{}, {11, 11, 11}}, [&](int i, int j, int k) {
     atoms.push_back({{4.0 * i - 16, 4.0 * j - 16, 4.0 * k - 16}, 1});
@@ -229,8 +229,8 @@ TEST(Bins, KeepAtomsOnTheFacesOfCells) {
 }
 
 TEST(Bins, SortManyAtomsAgainAndAgain) {
-  const CellGrid wide({odd_lattice.origin, {240, 200, 220}}, {});
-  const CellGrid narrow(odd_lattice, {.cutoff = 5});
+  const CellGrid wide({odd_lattice.origin, {240, 200, 220}}, 12);
+  const CellGrid narrow(odd_lattice, 5);
   Atoms many = random_atoms(200'000, grown(wide.lattice().extent(), 16), 2);
   // One crowded cell draws on the whole input, and one stretch of the input is dropped.
   const Atoms crowd = random_atoms(2000, {{1.5, 1.5, 12}, {3.5, 3.5, 14}}, 3);
@@ -256,7 +256,7 @@ TEST(Bins, SortManyAtomsAgainAndAgain) {
 }
 
 TEST(Bins, NameTheFirstBadAtomAndCarryOn) {
-  const CellGrid grid(odd_lattice, {});
+  const CellGrid grid(odd_lattice, 12);
   const Atoms good = random_atoms(200'000, odd_lattice.extent(), 5);
   const Vec3 inside = good[0].position;
   Bins bins = make_bins();
@@ -272,7 +272,7 @@ TEST(Bins, NameTheFirstBadAtomAndCarryOn) {
 
 TEST(Bins, SliceHoldsTheLayersThatItsPlanesReach) {
   const Lattice lattice{odd_lattice.origin, {9, 9, 150}, 0.7};
-  const CellGrid grid(lattice, {.cutoff = 6});
+  const CellGrid grid(lattice, 6);
   Bins bins = make_bins();
   bins.sort(random_atoms(3000, grown(lattice.extent(), 6), 6), grid);
   const std::byte* start = bins.slice(grid, lattice.planes()).bins.data();
@@ -320,7 +320,7 @@ TEST(RegionList, ListsEachRegionOnceAndThoseInReachFirst) {
   for (const auto& [spacing, cutoff] :
        {std::pair(0.5, 12.0), {0.3, 2.0}, {1.1, 7.0}, {10.0, 1.0}}) {
     const Lattice lattice{odd_lattice.origin, {101, 70, 90}, spacing};
-    const CellGrid grid(lattice, {cutoff});
+    const CellGrid grid(lattice, cutoff);
     Atoms atoms = random_atoms(5, grown(lattice.extent(), cutoff), 7);
     atoms.insert(atoms.end(), 20, {lattice.position(100, 69, 45), 1});
     bins.sort(atoms, grid);

@@ -195,6 +195,32 @@ class Compare(ProgramTest):
             self.assert_keeps(json.loads((RELEASE_1_1 / f"comparisons/{name}.json").read_text()),
                               json.loads(done.stdout), name)
 
+    def test_comparisons_keep_every_key_and_value_of_release_1_2(self):
+        released = RELEASE_1_1.with_name("released-1.2")
+        shutil.copytree(released / "runs", self.folder, dirs_exist_ok=True)
+        for name, words in [("gate", "--fail-slower 1000"), ("history", "--history")]:
+            done = self.cutcp("compare", "before.json", "after.json", *words.split(), "--json", "-")
+            self.assert_keeps(json.loads((released / f"comparisons/{name}.json").read_text()),
+                              json.loads(done.stdout), name)
+
+    def test_views_name_only_the_folders_that_tell_the_sides_apart(self):
+        sides = []
+        for side in ("old", "new"):
+            (self.folder / "secret" / side / "runs").mkdir(parents=True)
+            sides.append(shutil.copy(RECORDED[0], self.folder / "secret" / side / "runs"))
+        edited = RELEASE_1_1.with_name("released-1.2") / "runs" / "edited.json"
+        for view in ("--html", "--markdown", "--json", "--csv"):
+            text = self.cutcp("compare", *sides, view, "-").stdout
+            self.assertIn("new/run1.json", text)
+            self.assertNotRegex(text, f"secret|runs/|{self.folder.name}")
+        self.assertNotIn("work/kernels", self.cutcp("compare", edited, "--html", "-").stdout)
+
+    def test_a_view_does_not_replace_a_result_file(self):
+        shutil.copy(RECORDED[0], self.folder)
+        for view in ("--html", "--json"):
+            self.refuses("would replace a result file", "compare", view, "run1.json", RECORDED[1])
+        self.assertEqual(self.read("run1.json"), RECORDED[0].read_bytes())
+
     def test_options_that_would_do_nothing_are_refused(self):
         self.refuses("nothing to test", "compare", RECORDED[0], "--fail-slower", 5)
         self.refuses("nothing to screen", "compare", RECORDED[0], "--fail-slow-device")

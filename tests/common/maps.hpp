@@ -15,6 +15,9 @@
 
 namespace cutcp::test {
 
+/// The potential of the benchmark, which most tests of the kernels sum.
+inline constexpr Settings parboil{.potential = Potential::short_range};
+
 /// Atoms anywhere in a box, with charges from `least_charge` to 1.
 inline Atoms random_atoms(int count, const Extent& box, std::uint64_t seed,
                           double least_charge = -1) {
@@ -62,7 +65,7 @@ inline testing::AssertionResult passed(const Verification& outcome) {
 
 /// Whether every point is within the accuracy bound.
 inline testing::AssertionResult is_right(const Map& map, const Atoms& atoms,
-                                         const Settings& settings = {}) {
+                                         const Settings& settings = parboil) {
   return passed(verify(atoms, map, settings, Coverage::all));
 }
 

@@ -60,7 +60,7 @@ class Target {
   }
 
   void check_points() const try {
-    for (const Vec3& point : read_points(input_)) require_valid({point, 1}, 0);
+    for (const Vec3& point : read_points_file(input_)) require_valid({point, 1}, 0);
   } catch (const InputError& error) {
     require(std::string_view(error.what()).find(input_.string()) != std::string_view::npos);
   }

@@ -53,19 +53,17 @@ TEST(PrintValue, AgreesWithPrintf) {
 
 TEST(Units, ConvertByTheKnownConstants) {
   EXPECT_EQ(Units{}.factor(), 1);
-  EXPECT_EQ(Units{.dielectric = 4}.factor(), 0.25);
   EXPECT_NEAR(Units{Unit::volt}.factor(), 14.39965, 1e-5);
   EXPECT_NEAR(Units{Unit::kcal_per_mol_per_e}.factor(), 332.0637, 1e-4);
   EXPECT_NEAR(Units{Unit::kj_per_mol_per_e}.factor(), 1389.3546, 1e-4);
   EXPECT_NEAR(Units{Unit::millivolt}.factor(), 14399.645, 1e-3);
   // The atomic units of potential and of field are 27.211386 V and 51.422067 V/Å.
-  const Units atomic{.unit = Unit::atomic, .dielectric = 2};
-  EXPECT_NEAR(atomic.factor(), 14.399645 / 27.211386 / 2, 1e-7);
-  EXPECT_NEAR(atomic.field_factor(FieldUnit::per_angstrom), 14.399645 / 51.422067 / 2, 1e-7);
+  const Units atomic{.unit = Unit::atomic};
+  EXPECT_NEAR(atomic.factor(), 14.399645 / 27.211386, 1e-7);
+  EXPECT_NEAR(atomic.field_factor(FieldUnit::per_angstrom), 14.399645 / 51.422067, 1e-7);
   // The Bjerrum length of water, in Å.
-  EXPECT_NEAR((Units{Unit::kt_per_e, 298.15, 78.4}.factor()), 7.149, 1e-3);
+  EXPECT_NEAR(Units{Unit::kt_per_e}.factor() / 78.4, 7.149, 1e-3);
   EXPECT_THAT([] { Units{.temperature = 0}.validate(); }, fails_with("`temperature`"));
-  EXPECT_THAT([] { Units{.dielectric = NAN}.validate(); }, fails_with("`dielectric`"));
 }
 
 // Neither a cube nor at the origin. Each value spells out its own place.
@@ -316,23 +314,33 @@ TEST_F(MapFile, BytesDoNotDependOnSlabs) {
 }
 
 TEST_F(MapFile, UnitsScaleValuesButNotPureNumbers) {
-  const Units units{Unit::kt_per_e, 310, 2};
+  const Units units{Unit::kt_per_e, 310};
   options.units = units;
   const auto first = static_cast<float>(-50 * units.factor());
   EXPECT_EQ(array_at<float>(written("map.npy"), 128, 1)[0], first);
   EXPECT_EQ(array_at<float>(written("map.mrc"), 76, 1)[0], first);
   EXPECT_EQ(array_at<float>(written("map.dat"), 8, 1)[0], first);
   EXPECT_THAT(written("map.dx"), HasSubstr(fmt::format("follows\n{:.6e} ", first)));
-  EXPECT_THAT(written("map.mrc"), HasSubstr("potential in kT/e at 310 K, dielectric 2"));
+  EXPECT_THAT(written("map.mrc"), HasSubstr("potential in kT/e at 310 K"));
   options = {.units = std::nullopt, .quantity = "count"};
   EXPECT_THAT(written("map.dx"), testing::AllOf(StartsWith("# cutcp count\n"), HasSubstr("-5.0")));
+}
+
+TEST_F(MapFile, EachFormatHasTheUnitThatItsReadersExpect) {
+  options = {};
+  const auto first = [](double factor) { return static_cast<float>(-50 * factor); };
+  EXPECT_EQ(array_at<float>(written("map.npy"), 128, 1)[0], -50);
+  EXPECT_EQ(array_at<float>(written("map.dat"), 8, 1)[0], -50);
+  EXPECT_NEAR(array_at<float>(written("map.mrc"), 76, 1)[0], first(560.4593), 0.01);
+  EXPECT_THAT(written("map.dx"), HasSubstr("follows\n-2.80229"));
+  EXPECT_THAT(written("map.cube"), HasSubstr("-2.645886e+01"));
 }
 
 TEST_F(MapFile, NoSourceNameBreaksAHeader) {
   options.settings = Settings{.cutoff = 9};
   options.source = std::string(500, 'x') + "a\n\"b\".pqr";
   for (const char* name : {"map.dx", "map.cube", "map.mrc"}) {
-    EXPECT_THAT(written(name), testing::AllOf(HasSubstr("cutoff 9, "), HasSubstr("xa??b?.pqr")));
+    EXPECT_THAT(written(name), testing::AllOf(HasSubstr("cutoff 9 "), HasSubstr("xa??b?.pqr")));
   }
   EXPECT_EQ(written("map.mrc").size(), 1024U + 4 * 56);
 }

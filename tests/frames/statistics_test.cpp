@@ -63,7 +63,7 @@ FrameStatistics accumulate(const Frames& frames, const Lattice& lattice,
 bool is_excluded(const Atoms& atoms, const Vec3& point) {
   return std::ranges::any_of(atoms, [&](const Atom& atom) {
     const auto [x, y, z] = atom.position;
-    return std::hypot(x - point[0], y - point[1], z - point[2]) < settings.exclusion;
+    return std::hypot(x - point[0], y - point[1], z - point[2]) < settings.exclusion_radius();
   });
 }
 

@@ -12,7 +12,6 @@ namespace cutcp::test {
 namespace {
 
 using testing::ElementsAre;
-using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::UnorderedElementsAre;
 
@@ -77,18 +76,21 @@ TEST_F(Jobs, CancelledFramesKeepOnlyTheFinishedWindows) {
   EXPECT_THAT(folder.names(), UnorderedElementsAre("in.pqr", "mean.0001.npy"));
 }
 
-TEST_F(Jobs, FramesAreSelectedAndDriftIsWarnedOf) {
-  FramesJob job = frames_job(9, 2);
-  job.first = 2;
-  job.step = 3;
-  job.lattice.padding = 1;
-  // The watch for drift samples the atoms, and either of these two is half of the sample.
-  std::vector<std::string> warnings;
-  const FramesResult result =
-      run_frames(job, {.warn = [&](const std::string& text) { warnings.push_back(text); }});
-  EXPECT_EQ(result.frames, 3);
-  EXPECT_EQ(result.windows, 1);
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("frame 5: the molecule drifts")));
+TEST_F(Jobs, AMoleculeThatMovesNeedsAWordOnFitting) {
+  FramesJob job{.inputs = {folder
+                               .write("in.pqr",
+                                      "MODEL\nATOM 1 A X 1 -1.0 0.0 0.0 -1.0 1.5\n"
+                                      "ATOM 2 B X 1 1.0 0.0 0.0 1.0 1.5\nENDMDL\n"
+                                      "MODEL\nATOM 1 A X 1 0.0 -1.0 7.0 -1.0 1.5\n"
+                                      "ATOM 2 B X 1 0.0 1.0 7.0 1.0 1.5\nENDMDL\n")
+                               .string()},
+                .outputs = {{Statistic::mean, path("mean.npy")}}};
+  EXPECT_THAT([&] { run_frames(job); }, fails_with("frame 2: the molecule has turned or drifted"));
+  EXPECT_THAT(folder.names(), ElementsAre("in.pqr"));
+  for (const bool all : {false, true}) {
+    job.fit = AtomSelection{.all = all};
+    EXPECT_EQ(run_frames(job).frames, 2);
+  }
 }
 
 TEST_F(Jobs, PeriodicTakesThePlaceOfTheSettingsCell) {
@@ -148,6 +150,7 @@ TEST_F(Jobs, VerifyingFramesCoversTheAccumulators) {
     FramesJob job = frames_job(2);
     job.outputs.front().statistic = statistic;
     job.verify = Coverage::all;
+    job.settings.cutoff = 12;
     job.devices.solver.kernel_folder = kernels.path();
     EXPECT_GT(run_frames(job).verification.value_or(Verification{}).points_wrong, 0) << wrong;
     EXPECT_THAT(folder.names(), ElementsAre("in.pqr"));
@@ -198,7 +201,7 @@ TEST_F(Jobs, ErrorsNameSettings) {
   EXPECT_THAT([&] { run_frames(frames); }, fails_with("`step`"));
   frames.step = 1;
   frames.periodic = true;
-  EXPECT_THAT([&] { run_frames(frames); }, fails_with("`periodic` needs a cell"));
+  EXPECT_THAT([&] { run_frames(frames); }, fails_with("a periodic sum needs a cell"));
   std::filesystem::remove(folder / "in.pqr");
   EXPECT_THAT(folder.names(), IsEmpty());
 }

@@ -15,7 +15,8 @@ using Index3 = std::array<int, 3>;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
-inline Map reference_map(const Atoms& atoms, const Lattice& lattice, const Settings& settings = {},
+inline Map reference_map(const Atoms& atoms, const Lattice& lattice,
+                         const Settings& settings = parboil,
                          Precision precision = Precision::float32) {
   Map map(lattice, precision);
   Reference(atoms, lattice, settings)

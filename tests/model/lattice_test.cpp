@@ -12,7 +12,8 @@ using testing::ElementsAre;
 
 TEST(Lattice, SurroundsAllAtomsChargedOrNot) {
   const Atoms atoms{{{1, 2, 3}, 1}, {{11, 2, -1.3}, 0}};
-  const Lattice lattice = Lattice::around(atoms);
+  const Lattice lattice = Lattice::around(atoms, 0.5, 0.5);
+  EXPECT_EQ(Lattice::around(atoms), Lattice::around(atoms, 0.5, 5));
   EXPECT_THAT(lattice.origin, ElementsAre(0.5, 1.5, -1.8));
   EXPECT_THAT(lattice.counts, ElementsAre(23, 3, 11));
   EXPECT_EQ(lattice.points(), 23 * 3 * 11);
@@ -54,6 +55,23 @@ TEST(Lattice, RefusesSizesPastItsLimits) {
   EXPECT_NO_THROW(largest.validate());
   EXPECT_EQ(largest.points(), max_points);
   EXPECT_THAT([] { (Lattice{{}, {1 << 14, 1 << 14, 1025}}.validate()); }, fails_with("2^38"));
+}
+
+TEST(Settings, TakeTheDefaultsOfTheirPotential) {
+  const auto defaults = [](const Settings& settings) {
+    return std::tuple(settings.potential, settings.exclusion_radius(),
+                      settings.dielectric_constant());
+  };
+  EXPECT_EQ(defaults({}), std::tuple(Potential::coulomb, 0, 1));
+  EXPECT_EQ(defaults({.cutoff = 9}), std::tuple(Potential::short_range, 1, 1));
+  EXPECT_EQ(defaults({.potential = Potential::screened}),
+            std::tuple(Potential::screened, 0, 78.54));
+  EXPECT_EQ(defaults({.exclusion = 2, .potential = Potential::screened, .dielectric = 4}),
+            std::tuple(Potential::screened, 2, 4));
+  Settings later;
+  later.cutoff = 9;
+  EXPECT_THAT([&] { later.validate(); }, fails_with("`cutoff` does not apply"));
+  EXPECT_THAT([] { Settings{.dielectric = 0}.validate(); }, fails_with("`dielectric`"));
 }
 
 TEST(Settings, AcceptTheirRangesAndNoMore) {

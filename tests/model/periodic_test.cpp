@@ -50,7 +50,7 @@ TEST(Cell, MustHaveAVolume) {
 TEST(PeriodicImages, GiveTheMapOfAnExplicitSupercell) {
   for (const Vec3& angles : {Vec3{90, 90, 90}, Vec3{70, 105, 118}}) {
     const Cell cell = Cell::from_parameters({7, 8, 9}, angles);
-    const Lattice lattice = Lattice::around(cell.extent(), 1.1);
+    const Lattice lattice = Lattice::around(cell.extent(), 1.1, 0.5);
     // Most lie outside the cell.
     const Atoms atoms = random_atoms(6, {{-9, -9, -9}, {16, 16, 16}}, 5);
     Atoms supercell;

@@ -95,7 +95,7 @@ TEST(Verification, SamplesEveryRegionAndAllFaces) {
       value_at(map, {i, j, k}) = 1;
       ++marked;
     });
-    return std::pair(verify({}, map, {}, Coverage::sample).points_wrong, marked);
+    return std::pair(verify({}, map, parboil, Coverage::sample).points_wrong, marked);
   };
   for_each_point({{}, {4, 3, 3}}, [&](int x, int y, int z) {
     const auto in_region = [&](int i, int j, int k) {
@@ -110,7 +110,7 @@ TEST(Verification, SamplesEveryRegionAndAllFaces) {
 
 TEST(Verification, SamplesByItselfOnlyWhenThereIsMuchWork) {
   const Map map({{}, {300, 300, 100}});
-  const Verification outcome = verify({}, map);
+  const Verification outcome = verify({}, map, parboil);
   EXPECT_TRUE(passed(outcome));
   EXPECT_EQ(outcome.points, map.lattice().points());
   EXPECT_LT(outcome.points_checked, outcome.points / 10);
@@ -127,17 +127,18 @@ TEST(Verification, HoldsValuesToTheStatedBound) {
     return outcome.worst_share_of_bound;
   };
   const double bound = 5e-6 * 0.375 + 1e-6;
-  EXPECT_NEAR(share(2.8e-6F, {}), 2.8e-6 / bound, 1e-6);
-  EXPECT_NEAR(share(-2.9e-6F, {}), 2.9e-6 / bound, 1e-6);
-  EXPECT_NEAR(share(2.9e-6F, {.exclusion = 0.4}), 2.9e-6 / (bound + 0x1p-22 * 8 * 4 / 36), 1e-6);
-  EXPECT_NEAR(share(4e-11, {}), 4e-11 / (1e-10 * 0.375 + 1e-12), 1e-4);
+  EXPECT_NEAR(share(2.8e-6F, parboil), 2.8e-6 / bound, 1e-6);
+  EXPECT_NEAR(share(-2.9e-6F, parboil), 2.9e-6 / bound, 1e-6);
+  EXPECT_NEAR(share(2.9e-6F, {.cutoff = 12, .exclusion = 0.4}),
+              2.9e-6 / (bound + 0x1p-22 * 8 * 4 / 36), 1e-6);
+  EXPECT_NEAR(share(4e-11, parboil), 4e-11 / (1e-10 * 0.375 + 1e-12), 1e-4);
 }
 
 TEST(Verification, AcceptsEitherValueOnlyAtAnExclusionTie) {
   const auto accepts = [](double r, double share_of_sum) {
     Map map({{}, {1, 1, 1}});
     map.values()[0] = static_cast<float>(share_of_sum * std::pow(1 - r * r / 144, 2) / r);
-    return verify(Atoms{{{r, 0, 0}, 1}}, map).passed();
+    return verify(Atoms{{{r, 0, 0}, 1}}, map, parboil).passed();
   };
   for (const double r : {0.99995, 1.00005}) {
     EXPECT_TRUE(accepts(r, 0));

@@ -62,7 +62,7 @@ TEST(Workload, WaterIsTip3pWithoutClashes) {
 
 TEST(Workload, WaterOverflowsBinsLikeTheRealBox) {
   const Atoms atoms = make_workload("water:100").atoms;
-  const Lattice lattice = Lattice::around(atoms);
+  const Lattice lattice = Lattice::around(atoms, 0.5, 0.5);
   EXPECT_THAT(lattice.counts, ElementsAre(202, 202, 202));
   double beyond_eight = 0;
   for (const auto& [cube, held] : by_cube(atoms, lattice.origin, 4)) {

@@ -70,7 +70,7 @@ TEST_P(PointMesh, HoldsTheBoundAndTheTolerance) {
       {"a net charge", random_atoms(200, grown({}, 8), 4, 0.1), turned},
       {"one ion", {{{0.3, 0.1, 0.2}, 1}}, cube(7)},
       {"far from the origin", moved(water.atoms, {9000, -9000, 9000}), *water.cell}};
-  for (Settings settings : {coulomb_settings(), screened}) {
+  for (Settings settings : {Settings{}, screened}) {
     settings.tolerance = precision() == Precision::float32 ? 1e-5 : 1e-8;
     for (const auto& [name, atoms, cell] : inputs) {
       const std::vector<Vec3> points = points_among(atoms, grown(extent_of(atoms), 6));
@@ -86,14 +86,14 @@ TEST_P(PointMesh, HoldsTheBoundAndTheTolerance) {
 
 TEST_P(PointMesh, ReachesPointsFarOutside) {
   const Atoms atoms = protein_like();
-  for (const Settings& settings : {coulomb_settings(), screened}) {
+  for (const Settings& settings : {Settings{}, screened}) {
     const std::vector<Vec3> far = positions_of(random_atoms(99, grown({}, 3000), 5));
     EXPECT_TRUE(is_accurate(atoms, far, in_cell(settings, cube(27))));
     const std::vector<Vec3> aside =
         positions_of(moved(random_atoms(99, grown({}, 9), 5), {150, 0, 0}));
     EXPECT_TRUE(is_accurate(atoms, aside, settings, {}, Methods::all));
   }
-  EXPECT_TRUE(is_accurate(atoms, points_among(atoms, grown({}, 3000)), coulomb_settings()));
+  EXPECT_TRUE(is_accurate(atoms, points_among(atoms, grown({}, 3000)), Settings{}));
 }
 
 // The groups are scattered, so their atoms lie both within the near part and beyond it.
@@ -105,7 +105,7 @@ TEST_P(PointMesh, LeavesOutGroups) {
   const Groups groups{of_atoms, std::span(of_atoms).first(30)};
   const Cell thin = Cell::from_parameters({5, 19, 23}, {80, 100, 70});
   for (const std::optional<Cell>& cell : {std::optional<Cell>(), water.cell, {thin}}) {
-    for (const Settings& settings : {coulomb_settings(), screened}) {
+    for (const Settings& settings : {Settings{}, screened}) {
       EXPECT_TRUE(is_accurate(water.atoms, points, in_cell(settings, cell), groups));
     }
   }
@@ -129,7 +129,7 @@ TEST_P(OnePointMesh, EveryGradeHoldsTheBoundForOneAtom) {
   const std::vector<Vec3> points = positions_of(random_atoms(3000, grown({}, 20), 2));
   for (const double tolerance : {1e-2, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8}) {
     if (precision() == Precision::float32 && tolerance < 1e-5) continue;
-    for (Settings settings : {coulomb_settings(), smeared_settings(2)}) {
+    for (Settings settings : {Settings{}, smeared_settings(2)}) {
       settings.tolerance = tolerance;
       EXPECT_TRUE(is_accurate(ion, points, in_cell(settings, cube(40))));
     }
@@ -165,7 +165,7 @@ TEST_P(OnePointMesh, SumsSmearedChargesAndLeavesOutTheirGroups) {
 
 TEST_P(OnePointMesh, SumsAVastCell) {
   const Atoms atoms{{{0, 0, 0}, 1}, {{3, 0, 0}, -0.5}, {{9999, 9999, 9999}, 1}};
-  for (const Settings& settings : {coulomb_settings(), screened, Settings{}}) {
+  for (const Settings& settings : {Settings{}, screened, Settings{}}) {
     EXPECT_TRUE(is_accurate(atoms, points_among(atoms, grown({}, 9)),
                             in_cell(settings, cube(500'000)), {}, Methods::all));
   }
@@ -185,16 +185,16 @@ class ManyPoints : public testing::Test {
 
 TEST_F(ManyPoints, GetTheMeshAndAFewGetTheDirectSum) {
   PointPipeline pipeline({default_device()}, {});
-  pipeline.solve({water.atoms, points, coulomb_settings()}, {});
+  pipeline.solve({water.atoms, points, Settings{}}, {});
   EXPECT_TRUE(pipeline.split().has_mesh());
-  pipeline.solve({water.atoms, std::span(points).first(5), coulomb_settings()}, {});
+  pipeline.solve({water.atoms, std::span(points).first(5), Settings{}}, {});
   EXPECT_FALSE(pipeline.split().has_mesh());
 }
 
 TEST_F(ManyPoints, DevicesChangeNoBit) {
   PointSolver one(default_device());
   PointSolver two({default_device(), default_device()});
-  for (const Settings& settings : {coulomb_settings(), in_cell(coulomb_settings(), water.cell)}) {
+  for (const Settings& settings : {Settings{}, in_cell(Settings{}, water.cell)}) {
     const PointValues alone = one.solve(water.atoms, points, settings);
     const PointValues shared = two.solve(water.atoms, points, settings);
     EXPECT_EQ(alone.potential, shared.potential);
@@ -217,7 +217,7 @@ TEST_F(ManyPoints, VerifyingCatchesAMissingMeshAndADroppedAtom) {
   PointSolver solver(default_device());
   Atoms fewer = water.atoms;
   fewer.erase(fewer.begin() + 6001);
-  for (const Settings& open : {coulomb_settings(), screened}) {
+  for (const Settings& open : {Settings{}, screened}) {
     for (const Settings& settings : {open, in_cell(open, water.cell)}) {
       const auto wrong = [&](const PointValues& values) {
         return verify_points(water.atoms, points, values, settings, {}, Precision::float32,

@@ -74,7 +74,7 @@ TEST_F(Points, GiveMadelungsConstantOnAnIon) {
   for_each_point({.counts = {2, 2, 2}}, [&](int i, int j, int k) {
     salt.push_back({{3.0 * i, 3.0 * j, 3.0 * k}, (i + j + k) % 2 == 0 ? 1.0 : -1.0});
   });
-  Settings settings = coulomb_settings();
+  Settings settings = Settings{};
   settings.cell = Cell::from_parameters({6, 6, 6}, {90, 90, 90});
   for (const Kernel kernel : {Kernel::reference, Kernel::automatic}) {
     const PointValues values =
@@ -93,7 +93,7 @@ TEST_F(Points, BothKernelsMeetTheBound) {
 TEST_F(Points, MeetTheBoundInDoublePrecision) {
   if (!default_device().has_float64) GTEST_SKIP() << "no float64";
   PointSolver solver(default_device(), {.precision = Precision::float64});
-  EXPECT_TRUE(is_right(solver, coulomb_settings(), {}, Precision::float64));
+  EXPECT_TRUE(is_right(solver, Settings{}, {}, Precision::float64));
   EXPECT_TRUE(is_right(solver,
                        {.potential = Potential::screened, .tolerance = 1e-8, .cell = triclinic}, {},
                        Precision::float64));
@@ -105,10 +105,10 @@ TEST_F(Points, LeaveOutTheirGroups) {
   points = positions_of({atoms.begin(), atoms.begin() + 12});
   const Groups groups{of_atoms, std::span(of_atoms).first(12)};
   PointSolver solver(default_device());
-  EXPECT_TRUE(is_right(solver, coulomb_settings(), groups));
+  EXPECT_TRUE(is_right(solver, Settings{}, groups));
   EXPECT_TRUE(is_right(solver, {.potential = Potential::coulomb, .cell = triclinic}, groups));
 
-  const double without = solver.solve(atoms, points, coulomb_settings(), groups).potential[7];
+  const double without = solver.solve(atoms, points, Settings{}, groups).potential[7];
   atoms.erase(atoms.begin() + 5, atoms.begin() + 10);
   EXPECT_NEAR(without, reference().solve(atoms, points).potential[7], 1e-5);
 }
@@ -117,7 +117,7 @@ TEST_F(Points, KeepTheirAccuracyFarFromTheOrigin) {
   for (Atom& atom : atoms) atom.position[1] += 900'000;
   for (Vec3& point : points) point[1] += 900'000;
   PointSolver solver(default_device());
-  EXPECT_TRUE(is_right(solver, coulomb_settings()));
+  EXPECT_TRUE(is_right(solver, Settings{}));
 }
 
 TEST_F(Points, SplittingTheWorkChangesNoBit) {
@@ -149,9 +149,8 @@ TEST_F(Points, BadInputIsRefused) {
         solver.solve(atoms, points, {}, {one, one});
       },
       fails_with("groups for 1 atoms"));
-  EXPECT_THROW(
-      solver.solve(atoms, points, coulomb_settings(), {}, {.cancelled = [] { return true; }}),
-      Cancelled);
+  EXPECT_THROW(solver.solve(atoms, points, Settings{}, {}, {.cancelled = [] { return true; }}),
+               Cancelled);
   EXPECT_EQ(solver.solve({}, points).potential[0], 0);
   points[3][2] = std::nan("");
   EXPECT_THAT([&] { solver.solve(atoms, points); }, fails_with("point 4 is at"));

@@ -22,7 +22,7 @@ void expect_right_maps(const Device& device, const SolverOptions& options) {
   Atoms with_one_on_a_point = atoms_in(small);
   with_one_on_a_point.push_back({small.position(8, 7, 16), -1});
   EXPECT_TRUE(
-      is_right(solve_poisoned(pipeline, with_one_on_a_point, small, {}), with_one_on_a_point));
+      is_right(solve_poisoned(pipeline, with_one_on_a_point, small, parboil), with_one_on_a_point));
 }
 
 TEST(GpuArithmetic, GivesRightMapsInBothPrecisions) {

@@ -23,12 +23,12 @@ class Kernels : public testing::TestWithParam<Variant> {
     return pipelines().try_emplace(variant.name(), variant.devices, variant.options).first->second;
   }
 
-  static Map solve(const Atoms& atoms, const Lattice& lattice, const Settings& settings = {}) {
+  static Map solve(const Atoms& atoms, const Lattice& lattice, const Settings& settings = parboil) {
     return solve_poisoned(pipeline(), atoms, lattice, settings);
   }
 
   static testing::AssertionResult solves(const Atoms& atoms, const Lattice& lattice,
-                                         const Settings& settings = {}) {
+                                         const Settings& settings = parboil) {
     return is_right(solve(atoms, lattice, settings), atoms, settings);
   }
 
@@ -148,7 +148,8 @@ TEST_P(Kernels, ExtremesOfSpacingAndCutoffTogether) {
 TEST_P(Kernels, Exclusions) {
   const Atoms atoms = atoms_around(odd_lattice, 3, 40, 5);
   for (const double exclusion : {0.0, 0.2, 2.5}) {
-    EXPECT_TRUE(solves(atoms, odd_lattice, {.exclusion = exclusion})) << "exclusion " << exclusion;
+    EXPECT_TRUE(solves(atoms, odd_lattice, {.cutoff = 12, .exclusion = exclusion}))
+        << "exclusion " << exclusion;
   }
 }
 
@@ -166,8 +167,9 @@ TEST_P(Kernels, RandomSettings) {
     for (double& start : lattice.origin) start = random.between(-500, 500);
     for (int& count : lattice.counts) count = 1 + random.below(26);
     Settings settings{.cutoff = std::pow(100, random.between(0, 1))};
-    settings.exclusion = random.between(0, std::min(settings.cutoff, 2.0));
-    const Atoms atoms = atoms_around(lattice, settings.cutoff, 1 + random.below(300), seed);
+    settings.exclusion = random.between(0, std::min(settings.cutoff_radius(), 2.0));
+    const Atoms atoms =
+        atoms_around(lattice, settings.cutoff_radius(), 1 + random.below(300), seed);
     EXPECT_TRUE(solves(atoms, lattice, settings)) << "seed " << seed;
   }
 }
@@ -215,7 +217,7 @@ TEST_P(Kernels, AtomExactlyOnAPoint) {
     atoms.push_back({lattice.position(0, 0, 0), 1});
     atoms.push_back({lattice.position(8, 7, 16), -1});
     for (const double exclusion : {0.0, 1.0}) {
-      const Settings settings{.exclusion = exclusion};
+      const Settings settings{.cutoff = 12, .exclusion = exclusion};
       const Map map = solve(atoms, lattice, settings);
       EXPECT_TRUE(is_right(map, atoms, settings));
       EXPECT_EQ(map.at(0, 0, 0), 0);
@@ -227,8 +229,8 @@ TEST_P(Kernels, AtomExactlyOnAPoint) {
 
 TEST_P(Kernels, ExclusionZeroReachesAThousandthOfAnAngstrom) {
   const Atoms atoms{{{1.0005, 1, 1}, 1}, {{3, 3.002, 3}, 1}};
-  const Map map = solve(atoms, {{0, 0, 0}, {9, 9, 9}}, {.exclusion = 0});
-  EXPECT_TRUE(is_right(map, atoms, {.exclusion = 0}));
+  const Map map = solve(atoms, {{0, 0, 0}, {9, 9, 9}}, {.cutoff = 12, .exclusion = 0});
+  EXPECT_TRUE(is_right(map, atoms, {.cutoff = 12, .exclusion = 0}));
   EXPECT_EQ(map.at(2, 2, 2), 0);
   EXPECT_NEAR(map.at(6, 6, 6), 500, 1);
 }
@@ -275,12 +277,12 @@ TEST_P(Kernels, NoAtomInReach) {
 
 TEST_P(Kernels, MoleculeFarFromTheOrigin) {
   const Atoms atoms = random_atoms(150, {{9000, -9010, 8995}, {9010, -9000, 9005}}, 13);
-  EXPECT_TRUE(solves(atoms, Lattice::around(atoms)));
+  EXPECT_TRUE(solves(atoms, Lattice::around(atoms, 0.5, 0.5)));
 }
 
 TEST_P(Kernels, SparseBoxAThousandAngstromsWide) {
   const Atoms scattered = random_atoms(200, {{0, 0, 0}, {1000, 1000, 1000}}, 14);
-  EXPECT_TRUE(solves(scattered, Lattice::around(scattered, 10)));
+  EXPECT_TRUE(solves(scattered, Lattice::around(scattered, 10, 0.5)));
   // The bound is stricter at a fine spacing, where a rod along each axis stands in for the box.
   for (int axis = 0; axis < 3; ++axis) {
     Lattice rod{odd_lattice.origin, {3, 3, 3}, 0.3};
@@ -295,8 +297,8 @@ TEST_P(Kernels, Water) {
   const Lattice lattice{{-0.5, 7.3, 9.1}, {42, 25, 23}};
   // This is the main job, so not even a device that cuts loops short may refuse it.
   Map map = pipeline().make_map(lattice);
-  ASSERT_NO_THROW(pipeline().solve_into(atoms, map, {}));
-  const Verification outcome = verify(atoms, solve(atoms, lattice), {}, Coverage::all);
+  ASSERT_NO_THROW(pipeline().solve_into(atoms, map, parboil));
+  const Verification outcome = verify(atoms, solve(atoms, lattice), parboil, Coverage::all);
   EXPECT_TRUE(passed(outcome));
   EXPECT_LE(outcome.relative_l2_error, 2e-5);
 }

@@ -26,9 +26,9 @@ void expect_parboil_output(const std::string& set, const std::string& input, int
   const std::filesystem::path folder = outside_data() / "parboil" / set;
   if (!std::filesystem::exists(folder)) GTEST_SKIP() << folder << " is absent";
   const Atoms atoms = read_pqr(folder / input);
-  const Lattice lattice = Lattice::around(atoms);
+  const Lattice lattice = Lattice::around(atoms, 0.5, 0.5);
   ASSERT_THAT(lattice.counts, ElementsAre(side, side, side));
-  const Map map = Solver(default_device()).solve(atoms, lattice);
+  const Map map = Solver(default_device()).solve(atoms, lattice, parboil);
 
   // The file holds the sum of |V|, the points in a plane, the first plane and the last.
   const std::string bytes = read_file(folder / "lattice.dat");
@@ -48,7 +48,7 @@ void expect_parboil_output(const std::string& set, const std::string& input, int
           << i << ", " << j << ", " << k << " is " << map.at(i, j, k) << " for " << expected;
     });
   }
-  const Verification outcome = verify(atoms, map, {}, Coverage::sample);
+  const Verification outcome = verify(atoms, map, parboil, Coverage::sample);
   EXPECT_TRUE(passed(outcome));
   EXPECT_LE(outcome.relative_l2_error, 2e-5);
 }

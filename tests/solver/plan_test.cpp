@@ -32,7 +32,7 @@ TEST(SlabPlan, ThicknessIsWholeLayersWithin32BitIndices) {
 
 TEST(SlabPlan, CoversTheRangesWithinTheLimits) {
   Pipeline pipeline({default_device()}, {});
-  SolveInput input = pipeline.prepare(atoms_in(large), large, {}, pipeline.device_room());
+  SolveInput input = pipeline.prepare(atoms_in(large), large, parboil, pipeline.device_room());
   const PlaneRange wanted{5, 90};
   const auto plan = [&](const MemoryLimits& limits) {
     input.room = limits;
@@ -58,7 +58,7 @@ TEST(SlabPlan, CoversTheRangesWithinTheLimits) {
 }
 
 TEST(SelfTest, ItsCaseTakesEveryPathOfTheKernels) {
-  for (const Settings& settings : {Settings{}, {.cutoff = 90}, {.potential = Potential::coulomb}}) {
+  for (const Settings& settings : {parboil, {.cutoff = 90}, {.potential = Potential::coulomb}}) {
     SCOPED_TRACE(settings.description());
     const Split split = map_split(charges_of(atoms_in(small)), small, settings, Methods::with_mesh);
     const SelfTestCase test(split, settings);
@@ -69,7 +69,7 @@ TEST(SelfTest, ItsCaseTakesEveryPathOfTheKernels) {
     EXPECT_GT(std::ranges::count_if(test.atoms, reaches),
               entry_of(Kernel::tiled).defaults.at("capacity"));
 
-    const CellGrid grid(test.lattice, {split.radius, 0});
+    const CellGrid grid(test.lattice, split.radius);
     std::vector<std::byte> memory;
     Bins bins(Precision::float32, [&](std::size_t bytes) {
       memory.resize(bytes);

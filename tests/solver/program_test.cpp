@@ -49,7 +49,7 @@ TEST(KernelFolder, ReplacesAFile) {
   Solver solver(
       default_device(),
       {.kernel = Kernel::classic, .build_options = "-DANSWER=42", .kernel_folder = folder.path()});
-  EXPECT_EQ(solver.solve({{{{1, 1, 1}, 1}}}, {{}, {1, 1, 1}}).at(0, 0, 0), 42);
+  EXPECT_EQ(solver.solve({{{{1, 1, 1}, 1}}}, {{}, {1, 1, 1}}, parboil).at(0, 0, 0), 42);
 }
 
 TEST(Classic, TracesTheTermsOfOnePoint) {
@@ -57,7 +57,7 @@ TEST(Classic, TracesTheTermsOfOnePoint) {
                 {.kernel = Kernel::classic, .build_options = "-DTRACE_POINT=2,4,6"});
   const Atoms atoms{{{7, 2, 3}, 2}, {{1, 2, 15.5}, 1}};
   testing::internal::CaptureStdout();
-  const Map map = solver.solve(atoms, {{}, {9, 9, 9}});
+  const Map map = solver.solve(atoms, {{}, {9, 9, 9}}, parboil);
   const std::string printed = testing::internal::GetCapturedStdout();
   EXPECT_THAT(printed, testing::MatchesRegex("point 2,4,6: charge 2.0+ at (6.0000|5.9999)[0-9]+ A "
                                              "adds 1.87(500|499)[0-9]+e-01\n"));
@@ -106,7 +106,7 @@ TEST(Calibration, PoorEstimateStillGivesARightMap) {
     EXPECT_EQ(pipeline.devices()[0].compute.refinement_steps(entry_of(kernel).wide), steps)
         << to_string(kernel);
     Map map(small);
-    pipeline.solve_into(atoms, map, {});
+    pipeline.solve_into(atoms, map, parboil);
     EXPECT_TRUE(is_right(map, atoms)) << to_string(kernel);
   }
 }

@@ -48,11 +48,12 @@ void expect_the_same_bits(Solver& solver, const Atoms& atoms, const Map& expecte
 
 TEST(Solver, SolveIntoOverwritesAnyMap) {
   Solver solver(default_device());
-  std::array maps{solver.make_map(small), solver.solve(atoms_in(small), small), Map(small)};
+  std::array maps{solver.make_map(small), solver.solve(atoms_in(small), small, parboil),
+                  Map(small)};
   for (Map& map : maps) {
     const float* storage = map.values().data();
     for (const Atoms& atoms : {atoms_in(small, 2), atoms_in(small, 3), Atoms{}}) {
-      solver.solve_into(atoms, map);
+      solver.solve_into(atoms, map, parboil);
       EXPECT_TRUE(is_right(map, atoms));
     }
     EXPECT_EQ(map.values().data(), storage);
@@ -62,10 +63,10 @@ TEST(Solver, SolveIntoOverwritesAnyMap) {
 TEST(Solver, MapsOutliveItAndItCanMove) {
   const Atoms atoms = atoms_in(small);
   std::optional<Solver> first(default_device());
-  const Map before = first->solve(atoms, small);
+  const Map before = first->solve(atoms, small, parboil);
   std::optional<Solver> second = std::move(first);
   first.reset();
-  const Map after = second->solve(atoms, small);
+  const Map after = second->solve(atoms, small, parboil);
   second.reset();
   EXPECT_TRUE(is_right(before, atoms));
   EXPECT_TRUE(same_bits(after.slab(), before));
@@ -86,7 +87,7 @@ TEST(Solver, RefusesBadInputAndCarriesOn) {
     EXPECT_THAT([&] { solver.solve(atoms, vast); }, fails_with("the map needs 1.0 TB"));
     const Atoms broken{atoms[0], {small.origin, std::nan("")}};
     EXPECT_THAT([&] { solver.solve(broken, small); }, fails_with("atom 2"));
-    EXPECT_TRUE(is_right(solver.solve(atoms, small), atoms));
+    EXPECT_TRUE(is_right(solver.solve(atoms, small, parboil), atoms));
   }
 }
 
@@ -94,7 +95,7 @@ TEST(Solver, RefusesBadInputAndCarriesOn) {
 TEST(Solver, HasTimesAfterAMeshWithoutSlabs) {
   const Atoms atoms = make_workload("water:30").atoms;
   Solver solver(default_device());
-  solver.stream_planes(atoms, Lattice::around(atoms), coulomb_settings(), {}, {});
+  solver.stream_planes(atoms, Lattice::around(atoms), Settings{}, {}, {});
   EXPECT_GT(solver.times().kernel, 0);
 }
 
@@ -102,7 +103,7 @@ TEST(Solver, OnlyTheReferenceNeedsNoDevice) {
   const std::vector<Device> none;
   EXPECT_THAT([&] { Solver{none}; }, fails_with("needs a device"));
   const Atoms atoms = atoms_in(small);
-  EXPECT_TRUE(is_right(Solver(none, {Kernel::reference}).solve(atoms, small), atoms));
+  EXPECT_TRUE(is_right(Solver(none, {Kernel::reference}).solve(atoms, small, parboil), atoms));
 }
 
 // ---- Slabs and devices ----
@@ -132,8 +133,8 @@ TEST(Solver, CopiesAndShortLaunchesKeepTheBits) {
   Pipeline pipeline({as_slow_gpu(default_device())}, options);
   pipeline.set_instruments({.poison = true, .serial = true});
   Map map(large);
-  pipeline.solve_into(atoms, map, {});
-  EXPECT_TRUE(same_bits(map.slab(), plain.solve(atoms, large)));
+  pipeline.solve_into(atoms, map, parboil);
+  EXPECT_TRUE(same_bits(map.slab(), plain.solve(atoms, large, parboil)));
   const opencl::CommandLog& log = pipeline.workers()[0].log();
   // A slab that is summed in one launch has at most one more, for its idle regions.
   EXPECT_GT(log.kernels.size(), 2 * log.downloads.size());
@@ -152,8 +153,9 @@ TEST(Solver, KeepsToTheLargestBuffer) {
 
 TEST(Solver, RefusesTooLittleDeviceMemory) {
   Solver solver(default_device(), {.device_memory = 100'000});
-  EXPECT_THAT([&] { solver.solve(atoms_in(large), large); }, fails_with("raise `device_memory`"));
-  EXPECT_TRUE(is_right(solver.solve(atoms_in(small), small), atoms_in(small)));
+  EXPECT_THAT([&] { solver.solve(atoms_in(large), large, parboil); },
+              fails_with("raise `device_memory`"));
+  EXPECT_TRUE(is_right(solver.solve(atoms_in(small), small, parboil), atoms_in(small)));
 }
 
 TEST(Solver, SinkThatThrowsEndsTheStream) {
@@ -201,7 +203,7 @@ TEST(Solver, WrongWorkGroupListsThoseThatWork) {
   Pipeline pipeline({device}, {.kernel = Kernel::classic, .work_group = 2});
   EXPECT_EQ(pipeline.devices()[0].regions.shape().work_group().size, 2);
   Map map(small);
-  pipeline.solve_into(atoms_in(small), map, {});
+  pipeline.solve_into(atoms_in(small), map, parboil);
   EXPECT_TRUE(is_right(map, atoms_in(small)));
 }
 

@@ -212,7 +212,7 @@ void record_slow_devices(const Comparison& comparison, const Entries& entries) {
 }
 
 Side read_files(const std::string& name, const auto& read) {
-  Side side{name};
+  Side side{.name = name, .is_from_files = true};
   for (const std::filesystem::path& file : result_files(name)) {
     side.runs.push_back(read(file));
     // A folder's files go by their own names, so that two folders can have the same nodes.
@@ -220,6 +220,28 @@ Side read_files(const std::string& name, const auto& read) {
     side.run_names.push_back((in_folder ? file.filename() : file).string());
   }
   return side;
+}
+
+// The views get published, and a folder may name the user.
+void drop_folders(std::vector<Side>& sides) {
+  std::vector<std::string> arguments;
+  std::vector<std::string> files;
+  for (const Side& side : sides) {
+    if (!side.is_from_files) continue;
+    std::ranges::move(split_list(side.name), std::back_inserter(arguments));
+    std::ranges::copy(side.run_names, std::back_inserter(files));
+  }
+  arguments = distinct_names(arguments);
+  files = distinct_names(files);
+  auto argument = arguments.begin();
+  auto file = files.begin();
+  for (Side& side : sides) {
+    if (!side.is_from_files) continue;
+    std::vector<std::string> parts = split_list(side.name);
+    for (std::string& part : parts) part = *argument++;
+    side.name = join(parts, ",");
+    for (std::string& name : side.run_names) name = *file++;
+  }
 }
 
 }  // namespace
@@ -300,9 +322,13 @@ Side read_nodes(const std::string& name, const WarningHandler& warn) {
     } catch (const InputError& error) {
       if (std::error_code absent; !exists(symlink_status(file, absent))) throw;
       if (warn) warn(error.what());
+      std::string cause = error.what();
+      if (const std::size_t at = cause.find(file.string()); at != std::string::npos) {
+        cause.replace(at, file.string().size(), file.filename().string());
+      }
       return {.results = {{.workload = {"unreadable files"},
                            .device = {"unknown device", "other"},
-                           .error = error.what(),
+                           .error = cause,
                            .host_name = file.filename().string()}}};
     }
   });
@@ -311,6 +337,7 @@ Side read_nodes(const std::string& name, const WarningHandler& warn) {
 Comparison compare(const CompareJob& job, const Callbacks& callbacks) {
   Comparison comparison{.options = checked(job.options), .sides = job.sides};
   const CompareOptions& options = comparison.options;
+  drop_folders(comparison.sides);
   for (Side& side : comparison.sides) {
     for (std::size_t i = side.run_names.size(); i < side.runs.size(); ++i) {
       side.run_names.push_back(fmt::format("run {} of {}", i + 1, side.name));

@@ -210,7 +210,7 @@ Report run_benchmark(const BenchmarkJob& job, const Callbacks& callbacks, const 
   for (const Input& input : job.inputs) {
     advance(in_turn, {"preparing " + input.name});
     Frame frame = load_on_cluster(input, in_turn, cluster);
-    const Settings settings = settings_for(frame, job.settings, job.periodic, input.name);
+    const Settings settings = settings_for(frame, job.settings, job.periodic);
     workloads.push_back(prepare_workload(input.name, std::move(frame.atoms), job.lattice, settings,
                                          job.devices.solver.precision));
   }

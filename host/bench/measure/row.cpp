@@ -28,7 +28,7 @@ void dump_build(MapDevice& device, Dump& dump) {
 }
 
 std::unique_ptr<Pipeline> build(const RowTask& row, const Settings& settings, Result& result) {
-  result.kernel.dump_folder = row.dump_folder.string();
+  result.kernel.dump_folder = row.dump_folder.filename().string();
   Dump dump(row.dump_folder, load_sources(row.solver.kernel_folder), result.notes);
   SolverOptions solver = row.solver;
   if (row.cold_compile) solver.build_options += fmt::format(" -DCOLD_COMPILE={}", fresh_seed());
@@ -71,9 +71,9 @@ Coverage coverage_of(const RowTask& row) {
 // A setting that does not apply is 0, so that it cannot set two equal runs apart.
 SettingsRecord settings_record(const Workload& workload, Precision precision) {
   const Settings& settings = workload.settings;
-  return {.cutoff = settings.is_full_range() ? 0 : settings.cutoff,
+  return {.cutoff = settings.is_full_range() ? 0 : settings.cutoff_radius(),
           .spacing = workload.lattice.spacing,
-          .exclusion = settings.exclusion,
+          .exclusion = settings.exclusion.value_or(0),
           .precision = precision_name(precision),
           .potential = std::string(to_string(settings.potential)),
           .tolerance = settings.is_full_range() ? settings.tolerance : 0,
@@ -106,9 +106,10 @@ void measure(Pipeline& pipeline, const Workload& workload, const RowTask& row,
 }  // namespace
 
 Workload prepare_workload(const std::string& name, Atoms atoms, const LatticeOptions& lattice,
-                          const Settings& settings, Precision precision) {
+                          Settings settings, Precision precision) {
+  settings = with_parboil_defaults(settings);
   if (settings.smear != 0) throw InputError("a benchmark cannot have a `smear`");
-  const Lattice points = lattice.around(settings.cell ? settings.cell->extent() : extent_of(atoms));
+  const Lattice points = with_parboil_defaults(lattice).around(atoms, settings.cell);
   require_host_memory(2 * static_cast<double>(points.points() * value_size(precision)),
                       "the map, with the copy that it is checked against,");
   std::string bytes(reinterpret_cast<const char*>(atoms.data()), atoms.size() * sizeof(Atom));
@@ -132,9 +133,9 @@ Workload prepare_workload(const std::string& name, Atoms atoms, const LatticeOpt
 std::int64_t pairs_on(const Lattice& lattice, const Workload& workload) {
   const auto& [atoms, whole, settings, record] = workload;
   if (settings.is_full_range()) return 0;
-  if (!settings.cell) return count_pairs(atoms, lattice, settings.cutoff);
+  if (!settings.cell) return count_pairs(atoms, lattice, settings.cutoff_radius());
   return count_pairs(periodic_images(atoms, *settings.cell, lattice, settings), lattice,
-                     settings.cutoff);
+                     settings.cutoff_radius());
 }
 
 Result blank_result(const Workload& workload, const RowTask& row) {
@@ -162,7 +163,7 @@ Result blank_result(const Workload& workload, const RowTask& row) {
                      .parameters = row.solver.parameters,
                      .source_hash = source_hash(row.solver),
                      .build_options = row.solver.build_options,
-                     .source_folder = row.solver.kernel_folder.string()},
+                     .source_folder = distinct_names({row.solver.kernel_folder.string()}).front()},
           .verification = {.seed = row.schedule.seed.value_or(0)},
           .cold_compile = row.cold_compile};
 }

@@ -14,7 +14,7 @@ struct Workload {
 
 /// Throws InputError if there is nothing to sum, or if the host cannot hold the map.
 Workload prepare_workload(const std::string& name, Atoms atoms, const LatticeOptions& lattice,
-                          const Settings& settings, Precision precision);
+                          Settings settings, Precision precision);
 
 /// 0 for a full-range potential, whose pairs are not summed one by one.
 std::int64_t pairs_on(const Lattice& lattice, const Workload& workload);

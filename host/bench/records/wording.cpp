@@ -4,6 +4,7 @@
 
 #include "cutcp/device.hpp"
 #include "support/figures.hpp"
+#include "support/text.hpp"
 
 namespace cutcp::bench {
 namespace {
@@ -97,7 +98,7 @@ std::string parameter_list(const KernelRecord& kernel) {
 }
 
 std::string user_changes(const Result& result) {
-  return join({titled("edited kernels from", result.kernel.source_folder),
+  return join({titled("edited kernels from", distinct_names({result.kernel.source_folder}).front()),
                titled("build options", result.kernel.build_options),
                assignments(result.device.environment)});
 }

@@ -15,15 +15,20 @@ namespace {
 struct Format {
   std::string_view extension;
   decltype(&make_dx_encoder) make_encoder;
+  Unit usual_unit;
   Compression compression = Compression::none;
 };
 
-constexpr std::array formats{
-    Format{".dx", make_dx_encoder},     Format{".dx.gz", make_dx_encoder, Compression::gzip},
-    Format{".cube", make_cube_encoder}, Format{".cube.gz", make_cube_encoder, Compression::gzip},
-    Format{".cub", make_cube_encoder},  Format{".cub.gz", make_cube_encoder, Compression::gzip},
-    Format{".mrc", make_mrc_encoder},   Format{".npy", make_npy_encoder},
-    Format{".dat", make_dat_encoder},   Format{".png", make_png_encoder}};
+constexpr std::array formats{Format{".dx", make_dx_encoder, Unit::kt_per_e},
+                             Format{".dx.gz", make_dx_encoder, Unit::kt_per_e, Compression::gzip},
+                             Format{".cube", make_cube_encoder, Unit::atomic},
+                             Format{".cube.gz", make_cube_encoder, Unit::atomic, Compression::gzip},
+                             Format{".cub", make_cube_encoder, Unit::atomic},
+                             Format{".cub.gz", make_cube_encoder, Unit::atomic, Compression::gzip},
+                             Format{".mrc", make_mrc_encoder, Unit::kt_per_e},
+                             Format{".npy", make_npy_encoder, Unit::e_per_angstrom},
+                             Format{".dat", make_dat_encoder, Unit::e_per_angstrom},
+                             Format{".png", make_png_encoder, Unit::kt_per_e}};
 
 // `name` is a path, or just an extension.
 const Format& format_of(std::string_view name) {
@@ -54,18 +59,15 @@ std::vector<std::string> MapInfo::description() const {
     const std::string unit = " in " + options.units->description();
     lines[0] = lines[0].substr(0, width - unit.size()) + unit;
   }
-  if (options.settings && options.settings->is_full_range()) {
+  if (options.settings) {
     lines.push_back(options.settings->description());
-    lines.push_back(fmt::format("exclusion {:g}, spacing {:g} Angstrom",
-                                options.settings->exclusion, lattice.spacing));
-  } else if (options.settings) {
-    lines.push_back(fmt::format("cutoff {:g}, exclusion {:g}, spacing {:g} Angstrom",
-                                options.settings->cutoff, options.settings->exclusion,
-                                lattice.spacing));
+    lines.push_back(fmt::format("exclusion {:g}, spacing {:g} Angstrom{}",
+                                options.settings->exclusion_radius(), lattice.spacing,
+                                options.settings->cell ? ", periodic" : ""));
   }
   if (!options.remark.empty()) lines.push_back(options.remark);
   if (!options.source.empty()) {
-    // The end of a long path says more than its start.
+    // The end of a long name says more than its start.
     const std::size_t excess = std::max(options.source.size(), width - 8) - (width - 8);
     lines.push_back((excess > 0 ? "from ..." : "from ") + options.source.substr(excess));
   }
@@ -128,6 +130,10 @@ class MapWriter::Impl {
   State state_ = State::open;
 };
 
+Units Units::for_map(const std::filesystem::path& path) const {
+  return or_unit(format_of(path.string()).usual_unit);
+}
+
 void check_map_path(const std::filesystem::path& path) {
   format_of(path.string());
   OutputFile::check(path);
@@ -146,9 +152,12 @@ MapWriter::MapWriter(const std::filesystem::path& path, const Lattice& lattice, 
                      const MapFileOptions& options) {
   const Format& format = format_of(options.format.empty() ? path.string() : options.format);
   lattice.validate();
-  if (options.units) options.units->validate();
-  impl_ = std::make_unique<Impl>(path, format,
-                                 MapInfo{lattice, precision, format.compression, options});
+  MapInfo info{lattice, precision, format.compression, options};
+  if (options.units) {
+    options.units->validate();
+    info.options.units = options.units->or_unit(format.usual_unit);
+  }
+  impl_ = std::make_unique<Impl>(path, format, std::move(info));
 }
 
 MapWriter::~MapWriter() = default;

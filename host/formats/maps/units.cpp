@@ -18,12 +18,11 @@ constexpr double kj_per_kcal = 4.184;
 // Within these bounds, no potential overflows a float32.
 void Units::validate() const {
   require_range("`temperature`", temperature, 0.001, 1e6);
-  require_range("`dielectric`", dielectric, 0.001, 1e6);
 }
 
 double Units::factor() const {
-  const double volts = volts_per_e_per_angstrom / dielectric;
-  switch (unit) {
+  const double volts = volts_per_e_per_angstrom;
+  switch (unit.value_or(Unit::e_per_angstrom)) {
     case Unit::kt_per_e:
       return volts / (boltzmann_ev_per_kelvin * temperature);
     case Unit::volt:
@@ -31,7 +30,7 @@ double Units::factor() const {
     case Unit::kcal_per_mol_per_e:
       return volts * kcal_per_mol_per_ev;
     case Unit::atomic:
-      return angstroms_per_bohr / dielectric;
+      return angstroms_per_bohr;
     case Unit::kj_per_mol_per_e:
       return volts * kcal_per_mol_per_ev * kj_per_kcal;
     case Unit::millivolt:
@@ -39,18 +38,17 @@ double Units::factor() const {
     case Unit::e_per_angstrom:
       break;
   }
-  return 1 / dielectric;
+  return 1;
 }
 
 double Units::field_factor(FieldUnit field_unit) const {
   // One V/Å is 100 MV/cm.
-  if (field_unit == FieldUnit::megavolt_per_centimeter)
-    return 100 * volts_per_e_per_angstrom / dielectric;
+  if (field_unit == FieldUnit::megavolt_per_centimeter) return 100 * volts_per_e_per_angstrom;
   return unit == Unit::atomic ? factor() * angstroms_per_bohr : factor();
 }
 
 std::string Units::symbol() const {
-  switch (unit) {
+  switch (unit.value_or(Unit::e_per_angstrom)) {
     case Unit::kt_per_e:
       return "kT/e";
     case Unit::volt:
@@ -75,9 +73,9 @@ std::string Units::field_symbol(FieldUnit field_unit) const {
 }
 
 std::string Units::description() const {
-  std::string text = unit == Unit::e_per_angstrom ? "e/Angstrom" : symbol();
+  std::string text =
+      unit.value_or(Unit::e_per_angstrom) == Unit::e_per_angstrom ? "e/Angstrom" : symbol();
   if (unit == Unit::kt_per_e) text += fmt::format(" at {:g} K", temperature);
-  if (dielectric != 1) text += fmt::format(", dielectric {:g}", dielectric);
   return text;
 }
 

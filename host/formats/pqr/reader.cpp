@@ -13,7 +13,6 @@ namespace cutcp {
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-constexpr std::int64_t max_stray_line_warnings = 5;
 
 // Room that is never touched costs nothing, while growing a vector costs a copy. The cap is for
 // files that are large because they hold many models.
@@ -63,6 +62,13 @@ struct OtherFormat {
 constexpr std::string_view write_as_pqr =
     "cutcp takes charges from a PQR file, which MDAnalysis can write: "
     "Universe(TOPOLOGY, COORDINATES).atoms.write('system.pqr')";
+constexpr std::string_view joined_files =
+    "more atoms follow an END, as when two files are joined; to sum them all, remove the END, "
+    "ENDMDL and MODEL lines between them; to take one part, use `model` in `cutcp map`";
+// pdb2pqr reorders the atoms.
+constexpr std::string_view add_charges =
+    "add charges with pdb2pqr, but to go with a trajectory, write a PQR file from the run's "
+    "topology with MDAnalysis; if these are charges, set `assume_pqr`";
 constexpr std::string_view write_as_trr =
     "cutcp reads .dcd, .xtc, .trr and .nc, which MDAnalysis can write: "
     "Universe('system.pqr', TRAJECTORY).atoms.write('run.trr', frames='all')";
@@ -74,8 +80,7 @@ constexpr auto other_formats = std::to_array<OtherFormat>(
      {".prmtop", "a prmtop topology of Amber", write_as_pqr},
      {".parm7", "a prmtop topology of Amber", write_as_pqr},
      {".top", "a topology of Amber or GROMACS", write_as_pqr},
-     {".tpr", "a TPR run file of GROMACS",
-      "write a PQR file from it with `gmx editconf -f FILE.tpr -mead system.pqr`"},
+     {".tpr", "a TPR run file of GROMACS", write_as_pqr},
      {".pdbqt", "a PDBQT file of AutoDock",
       "write a PQR file from it with MDAnalysis: Universe(FILE).atoms.write('system.pqr')"},
      {".h5md", "an H5MD trajectory", write_as_trr},
@@ -120,10 +125,12 @@ bool PqrReader::read(Frame& frame) {
   frame.atoms.reserve(first_read_ ? likely_atoms(lines_.file_size()) : kept_.size());
   kept_.clear();
   pdb_signs_ = 0;
+  names_hash_ = 0;
   for (; !line.empty(); line = next_atom_line()) add_atom(line, frame);
-  frame.cell = model_cell_;
+  frame.cell = model_cell_.cell;
+  frame.why_no_cell = model_cell_.why_none;
   check_model(frame);
-  if (options_.with_places) find_places();
+  if (options_.with_places || options_.with_residues) find_places();
   return finish_model();
 }
 
@@ -139,7 +146,9 @@ std::string_view PqrReader::next_atom_line() {
     const std::string_view text = trim(line);
     switch (kind_of_record(text)) {
       case RecordKind::atom:
-        if (atom_lines_++ == 0) model_cell_ = cell_;
+        if (atom_lines_++ > 0) return line;
+        model_cell_ = cell_;
+        first_atom_line_ = lines_.number();
         return line;
       case RecordKind::cell:
         read_cell(text);
@@ -159,20 +168,19 @@ std::string_view PqrReader::next_atom_line() {
           lines_.put_back(line.substr(text.data() - line.data() + 3));
           if (atom_lines_ > 0) return {};
         } else if (resembles_atom(text)) {
-          report_stray_line(text);
+          reject_stray_line(text);
         }
         break;
       case RecordKind::chain_end:
         residues_.end_chain();
         [[fallthrough]];
       case RecordKind::other:
-        if (hides_atom(text)) report_stray_line(text);
+        if (hides_atom(text)) reject_stray_line(text);
+        if (!rounding_ && announces_rounded_charges(text)) rounding_.emplace();
         break;
     }
   }
-  if (model_line_ != 0 && atom_lines_ > 0) {
-    warn(lines_.at_line(model_line_, "the model has no ENDMDL, so the file may be cut short"));
-  }
+  is_cut_short_ = model_line_ != 0 && atom_lines_ > 0;
   return {};
 }
 
@@ -182,6 +190,11 @@ bool PqrReader::finish_model() {
     throw InputError(fmt::format(
         "{}: no atoms; a PQR file has lines that start with ATOM or HETATM", lines_.name()));
   }
+  if (models_ == 0) first_model_atoms_ = atom_lines_;
+  if (models_ > 0 && atom_lines_ > 0 && joint_line_ == 0 && !is_cut_short_ &&
+      (model_line_ == 0 || atom_lines_ != first_model_atoms_)) {
+    joint_line_ = first_atom_line_;
+  }
   atom_lines_ = 0;
   model_line_ = 0;
   if (found) ++models_;
@@ -190,26 +203,25 @@ bool PqrReader::finish_model() {
 
 void PqrReader::read_cell(std::string_view line) {
   try {
-    cell_ = parse_cell(line);
+    cell_ = {parse_cell(line)};
+    if (cell_.cell && has_symmetry(line)) cell_ = {std::nullopt, NoCell::crystal};
   } catch (const InputError& damage) {
-    // Only a periodic map needs the cell, and that one fails for the lack of it.
-    cell_.reset();
+    // The atoms are still right. A sum that would need the cell fails for the lack of it.
+    cell_ = {std::nullopt, NoCell::damaged};
     if (!std::exchange(warned_of_cell_, true)) {
       warn(lines_.at_line(lines_.number(), fmt::format("CRYST1 is ignored: {}", damage.what())));
     }
   }
   // After the atoms it belongs to the next model, and to this one only for want of another.
-  if (!model_cell_) model_cell_ = cell_;
+  if (!model_cell_.cell) model_cell_ = cell_;
 }
 
-void PqrReader::report_stray_line(std::string_view line) {
-  if (++stray_lines_ > max_stray_line_warnings) return;
-  warn(lines_.at_line(
+void PqrReader::reject_stray_line(std::string_view line) const {
+  throw InputError(lines_.at_line(
       lines_.number(),
-      fmt::format(
-          "'{}' is not ATOM or HETATM, so the line is ignored though it looks like an atom{}",
-          safe_ascii(line.substr(0, line.find_first_of(" \t")), 12),
-          stray_lines_ == max_stray_line_warnings ? "; no more of these are listed" : "")));
+      fmt::format("the line seems to hold an atom, but starts with '{}'; start an atom's line with "
+                  "ATOM or HETATM, and any other with REMARK and a space",
+                  safe_ascii(line.substr(0, line.find_first_of(" \t")), 12))));
 }
 
 void PqrReader::add_atom(std::string_view line, Frame& frame) {
@@ -229,8 +241,13 @@ void PqrReader::add_atom(std::string_view line, Frame& frame) {
   }
   const bool keep = options_.skip_residues.empty() || !is_skipped(line, record);
   kept_.push_back(keep);
-  if (options_.with_places) residues_.add(line, record, lines_.number());
+  if (options_.with_residues) residues_.add(line, record, lines_.number());
+  if (model_line_ == 0) {
+    for (const char c : record.name) names_hash_ = 31 * names_hash_ + c;
+    for (const char c : record.residue) names_hash_ = 31 * names_hash_ + c;
+  }
   if (keep) {
+    if (rounding_) rounding_->add(line, record, lines_.number());
     frame.atoms.push_back(record.atom);
     frame.elements.push_back(guess_element(record));
   }
@@ -255,18 +272,39 @@ void PqrReader::find_places() {
   const ResidueFinder::Result found = std::exchange(residues_, {}).finish();
   places_.clear();
   for (std::int32_t n = 0; n < std::ssize(kept_); ++n) {
-    if (kept_[n]) places_.push_back({n + 1, found.residue_of_atom[n]});
+    if (kept_[n]) places_.push_back({n + 1, options_.with_residues ? found.residue_of_atom[n] : 0});
   }
-  if (found.doubts.empty() || std::exchange(warned_of_residues_, true)) return;
-  for (const auto& [line, text] : found.doubts) warn(lines_.at_line(line, text));
+  if (const auto& doubt = found.first_doubt)
+    throw InputError(lines_.at_line(doubt->line, doubt->text));
+}
+
+void PqrReader::check_charges(const Frame& frame) {
+  const bool is_pdb = (all_like_pdb_ && pdb_signs_ >= 2) || charges_resemble_occupancies(frame);
+  if (is_pdb && !options_.assume_pqr) {
+    throw InputError(
+        fmt::format("{}: this looks like a PDB file, with occupancy and B-factor where a PQR file "
+                    "has charge and radius; {}",
+                    lines_.name(), add_charges));
+  }
+  if (const auto residue = rounding_ ? rounding_->first_rounded() : std::nullopt) {
+    throw InputError(lines_.at_line(
+        residue->line,
+        fmt::format("`gmx editconf -mead` has rounded the charges to two decimals, which leaves "
+                    "this residue with {:.2f} e; {}",
+                    residue->charge, write_as_pqr)));
+  }
 }
 
 void PqrReader::check_model(const Frame& frame) {
-  if (all_like_pdb_ && pdb_signs_ >= 2 && !options_.assume_pqr) {
-    throw InputError(fmt::format(
-        "{}: this looks like a PDB file, with occupancy and B-factor where a PQR file has charge "
-        "and radius; add charges with pdb2pqr, or set `assume_pqr` if these are charges",
-        lines_.name()));
+  check_charges(frame);
+  if (is_cut_short_) {
+    throw InputError(lines_.at_line(
+        model_line_,
+        "the model has no ENDMDL, so the file may be cut short; if it is whole, add that line"));
+  }
+  if (first_read_) first_names_hash_ = names_hash_;
+  if (model_line_ == 0 && first_names_hash_ != 0 && names_hash_ != first_names_hash_) {
+    throw InputError(lines_.at_line(first_atom_line_, joined_files));
   }
   if (const std::optional<ShiftGuard::Doubt> doubt = shift_guard_.first_doubt()) {
     throw InputError(lines_.at_line(doubt->line, doubt->cause));
@@ -284,19 +322,15 @@ void PqrReader::check_model(const Frame& frame) {
   if (const std::string warning = no_charge_warning(frame.atoms); !warning.empty()) {
     warn(fmt::format("{}: {}", lines_.name(), warning));
   }
-  if (!options_.assume_pqr && charges_resemble_occupancies(frame)) {
-    warn(fmt::format(
-        "{}: the charges look like a PDB file's occupancies; add charges with pdb2pqr, or pass "
-        "`assume_pqr` if these are charges",
-        lines_.name()));
-  }
 }
 
 void PqrReader::warn(const std::string& text) const {
   if (options_.warn) options_.warn(text);
 }
 
-Frame read_pqr_model(const std::filesystem::path& path, int model, const PqrOptions& options) {
+Frame read_pqr_model(const std::filesystem::path& path, std::optional<int> chosen_model,
+                     const PqrOptions& options) {
+  const int model = chosen_model.value_or(1);
   if (model < 1) throw InputError(fmt::format("`model` must be 1 or more, not {}", model));
   PqrReader reader(path, options);
   Frame frame;
@@ -309,17 +343,20 @@ Frame read_pqr_model(const std::filesystem::path& path, int model, const PqrOpti
     throw InputError(fmt::format("{}: there is no `model` {}, as the file holds only {}", name,
                                  model, reader.models()));
   }
+  if (chosen_model) return frame;
+  if (reader.joint_line() != 0) {
+    throw InputError(reader.lines().at_line(reader.joint_line(), joined_files));
+  }
   if (reader.models() > 1 && options.warn) {
     options.warn(fmt::format(
-        "{}: using model {} of {} models, separated by MODEL or END lines; `model` picks another, "
-        "and `cutcp frames` takes them all",
-        name, model, reader.models()));
+        "{}: using model 1 of {}; `model` picks another, and `cutcp frames` takes them all", name,
+        reader.models()));
   }
   return frame;
 }
 
 Atoms read_pqr(const std::filesystem::path& path, const PqrOptions& options) {
-  return read_pqr_model(path, 1, options).atoms;
+  return read_pqr_model(path, std::nullopt, options).atoms;
 }
 
 }  // namespace cutcp

@@ -10,6 +10,7 @@
 #include "cutcp/pqr.hpp"
 #include "formats/pqr/record.hpp"
 #include "formats/pqr/residues.hpp"
+#include "formats/pqr/rounded_charges.hpp"
 #include "formats/pqr/shift_guard.hpp"
 #include "formats/text/line_reader.hpp"
 
@@ -33,6 +34,10 @@ class PqrReader {
   const std::vector<AtomPlace>& places() const { return places_; }
   /// How many models were read or skipped.
   std::int64_t models() const { return models_; }
+  /// The first line of a later model that may instead be more atoms of the first, as where two
+  /// files were joined: one that has no MODEL line, or another number of atoms. 0 if there is none
+  /// yet.
+  std::int64_t joint_line() const { return joint_line_; }
   const LineReader& lines() const { return lines_; }
 
  private:
@@ -41,22 +46,30 @@ class PqrReader {
   bool finish_model();
 
   void read_cell(std::string_view line);
-  void report_stray_line(std::string_view line);
+  [[noreturn]] void reject_stray_line(std::string_view line) const;
   void add_atom(std::string_view line, Frame& frame);
   bool is_skipped(std::string_view line, const AtomRecord& record);
   void find_places();
   void check_model(const Frame& frame);
+  void check_charges(const Frame& frame);
   void warn(const std::string& text) const;
 
   LineReader lines_;
   PqrOptions options_;
   std::int64_t models_ = 0;
-  std::optional<Cell> cell_;  ///< from the latest CRYST1
+  struct StatedCell {
+    std::optional<Cell> cell;
+    NoCell why_none = NoCell::not_stated;
+  };
+  StatedCell cell_;  ///< from the latest CRYST1
 
   // The model being read.
   std::size_t atom_lines_ = 0;
+  std::int64_t first_atom_line_ = 0;
   std::int64_t model_line_ = 0;  ///< of its MODEL record; 0 if it has none
-  std::optional<Cell> model_cell_;
+  bool is_cut_short_ = false;
+  std::size_t names_hash_ = 0;
+  StatedCell model_cell_;
   std::vector<bool> kept_;
   std::int64_t pdb_signs_ = 0;
   std::vector<AtomPlace> places_;
@@ -64,14 +77,16 @@ class PqrReader {
 
   // Evidence that adds up over the file.
   ShiftGuard shift_guard_;
+  std::optional<RoundingCheck> rounding_;
+  std::size_t first_model_atoms_ = 0;
+  std::size_t first_names_hash_ = 0;
+  std::int64_t joint_line_ = 0;
   bool all_like_pdb_ = true;
   std::vector<bool> residue_found_;  ///< for each of skip_residues
 
   // A file of many models must not repeat a warning for each.
   bool first_read_ = true;
   bool warned_of_cell_ = false;
-  bool warned_of_residues_ = false;
-  std::int64_t stray_lines_ = 0;
 };
 
 }  // namespace cutcp

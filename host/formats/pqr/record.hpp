@@ -78,4 +78,7 @@ bool hides_atom(std::string_view line);
 /// The cell of a CRYST1 line, or nothing for a placeholder. Throws InputError if it is damaged.
 std::optional<Cell> parse_cell(std::string_view line);
 
+/// Whether a CRYST1 line names a space group other than P 1.
+bool has_symmetry(std::string_view line);
+
 }  // namespace cutcp

@@ -64,13 +64,6 @@ std::int32_t ResidueFinder::residue_of(Run& run) {
         run.names, [&](std::size_t name) { return std::ranges::binary_search(names, name); });
     const bool has_ter = earlier.chain != run.chain;
     if (!shares_names && !has_ter) {
-      if (!std::exchange(has_joined_, true)) {
-        result_.doubts.push_back(
-            {run.line,
-             fmt::format("this atom is not adjacent to its residue, which starts at line {}; it is "
-                         "taken as part of that residue, and so are later atoms like it",
-                         earlier.line)});
-      }
       const auto added = names.insert(names.end(), run.names.begin(), run.names.end());
       std::inplace_merge(names.begin(), added, names.end());
       return earlier.number;
@@ -79,14 +72,14 @@ std::int32_t ResidueFinder::residue_of(Run& run) {
     const bool is_copy = first_name == earlier.first_name &&
                          (names == run.names || std::ranges::adjacent_find(names) == names.end());
     const bool in_doubt = has_ter ? !shares_names : !is_copy;
-    if (in_doubt && !std::exchange(has_kept_apart_, true)) {
-      result_.doubts.push_back(
-          {run.line,
-           fmt::format("this atom has the residue name and number of line {}, but is taken as "
-                       "another residue because {}; if the two are one residue, make their atoms "
-                       "adjacent before using `leave_out` residue",
-                       earlier.line,
-                       has_ter ? "a TER stands between them" : "atom names would repeat")});
+    if (in_doubt && !result_.first_doubt) {
+      result_.first_doubt = {
+          run.line,
+          fmt::format("this atom has the residue name and number of line {}, but {}; for "
+                      "`leave_out` residue, make the atoms of one residue adjacent, and give "
+                      "another residue another number",
+                      earlier.line,
+                      has_ter ? "a TER stands between them" : "atom names would repeat")};
     }
   }
   latest_[run.word_is_segment ? with_segment : run.labels] = {++residues_, run.line, run.chain,

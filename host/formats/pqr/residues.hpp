@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -16,7 +17,7 @@ namespace cutcp {
 ///
 ///     O H1 H2 ... O H1 H2    another residue: the numbers have wrapped, or chains have no names
 ///     O ... H1 H2            the same residue, whose hydrogens were added at the end
-///     O H ... H              in doubt, and kept apart
+///     O H ... H              in doubt
 class ResidueFinder {
  public:
   struct Doubt {
@@ -25,7 +26,7 @@ class ResidueFinder {
   };
   struct Result {
     std::vector<std::int32_t> residue_of_atom;  ///< counted from 1
-    std::vector<Doubt> doubts;                  ///< the first of each kind
+    std::optional<Doubt> first_doubt;
   };
 
   void add(std::string_view line, const AtomRecord& record, std::int64_t line_number);
@@ -62,8 +63,6 @@ class ResidueFinder {
   std::int64_t chain_ = 0;
   std::int32_t residues_ = 0;
   std::unordered_map<std::string, Residue> latest_;  ///< by labels and segment
-  bool has_joined_ = false;
-  bool has_kept_apart_ = false;
   Result result_;
 };
 

@@ -1,4 +1,4 @@
 cutcp_module(table
-  SOURCES cells.cpp header.cpp points_file.cpp rows.cpp words.cpp
+  SOURCES cells.cpp columns.cpp points_file.cpp
   HEADERS points_file
   USES model text)

@@ -1,4 +1,4 @@
-// One line of a table: its cells and its numbers.
+// The cells of one line of a table, and the numbers in them.
 #pragma once
 
 #include <optional>
@@ -6,31 +6,21 @@
 #include <string_view>
 #include <vector>
 
-namespace cutcp::table {
+namespace cutcp {
 
 using Cells = std::vector<std::string>;
 
-/// In the order in which they are tried. A space stands for any run of blanks.
-inline constexpr std::string_view separators = ";,\t ";
+/// In the order in which they are tried. The last stands for any run of blanks.
+inline constexpr std::string_view separators = ";\t, ";
 
-/// Without quotes, the blanks around each cell, and empty cells at the end.
-Cells split(std::string_view line, char separator);
+/// Without the blanks and quotes around them. Between blanks, numbers of a fixed width may touch,
+/// and a word in brackets belongs to the cell before it: "x (nm)".
+Cells split_cells(std::string_view line, char separator);
 
-/// Splits at blanks, and also between numbers of a fixed width that touch.
-Cells split_touching(std::string_view line);
+/// It may have a decimal comma, or Fortran's D before its exponent.
+std::optional<double> number_in(std::string_view cell);
 
-/// Takes a decimal comma, a typeset minus sign, and Fortran's exponent D.
-std::optional<double> number_in(std::string cell);
-bool is_number(const std::string& cell);
+/// The runs of letters and digits, in lower case. Other characters than ASCII count as letters.
+std::vector<std::string> words_in(std::string_view text);
 
-bool has_open_quote(std::string_view line);
-
-/// Whether the line has nothing but blanks, separators and quotes.
-bool is_empty(std::string_view line);
-
-bool is_comment(std::string_view line);
-
-/// Whether the line is a row of numbers, perhaps a damaged one, and so cannot be a title.
-bool is_row(std::string_view line);
-
-}  // namespace cutcp::table
+}  // namespace cutcp

@@ -4,9 +4,6 @@ cutcp_module(trajectory
   HEADERS trajectory
   USES pqr)
 
-option(CUTCP_CHEMFILES "Has no effect: every build reads trajectories" ON)
-mark_as_advanced(CUTCP_CHEMFILES)
-
 # -DCMAKE_REQUIRE_FIND_PACKAGE_netCDF=ON makes its absence an error.
 option(CUTCP_NETCDF "Read NetCDF-4 (HDF5) with netCDF's library, if it is found" ON)
 if(CUTCP_NETCDF AND NOT WIN32)

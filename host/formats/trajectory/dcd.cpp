@@ -44,8 +44,7 @@ bool has_usual_angles(const Cell& cell) {
 // header's version should tell which, but many writers claim a wrong one, so it has the last word.
 class DcdCellReader {
  public:
-  DcdCellReader(std::int32_t version, WarningHandler warn)
-      : version_(version), warn_(std::move(warn)) {}
+  explicit DcdCellReader(std::int32_t version) : version_(version) {}
 
   StatedCell read(const StoredReals& values) {
     const Vec3 diagonal{values[0], values[2], values[5]};
@@ -80,16 +79,10 @@ class DcdCellReader {
   bool prefers_matrix(const Cell& parameters, const Cell& matrix, bool cosines) const {
     if (!cosines && has_usual_angles(parameters) != has_usual_angles(matrix))
       return has_usual_angles(matrix);
-    if (version_ <= 25) return false;
-    warn_(
-        fmt::format("the cell could be lengths and {}, but is read as a shape matrix, since the "
-                    "header names CHARMM {}",
-                    cosines ? "cosines" : "degrees", version_));
-    return true;
+    return version_ > 25;
   }
 
   std::int32_t version_;
-  WarningHandler warn_;
   std::optional<bool> is_matrix_;
 };
 
@@ -103,7 +96,7 @@ class DcdFile : public TrajectoryFile {
       control[i] = load_number<std::int32_t>(words + 4 * i, file_.order);
     // X-PLOR has no version, and other things in the places of these two flags.
     const std::int32_t version = control[19];
-    if (version != 0 && control[10] != 0) cells_.emplace(version, warn);
+    if (version != 0 && control[10] != 0) cells_.emplace(version);
     dimensions_ = version != 0 && control[11] == 1 ? 4 : 3;
 
     skip_title();

@@ -115,12 +115,14 @@ struct Topology {
   std::vector<AtomPlace> places;
   std::vector<bool> kept;    // for each atom of a trajectory
   std::optional<Cell> cell;  // serves until a frame has one of its own
+  NoCell why_no_cell = NoCell::not_stated;
 
   static Topology read(const fs::path& path, const PqrOptions& options) {
     PqrReader reader(path, options);
     Frame frame;
     reader.read(frame);
-    Topology topology{{}, std::move(frame.elements), reader.places(), reader.kept(), frame.cell};
+    Topology topology{{},         std::move(frame.elements), reader.places(), reader.kept(),
+                      frame.cell, frame.why_no_cell};
     for (const Atom& atom : frame.atoms) topology.charges.push_back(atom.charge);
     return topology;
   }
@@ -154,6 +156,7 @@ class TrajectorySource : public FrameSource {
     if (!advance()) return {};
     frame.atoms.resize(topology_.kept.size());
     frame.cell = cell_;
+    frame.why_no_cell = why_no_cell_;
     return with_prefix(with_name(""), [&frame, &topology = topology_,
                                        decode = file_->start_positions(frame.atoms)] {
       decode();
@@ -199,6 +202,7 @@ class TrajectorySource : public FrameSource {
     // Skipped frames count here too, so a frame's cell never depends on which others are read.
     if (header->cell.present) topology_.cell.reset();
     cell_ = header->cell.present ? header->cell.cell : topology_.cell;
+    why_no_cell_ = header->cell.present ? NoCell::damaged : topology_.why_no_cell;
     return true;
   }
 
@@ -207,6 +211,7 @@ class TrajectorySource : public FrameSource {
   const WarningHandler& warn_;
   std::unique_ptr<TrajectoryFile> file_;
   std::optional<Cell> cell_;  // of the current frame
+  NoCell why_no_cell_ = NoCell::not_stated;
 };
 
 }  // namespace
@@ -298,10 +303,6 @@ class FrameReader::Impl {
   double finished_bytes_ = 0;
   double source_bytes_ = 0;
 };
-
-bool reads_trajectories() {
-  return true;
-}
 
 FrameReader::FrameReader(std::vector<fs::path> files, PqrOptions options)
     : impl_(std::make_unique<Impl>(std::move(files), std::move(options))) {}

@@ -7,6 +7,18 @@
 
 namespace cutcp::bench {
 
+/// A benchmark and Parboil's call keep Parboil's values for what is left absent, whatever the
+/// potential: an exclusion of 1 Å, no dielectric, and a padding of 0.5 Å.
+inline Settings with_parboil_defaults(Settings settings) {
+  settings.exclusion = settings.exclusion.value_or(1);
+  settings.dielectric = settings.dielectric.value_or(1);
+  return settings;
+}
+inline LatticeOptions with_parboil_defaults(LatticeOptions lattice) {
+  lattice.padding = lattice.padding.value_or(0.5);
+  return lattice;
+}
+
 /// The solves behind each result.
 struct Schedule {
   std::optional<int> warmup;   ///< solves; if absent, enough to settle the device's clocks
@@ -21,7 +33,7 @@ struct Schedule {
 struct BenchmarkJob {
   std::vector<Input> inputs{{"water:100"}};
   LatticeOptions lattice;
-  Settings settings;
+  Settings settings{.potential = Potential::short_range};
   bool periodic = false;  ///< in each input's own cell
   DeviceOptions devices;  ///< each is timed alone; `kernels` takes the place of its kernel
   /// If empty: each device's best kernel, the same without vendor instructions, and `classic`.

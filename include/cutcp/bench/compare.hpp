@@ -20,6 +20,8 @@ struct Side {
   std::string name;
   std::vector<Report> runs;
   std::vector<std::string> run_names;  ///< such as their files' names; may be left empty
+  /// Whether the names are paths. A comparison keeps only the folders that tell those apart.
+  bool is_from_files = false;
 };
 
 /// The files that a side's name stands for: one file, a folder of them, or a list with commas.

@@ -65,8 +65,8 @@ struct KernelRecord {
   bool tuned = false;
   std::string source_hash;
   std::string build_options;  ///< the user's --build-options
-  std::string source_folder;  ///< the user's --kernel-dir
-  std::string dump_folder;    ///< the user's --dump
+  std::string source_folder;  ///< the last part of the user's --kernel-dir
+  std::string dump_folder;    ///< its folder inside the user's --dump
 
   bool operator==(const KernelRecord&) const = default;
 };

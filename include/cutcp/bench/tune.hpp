@@ -9,7 +9,7 @@ namespace cutcp::bench {
 struct TuningJob {
   Input input;  ///< without a name, a box of water that suits the device
   LatticeOptions lattice;
-  Settings settings;
+  Settings settings{.potential = Potential::short_range};
   std::optional<Device> device;  ///< if absent, the default one
   SolverOptions solver;
   double time = 60;   ///< seconds
@@ -28,6 +28,7 @@ CUTCP_API Tuning run_tuning(const TuningJob& job, const Callbacks& callbacks = {
 
 /// What run_tuning stored for this potential and tolerance. A file that is damaged, or does not fit
 /// the device, gets a warning.
-CUTCP_API TuningSource stored_tuning(WarningHandler warn, const Settings& settings = {});
+CUTCP_API TuningSource stored_tuning(WarningHandler warn,
+                                     const Settings& settings = TuningJob{}.settings);
 
 }  // namespace cutcp::bench

@@ -18,7 +18,8 @@ const BenchmarkJob small{.inputs = {{"water:8"}},
                          .with_limit = false};
 
 Workload workload_of(Atoms atoms) {
-  return prepare_workload("ions", std::move(atoms), {.padding = 4}, {}, Precision::float32);
+  return prepare_workload("ions", std::move(atoms), {.padding = 4}, {.cutoff = 12},
+                          Precision::float32);
 }
 
 TEST(Benchmark, EveryKernelScalesExactlyInBothPrecisions) {
@@ -45,8 +46,8 @@ TEST(Benchmark, ChargesThatCannotBeScaledAreNotBlamedOnTheDevice) {
 }
 
 TEST(Benchmark, SaysWhenItsKernelDidNotRun) {
-  const Workload workload = prepare_workload("ion", {{{0, 0, 0}, 1}}, {.padding = 4},
-                                             coulomb_settings(), Precision::float32);
+  const Workload workload =
+      prepare_workload("ion", {{{0, 0, 0}, 1}}, {.padding = 4}, Settings{}, Precision::float32);
   const RowTask row{default_device(), {.kernel = Kernel::classic}, small.schedule};
   Result result = blank_result(workload, row);
   run_row(workload, row, {}, result);
@@ -65,7 +66,7 @@ TEST(Benchmark, AMapOfEarlierChargesIsWrong) {
   Checker checker(workload, Precision::float32, Coverage::all, 0);
   Solver solver(std::vector<Device>(), {.kernel = Kernel::reference});
   for (const double claimed_scale : {1, 1, 2}) {
-    Map map = solver.solve(workload.atoms, workload.lattice);
+    Map map = solver.solve(workload.atoms, workload.lattice, workload.settings);
     checker.check(map, claimed_scale);
   }
   EXPECT_TRUE(checker.verify_standard());
@@ -80,7 +81,8 @@ TEST(Benchmark, RepeatsAreCheckedInEverySlab) {
   Atoms others = ions;
   others[1].charge = -1.000001;
   for (const Potential potential : {Potential::short_range, Potential::screened}) {
-    const Settings settings{.cutoff = 2, .potential = potential, .tolerance = 1e-2};
+    Settings settings{.potential = potential, .tolerance = 1e-2};
+    if (!settings.is_full_range()) settings.cutoff = 2;
     const Workload workload = prepare_workload("ions", ions, {.padding = 1}, settings, {});
     Checker checker(workload, Precision::float32, Coverage::sample, 0);
     Pipeline pipeline({default_device()}, {});

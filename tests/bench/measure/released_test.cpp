@@ -1,5 +1,5 @@
-// Release 1.0 wrote the files of released/, and release 1.1 those of released-1.1/. Never write
-// them again with a later one. tests/cli/test_compare.py has the comparison files.
+// Release 1.0 wrote the files of released/, and later ones those of released-VERSION/. Never
+// write them again with a later one. tests/cli/test_compare.py has the comparison files.
 #include <gtest/gtest.h>
 
 #include <nlohmann/json.hpp>
@@ -45,7 +45,31 @@ TEST(Released, EachResultFileOf11KeepsEveryValue) {
   EXPECT_THAT(fault(results_in("failed").at(0)), testing::HasSubstr("CL_OUT_OF_RESOURCES"));
 }
 
+TEST(Released, EachResultFileOf12KeepsEveryValue) {
+  for (const char* name : {"before", "after"}) {
+    EXPECT_TRUE(read_whole(folder_1_0 + "-1.2/runs/" + name + ".json").results.at(0).has_score());
+  }
+  const Result edited = read_whole(folder_1_0 + "-1.2/runs/edited.json").results.at(0);
+  EXPECT_EQ(edited.kernel.source_folder, "work/kernels/device0-vector");
+  EXPECT_EQ(edited.settings.potential, "screened");
+  EXPECT_TRUE(edited.cold_compile);
+}
+
 #ifndef _WIN32  // which has its cache elsewhere
+TEST(Released, TuningFilesOf12AreFoundAndUsed) {
+  setenv("XDG_CACHE_HOME", (folder_1_0 + "-1.2").c_str(), 1);
+  const Device device{.name = "pthread-haswell-AMD EPYC",
+                      .platform = "Portable Computing Language",
+                      .driver = "3.1+debian",
+                      .type = DeviceType::cpu,
+                      .max_work_group = 4096,
+                      .local_memory_bytes = 1 << 20};
+  for (const Settings& settings : {Settings{.cutoff = 12}, Settings{}}) {
+    EXPECT_EQ(stored_tuning({}, settings)(device, {}),
+              (KernelParameters{{"tile_z", 4}, {"work_group", 1}}));
+  }
+}
+
 TEST(Released, TuningFilesOf11AreFoundAndUsed) {
   setenv("XDG_CACHE_HOME", folder_1_1.c_str(), 1);
   const Device device{.name = "pthread-skylake-avx512-AMD EPYC",
@@ -59,8 +83,8 @@ TEST(Released, TuningFilesOf11AreFoundAndUsed) {
                                                                                     {kernel});
   };
   const KernelParameters of_vector{{"tile_z", 4}, {"work_group", 1}};
-  EXPECT_EQ(stored({}, Kernel::automatic), of_vector);
-  EXPECT_EQ(stored({}, Kernel::tiled),
+  EXPECT_EQ(stored({.cutoff = 12}, Kernel::automatic), of_vector);
+  EXPECT_EQ(stored({.cutoff = 12}, Kernel::tiled),
             (KernelParameters{{"capacity", 1536}, {"tile_z", 2}, {"work_group", 128}}));
   EXPECT_EQ(stored({.potential = Potential::coulomb}, Kernel::vector), of_vector);
   EXPECT_FALSE(stored({.potential = Potential::coulomb}, Kernel::tiled));

@@ -1,4 +1,4 @@
-#include "jobs/profile_files.hpp"
+#include "jobs/job_profile.hpp"
 
 #include <fmt/core.h>
 
@@ -27,21 +27,39 @@ std::string table_of(const CurvePicture& curve) {
 
 }  // namespace
 
-void check_profile_names(std::span<const std::string> paths, const Callbacks& callbacks) {
-  for (const std::string& path : paths) {
+std::optional<bool> boundaries_for(const ProfileOptions& profile, std::optional<bool> periodic,
+                                   bool writes_maps, bool verifies, const Callbacks& callbacks) {
+  if (profile.applied_field != 0 && (profile.outputs.empty() || writes_maps)) {
+    throw InputError(
+        "only a `profile` gets the `applied_field`, so write maps in a run without it");
+  }
+  if (profile.outputs.empty()) return periodic;
+  if (!periodic.value_or(true)) {
+    throw InputError(
+        "a `profile` is the mean over periodic planes, so it cannot have `periodic=False`");
+  }
+  Profile().apply_field(profile.applied_field);  // for its checks
+  for (const std::string& path : profile.outputs) {
     if (!is_picture(path)) warn(callbacks, csv_name_warning(path));
   }
+  if (verifies && !writes_maps) {
+    warn(callbacks, "`verify` has nothing to check: a profile is summed in float64 on the host");
+  }
+  return true;
 }
 
 ProfileFiles::ProfileFiles(std::span<const std::string> paths, const Lattice& lattice,
                            MapFileOptions options)
     : info_{.lattice = lattice, .options = std::move(options)} {
   info_.options.quantity = "mean potential of each plane";
-  if (info_.options.units) info_.options.units->validate();
+  const Units units = info_.options.units.value_or(Units{}).or_unit(Unit::volt);
+  units.validate();
+  info_.options.units = units;
   for (const std::string& path : paths) files_.emplace_back(path);
 }
 
-void ProfileFiles::write(const Profile& profile) {
+void ProfileFiles::write(Profile profile, double applied_field) {
+  profile.apply_field(applied_field);
   CurvePicture curve{
       .axis = {std::string_view("xyz")[profile.axis], static_cast<int>(profile.positions.size()),
                profile.positions[0]},
