@@ -187,9 +187,10 @@ void load(const MapJob& job, std::optional<bool> periodic, const Callbacks& call
     result.frame = load_input(input);
     center.finish(callbacks);
     const Preparation preparation(result.frame, {center.positions_in(result.frame)},
-                                  {job.settings, periodic, job.lattice, Motion::allow}, {},
+                                  {job.settings, periodic}, {},
                                   callbacks.warn);
-    plan.emplace_back(preparation.first().settings, preparation.lattice().value_or(Lattice{}));
+    const Settings& settings = preparation.first().settings;
+    plan.emplace_back(settings, job.lattice.around(result.frame.atoms, settings.cell, !job.center.empty()));
   }
   broadcast(cluster, result.frame.atoms);
   broadcast(cluster, plan);

@@ -55,7 +55,7 @@ Content content_of(const std::string& path) try {
   if (!lines.next(line)) return Content::replaceable;
   // These start cutcp's own tables, maps, pages and result files.
   for (const char* start : {"frame,point,", "x,potential", "y,potential", "z,potential", "# cutcp",
-                            "cutcp", "{", "<"}) {
+                            "cutcp", "{", "<", "label,"}) {
     if (line.starts_with(start)) return Content::replaceable;
   }
   constexpr int longest_head = 10'000;

@@ -1,6 +1,6 @@
-// A mesh's error follows the charges, and not the potential that they make. Where that potential
-// all but cancels, as beside a crystal, the usual mesh would miss the tolerance. A few planes of
-// the map show this, and the map is then summed again on a finer mesh.
+// A sum's error follows the charges, and not the potential that they make. Where that potential all
+// but cancels, as beside a crystal, the usual mesh or float32's rounding would miss the tolerance.
+// A few planes of the map show this, and the map is then summed again, more exactly.
 //
 // The planes follow from the lattice alone, so slabs, devices and ranks all decide alike.
 #pragma once
@@ -9,17 +9,20 @@
 #include <optional>
 
 #include "cutcp/map.hpp"
-#include "model/charges.hpp"
+#include "model/split.hpp"
 
 namespace cutcp {
 
-/// Returns a z-plane of the map, as the usual mesh sums it.
+/// Returns a z-plane of the map, as it is usually summed.
 using PlaneSource = std::function<Slab(int plane)>;
 
-/// The tolerance to choose the mesh by, if the settings' own is too loose for this map. Most maps
-/// are cleared by their first plane.
-std::optional<double> tighter_tolerance(const Charges& charges, const Lattice& lattice,
-                                        const Settings& settings, Precision precision,
-                                        const PlaneSource& plane_of);
+/// Nothing if the usual sum meets the tolerance, which most maps show by their first plane. Else
+/// the map needs float64, and a mesh that is chosen by the tolerance that this returns.
+std::optional<double> tighter_tolerance(const Charges& charges, const Split& split,
+                                        const Lattice& lattice, const Settings& settings,
+                                        Precision precision, const PlaneSource& plane_of);
+
+/// The same tolerance where only float32 can be had, in which a finer mesh would add rounding.
+double for_float32(double tolerance, const Settings& settings);
 
 }  // namespace cutcp

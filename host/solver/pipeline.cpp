@@ -32,8 +32,8 @@ std::size_t map_bytes(const Lattice& lattice, Precision precision) {
 }  // namespace
 
 Pipeline::Pipeline(const std::vector<Device>& devices, const SolverOptions& options)
-    : precision_(options.precision),
-      kernel_(options.kernel),
+    : options_(options),
+      precision_(options.precision),
       self_tests_(options),
       bins_(options.precision, [this](std::size_t bytes) { return bin_memory_->resize(bytes); }) {
   if (options.kernel == Kernel::reference) return;
@@ -168,7 +168,8 @@ void Pipeline::self_test(const Task& task) {
     Verifier verifier(test.atoms, test.lattice, test.settings, Coverage::all);
     verifier.check(Slab::view(test.lattice, all, precision_, values.data()));
     // The mesh was not chosen for this case, so the tolerance does not apply.
-    if (verifier.result().points_wrong > 0) fail_self_test(worker.compute().device(), kernel_);
+    if (verifier.result().points_wrong > 0)
+      fail_self_test(worker.compute().device(), options_.kernel);
   }
 }
 
@@ -178,7 +179,11 @@ SolveInput Pipeline::prepare(std::span<const Atom> atoms, const Lattice& lattice
   lattice.validate();
   settings.validate();
   require_precision(form_of(settings), precision_);
-  settings.tolerance = tolerance.value_or(settings.tolerance);
+  if (tolerance) {
+    settings.tolerance =
+        precision_ == Precision::float32 ? for_float32(*tolerance, settings) : *tolerance;
+  }
+  last_was_in_float64_ = false;
   Stopwatch stopwatch;
   Task task{atoms, settings, form_of(settings)};
   if (!task.form.has_cutoff()) task.charges = charges_ = charges_of(atoms);
@@ -197,9 +202,9 @@ SolveInput Pipeline::prepare(std::span<const Atom> atoms, const Lattice& lattice
 
 std::optional<double> Pipeline::probe(const SolveInput& input, const Settings& settings,
                                       std::size_t busy_workers) {
-  if (!split_.has_mesh() || !instruments_.refines) return std::nullopt;
+  if (!instruments_.refines) return std::nullopt;
   Worker& worker = workers_.front();
-  return tighter_tolerance(charges_, input.lattice, settings, precision_, [&](int plane) {
+  return tighter_tolerance(charges_, split_, input.lattice, settings, precision_, [&](int plane) {
     const PlaneRange planes{plane, 1};
     worker.queue().finish();
     worker.reserve(input.sizes(input.plan({&planes, 1}, 1, busy_workers)),
@@ -267,13 +272,47 @@ void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings&
   }
 
   fill(prepare(atoms, lattice, settings, device_room(), callbacks), map, callbacks);
-  if (!split_.has_mesh() || !instruments_.refines) return;
+  if (!instruments_.refines) return;
   const std::optional<double> tolerance =
-      tighter_tolerance(charges_, lattice, settings, precision_, [&](int plane) {
+      tighter_tolerance(charges_, split_, lattice, settings, precision_, [&](int plane) {
         return map.slab({plane, 1});
       });
   if (!tolerance) return;
+  const auto keep = [&](const Slab& slab) {
+    stop_if_cancelled(callbacks);
+    std::ranges::copy(slab.bytes(), map.bytes(slab.planes).begin());
+  };
+  if (stream_in_float64(atoms, lattice, settings, *tolerance, {&all, 1}, keep, callbacks)) return;
   fill(prepare(atoms, lattice, settings, device_room(), callbacks, tolerance), map, callbacks);
+}
+
+bool Pipeline::stream_in_float64(std::span<const Atom> atoms, const Lattice& lattice,
+                                 Settings settings, double tolerance,
+                                 std::span<const PlaneRange> ranges, const SlabSink& sink,
+                                 const Callbacks& callbacks) {
+  std::vector<Device> devices;
+  for (const MapDevice& device : devices_) devices.push_back(device.compute.device());
+  if (precision_ == Precision::float64 || !std::ranges::all_of(devices, &Device::has_float64)) {
+    return false;
+  }
+  if (!in_float64_) {
+    SolverOptions options = options_;
+    options.precision = Precision::float64;
+    options.work_group = 0;
+    options.parameters.clear();
+    in_float64_ = std::make_unique<Pipeline>(devices, options);
+    in_float64_->set_instruments({.poison = instruments_.poison, .self_test = true});
+  }
+  settings.tolerance = tolerance;
+  std::vector<float> rounded;
+  const auto round = [&](const Slab& slab) {
+    const auto values = std::get<std::span<const double>>(slab.values);
+    rounded.assign(values.begin(), values.end());
+    sink({slab.planes, std::span<const float>(rounded)});
+  };
+  in_float64_->stream(atoms, lattice, settings, ranges, round, callbacks);
+  last_was_in_float64_ = true;
+  return true;
 }
 
 void Pipeline::fill(const SolveInput& input, Map& map, const Callbacks& callbacks) {
@@ -316,6 +355,7 @@ void Pipeline::stream(std::span<const Atom> atoms, const Lattice& lattice, const
 
   SolveInput input = prepare(atoms, lattice, settings, device_room(), callbacks);
   if (const std::optional<double> tolerance = probe(input, settings)) {
+    if (stream_in_float64(atoms, lattice, settings, *tolerance, ranges, sink, callbacks)) return;
     input = prepare(atoms, lattice, settings, device_room(), callbacks, tolerance);
   }
   const std::vector<PlaneRange> slabs = input.plan(ranges, thickness, workers_per_device);
@@ -345,6 +385,7 @@ opencl::CommandLog Pipeline::commands_of(MapDevice& device) {
 
 // Devices have clocks of their own, so each is summed up alone, and the busiest counts.
 SolveTimes Pipeline::times() {
+  if (last_was_in_float64_) return in_float64_->times();
   SolveTimes times = host_times_;
   for (MapDevice& device : devices_) {
     const opencl::CommandLog log = commands_of(device);

@@ -52,12 +52,12 @@ class Pipeline {
   /// What every device has room for.
   MemoryLimits device_room() const;
   /// Starts the mesh and sorts the atoms, for a caller that drives the workers itself. The result
-  /// lasts until the next call. A `tolerance` takes the place of the settings'.
+  /// lasts until the next call. A `tolerance` from probe() takes the place of the settings'.
   SolveInput prepare(std::span<const Atom> atoms, const Lattice& lattice, Settings settings,
                      MemoryLimits room, const Callbacks& callbacks = {},
                      std::optional<double> tolerance = {});
-  /// Sums a few planes of what was just prepared with the settings' own tolerance. Returns the
-  /// tolerance to prepare it with instead, if the potential all but cancels.
+  /// Sums a few planes of what was just prepared with the settings' own tolerance. Returns
+  /// what tighter_tolerance does.
   std::optional<double> probe(const SolveInput& input, const Settings& settings,
                               std::size_t busy_workers = workers_per_device);
   /// That of the last solve.
@@ -81,11 +81,15 @@ class Pipeline {
   void upload_direct_sum(const Task& task, SolveInput& input);
   int slabs_for(const Lattice& lattice, bool can_cancel) const;
   void fill(const SolveInput& input, Map& map, const Callbacks& callbacks);
+  /// False if the precision is float64 already, or a device lacks it.
+  bool stream_in_float64(std::span<const Atom> atoms, const Lattice& lattice, Settings settings,
+                         double tolerance, std::span<const PlaneRange> ranges, const SlabSink& sink,
+                         const Callbacks& callbacks);
   void share_out(const SolveInput& input, std::span<const PlaneRange> slabs, const SlabWork& work,
                  const std::function<void()>& on_failure);
 
+  SolverOptions options_;
   Precision precision_;
-  Kernel kernel_;
   Instruments instruments_;
   SelfTests self_tests_;
   SolveTimes host_times_;
@@ -99,6 +103,8 @@ class Pipeline {
   std::optional<MeshPlan> mesh_;
   std::optional<DirectPlan> direct_;
   std::deque<Worker> workers_;
+  std::unique_ptr<Pipeline> in_float64_;  // from the first map that all but cancels
+  bool last_was_in_float64_ = false;
 };
 
 }  // namespace cutcp

@@ -74,6 +74,11 @@ class Analysis(AnalysisBase):  # type: ignore[misc]
     def _read(self, step: Any) -> RunFrame:
         cell = None if step.dimensions is None else step.triclinic_dimensions.astype(np.float64)
         if cell is not None and not (np.isfinite(cell).all() and np.linalg.det(cell) > 1e-6):
+            if self._periodic is None and cell.any():
+                raise InputError(f"frame {step.frame}: the cell is damaged; mend it, or use "
+                                 "`periodic=False` for open boundaries")
+            cell = None
+        if cell is not None and np.allclose(cell, np.eye(3)):  # a placeholder
             cell = None
         if cell is not None and _charmm.has_turned_cell(self._trajectory, self._turned_files):
             cell = _charmm.own_edges(cell)

@@ -139,7 +139,7 @@ class Bench(ProgramTest):
         words = ["--smoke", "--kernel", "classic", "--kernel-dir", dump]
         [wrong] = self.bench(*words, "--build-options", "-DFACTOR=1.001f", status=1)
         self.assertEqual(wrong["kernel"]["build_options"], "-DFACTOR=1.001f")
-        self.assertEqual(wrong["kernel"]["source_folder"], str(dump))
+        self.assertEqual(wrong["kernel"]["source_folder"], dump.name)
         self.assertNotEqual(wrong["kernel"]["source_hash"], result["kernel"]["source_hash"])
         self.assertIn("FACTOR", self.bench(*words, status=3)[0]["error"])
 

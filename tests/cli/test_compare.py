@@ -195,12 +195,23 @@ class Compare(ProgramTest):
             self.assert_keeps(json.loads((RELEASE_1_1 / f"comparisons/{name}.json").read_text()),
                               json.loads(done.stdout), name)
 
+    def assert_holds(self, old, new, place):
+        """The new comparison may only have more keys."""
+        if isinstance(old, dict):
+            for key in old.keys() - {"version"}:
+                self.assert_holds(old[key], new[key], f"{place}.{key}")
+        elif isinstance(old, list):
+            for first, second in zip(old, new, strict=True):
+                self.assert_holds(first, second, place)
+        else:
+            self.assertAlmostEqual(new, old, msg=place)
+
     def test_comparisons_keep_every_key_and_value_of_release_1_2(self):
         released = RELEASE_1_1.with_name("released-1.2")
         shutil.copytree(released / "runs", self.folder, dirs_exist_ok=True)
         for name, words in [("gate", "--fail-slower 1000"), ("history", "--history")]:
             done = self.cutcp("compare", "before.json", "after.json", *words.split(), "--json", "-")
-            self.assert_keeps(json.loads((released / f"comparisons/{name}.json").read_text()),
+            self.assert_holds(json.loads((released / f"comparisons/{name}.json").read_text()),
                               json.loads(done.stdout), name)
 
     def test_views_name_only_the_folders_that_tell_the_sides_apart(self):
@@ -211,7 +222,7 @@ class Compare(ProgramTest):
         edited = RELEASE_1_1.with_name("released-1.2") / "runs" / "edited.json"
         for view in ("--html", "--markdown", "--json", "--csv"):
             text = self.cutcp("compare", *sides, view, "-").stdout
-            self.assertIn("new/run1.json", text)
+            self.assertEqual("new/run1.json" in text, view in ("--html", "--json"), view)
             self.assertNotRegex(text, f"secret|runs/|{self.folder.name}")
         self.assertNotIn("work/kernels", self.cutcp("compare", edited, "--html", "-").stdout)
 

@@ -6,6 +6,8 @@ from support import BIN, ProgramTest, fault
 
 OLD = "an older map"
 
+SHORT = ["water:20", "--cutoff", 12, "--no-periodic", "--padding", 0.5]
+
 
 class Failures(ProgramTest):
     def setUp(self):
@@ -19,13 +21,13 @@ class Failures(ProgramTest):
     def test_any_allocation(self):
         for number in range(1, 12):
             self.refuses("clCreateBuffer failed with CL_MEM_OBJECT_ALLOCATION_FAILURE",
-                         "map", "water:20", "--device-memory", "200K", "-o", "a.npy", "-o", "b.dx",
+                         "map", *SHORT, "--device-memory", "200K", "-o", "a.npy", "-o", "b.dx",
                          status=3, env=fault(f"allocation {number}"))
 
     def test_the_first_launch_or_a_later_one(self):
         for number in [1, 4]:
             self.refuses("clEnqueueNDRangeKernel failed with CL_OUT_OF_RESOURCES (launch.cpp:",
-                         "map", "water:20", "--device-memory", "200K", "-o", "a.npy",
+                         "map", *SHORT, "--device-memory", "200K", "-o", "a.npy",
                          status=3, env=fault(f"launch {number}"))
 
     def test_a_launch_for_frames(self):
@@ -33,7 +35,7 @@ class Failures(ProgramTest):
                      status=3, env=fault("launch 1"))
 
     def test_a_slab_that_was_never_written(self):
-        self.refuses("the map is wrong", "map", "water:20", "--device-memory", "200K", "--verify",
+        self.refuses("the map is wrong", "map", *SHORT, "--device-memory", "200K", "--verify",
                      "-o", "a.npy", status=1, env=fault("idle 4"))
 
     def test_a_kernel_that_fails_its_self_test(self):

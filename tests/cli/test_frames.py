@@ -19,9 +19,9 @@ VOLTS = 14.399645
 BOUND = 2.1e-5
 
 
-def all_outputs(threshold=THRESHOLD):
+def all_outputs(threshold=THRESHOLD, units="e/A"):
     words = [word for name in STATISTICS for word in (f"--{name}", f"{name}.npy")]
-    return [*words, "--threshold", threshold]
+    return [*words, "--threshold", threshold, "--units", units]
 
 
 def make_frames(count, atoms=10):
@@ -124,8 +124,8 @@ class Statistics(FramesTest):
                    "--units", "kT/e", "--temperature", 310, "--dielectric", 4, "--threshold", 1,
                    "--fraction-above", "a.dx", "--kernel", "reference")
         header = self.read("a.dx").decode()
-        self.assertIn("above 1 kT/e at 310 K, dielectric 4\n", header)
-        self.assertIn("# with --periodic --first 2 --skip-residues HOH\n", header)
+        self.assertIn("above 1 kT/e at 310 K\n# coulomb, dielectric 4,", header)
+        self.assertIn(", periodic\n# with --first 2 --skip-residues HOH\n", header)
 
     def test_on_the_host(self):
         frames = make_frames(3)
@@ -141,8 +141,8 @@ class Statistics(FramesTest):
     def test_units_scale_potentials_and_the_threshold_only(self):
         frames = make_frames(4)
         factor = VOLTS / 2
-        self.cutcp("frames", self.write("in.pqr", models_text(frames)), *LATTICE, "--units", "V",
-                   "--dielectric", 2, *all_outputs(THRESHOLD * factor))
+        self.cutcp("frames", self.write("in.pqr", models_text(frames)), *LATTICE,
+                   "--dielectric", 2, *all_outputs(THRESHOLD * factor, "V"))
         for name, expected in statistics_of([potential(frame) for frame in frames]).items():
             scale = 1 if name in ("fraction-above", "count") else factor
             np.testing.assert_allclose(self.load(f"{name}.npy") / scale, expected, 0, BOUND)
@@ -184,7 +184,7 @@ class Selection(FramesTest):
         frames = [[(0, 0, 0, 1), (x, 1, 1, -1)] for x in (9, 3, 2)]
         self.cutcp("frames", self.write("in.pqr", models_text(frames)), "--first", 2,
                    "--mean", "mean.npy", "--kernel", "reference")
-        self.assertEqual(self.load("mean.npy").shape, (9, 5, 5))
+        self.assertEqual(self.load("mean.npy").shape, (27, 23, 23))
 
     def test_windows_start_afresh_and_the_last_may_be_short(self):
         frames = make_frames(7)
@@ -236,7 +236,7 @@ class Periodic(FramesTest):
         frames = make_frames(2) + np.array([[[0, 0, 0, 0]], [[70, 0, 0, 0]]])
         self.write("in.pqr", models_text(frames, self.CELLS[:2]))
         done = self.cutcp("frames", "in.pqr", "--periodic", "--padding", 0, "--mean", "mean.npy",
-                          "--kernel", "reference")
+                          "--cutoff", 5, "--kernel", "reference")
         self.assertEqual(self.load("mean.npy").shape, (15, 13, 17))
         self.assertEqual(done.stderr, "")
 
@@ -249,23 +249,23 @@ class Periodic(FramesTest):
             self.write_dcd("in.dcd", dcd_bytes(frames, cells))
             done = self.cutcp("frames", "in.pqr", "in.dcd", "--periodic", "--mean", "mean.npy",
                               status=2)
-            self.assertIn(f"frame {number}: --periodic needs a cell", done.stderr)
+            self.assertIn(f"frame {number}: a periodic sum needs a cell", done.stderr)
 
     def test_skipped_frames_do_not_bring_back_the_cell_of_the_pqr(self):
         frames, good = make_frames(2), self.CELLS[0]
         self.write("in.pqr", cryst1(good) + pqr_text(frames[0]))
         self.write_dcd("in.dcd", dcd_bytes(frames, [good, (0,) * 6]))
-        self.refuses("frame 2: --periodic needs a cell", "frames", "in.pqr", "in.dcd", "--periodic",
-                     "--first", 2, "--mean", "mean.npy")
+        self.refuses("frame 2: a periodic sum needs a cell", "frames", "in.pqr", "in.dcd",
+                     "--periodic", "--first", 2, "--mean", "mean.npy")
 
     def test_needs_a_cell(self):
         frames = make_frames(2)
         self.write("none.pqr", models_text(frames[:1]))
         self.write("zero.pqr", models_text(frames, [self.CELLS[0], (0, 0, 0, 90, 90, 90)]))
-        self.refuses("--periodic needs a cell", "map", "none.pqr", "--periodic")
+        self.refuses("a periodic sum needs a cell", "map", "none.pqr", "--periodic")
         for name, frame in (("none.pqr", 1), ("zero.pqr", 2)):
-            self.refuses(f"frame {frame}: --periodic needs a cell", "frames", name, "--periodic",
-                         "--mean", "mean.npy")
+            self.refuses(f"frame {frame}: a periodic sum needs a cell", "frames", name,
+                         "--periodic", "--cutoff", 5, "--mean", "mean.npy")
         self.assertEqual(self.files(), ["none.pqr", "zero.pqr"])
 
 
@@ -279,20 +279,20 @@ class Trouble(FramesTest):
         self.write("in.pqr", models_text(make_frames(2)))
         for words in (["frames", "--mean", "a.npy"], ["map", "--kernel", "reference"]):
             for origin, warnings in (("50,0,0", 1), ("12,0,0", 0)):
-                done = self.cutcp(*words, "in.pqr", "--origin", origin, "--counts", "3,3,3")
+                done = self.cutcp(*words, "in.pqr", "--origin", origin, "--counts", "3,3,3",
+                                  "--cutoff", 12)
                 self.assertEqual(done.stderr.count("--origin"), warnings, done.stderr)
 
-    def test_drift_gets_one_warning(self):
-        done = self.frames(self.write("in.pqr", drifting_text()), "--every", 2)
-        self.assertRegex(done.stderr, r"\Acutcp: warning: frame 2: .* drifts off the lattice.*\n\Z")
-
-    def test_drift_starts_past_one_atom_in_twenty(self):
-        frames = make_frames(3, atoms=4000)
-        frames[:, :, :3] = frames[:, :, :3].clip(0, 5)
-        frames[1, -200:, 0] += 30
-        frames[2, -201:, 0] += 30
-        done = self.frames(self.write("in.pqr", models_text(frames)))
-        self.assertRegex(done.stderr, r"frame 3: .* held 4000 atoms at first and now has 3799 ")
+    def test_drift_stops_the_run_unless_it_is_fitted_or_wanted(self):
+        self.write("in.pqr", drifting_text())
+        self.assertRegex(self.frames("in.pqr", status=2).stderr,
+                         r"frame 2: .* drifted by 30.0 Å.* --fit .* --no-fit")
+        self.assertEqual(self.files(), ["in.pqr"])
+        frame = make_frames(1)[0]
+        self.assertEqual(self.frames("in.pqr", "--fit", "all").stderr, "")
+        self.check([frame] * 4)
+        self.assertEqual(self.frames("in.pqr", "--no-fit").stderr, "")
+        self.check(frame + [x, 0, 0, 0] for x in (0, 30, 30, 40))
 
     def test_a_damaged_frame_is_named_and_earlier_windows_stay(self):
         frames = make_frames(4)
@@ -320,6 +320,8 @@ class Trouble(FramesTest):
                 ("nothing to write", ["in.pqr"]),
                 ("given together", ["in.pqr", "--fraction-above", "above.dx"]),
                 ("given together", ["in.pqr", *mean, "--threshold", 1]),
+                ("needs --units", ["in.pqr", "--fraction-above", "above.dx", "--threshold", 1]),
+                ("either --fit or --no-fit", ["in.pqr", *mean, "--fit", "all", "--no-fit"]),
                 ("--first takes a whole number from 1", ["in.pqr", *mean, "--first", 0]),
                 ("--step takes", ["in.pqr", *mean, "--step", 0]),
                 ("--every takes", ["in.pqr", *mean, "--every", 0]),
@@ -351,9 +353,9 @@ class Ranks(FramesTest):
                 for output in self.folder.glob("*.npy"):
                     output.unlink()
 
-    def test_pass_a_drift_warning_to_the_leader(self):
-        done = self.frames(self.write("in.pqr", drifting_text()), "--last", 2, ranks=2)
-        self.assertEqual(done.stderr.count("frame 2: the molecule drifts"), 1)
+    def test_any_rank_stops_a_molecule_that_drifts(self):
+        done = self.frames(self.write("in.pqr", drifting_text()), "--last", 2, ranks=2, status=2)
+        self.assertIn("rank 1: frame 2: the molecule has turned or drifted", done.stderr)
 
     def test_end_the_job_over_one_damaged_frame(self):
         frames = make_frames(4)

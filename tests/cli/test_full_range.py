@@ -15,14 +15,13 @@ LATTICE = ["--origin", "-3,-2,-1", "--counts", "30,20,18"]
 def direct_sum(debye_length=np.inf):
     points = np.moveaxis(np.indices((30, 20, 18)), 0, -1) * 0.5 + (-3, -2, -1)
     r = np.linalg.norm(points[..., None, :] - np.array(ATOMS)[:, :3], axis=-1)
-    values = (np.array(ATOMS)[:, 3] * np.exp(-r / debye_length) / r).sum(axis=-1)
-    return np.where(r.min(axis=-1) < 1, 0, values)
+    return (np.array(ATOMS)[:, 3] * np.exp(-r / debye_length) / r).sum(axis=-1)
 
 
 class FullRange(ProgramTest):
     def setUp(self):
         super().setUp()
-        self.write("in.pqr", CELL + pqr_text(ATOMS))
+        self.write("in.pqr", pqr_text(ATOMS))
 
     def assert_near(self, name, exact):
         error = np.linalg.norm(np.load(self.folder / name) - exact) / np.linalg.norm(exact)
@@ -39,7 +38,7 @@ class FullRange(ProgramTest):
     def test_screened_follows_salt_and_temperature(self):
         done = self.cutcp("frames", "in.pqr", "--potential", "screened", *LATTICE, "--verify",
                           "--ionic-strength", 0.25, "--temperature", 350, "--mean", "a.npy")
-        self.assert_near("a.npy", direct_sum(3.0428 / 0.5 * np.sqrt(350 / 298.15)))
+        self.assert_near("a.npy", direct_sum(3.0428 / 0.5 * np.sqrt(350 / 298.15)) / 78.54)
         self.assertEqual(done.stderr, "")
 
     def test_smeared_charges_in_maps_frames_and_points(self):
@@ -58,6 +57,7 @@ class FullRange(ProgramTest):
         self.assertAlmostEqual(table["potential"], exact[6, 4, 2], 5)
 
     def test_a_periodic_map_has_a_mean_of_zero_and_notes_the_background(self):
+        self.write("in.pqr", CELL + pqr_text(ATOMS))
         words = ["in.pqr", "--potential", "coulomb", "--periodic", "--exclusion", 0, "--verify",
                  "--origin", "0.05,0.35,0.45", "--counts", "24,24,24"]
         self.assertIn("net charge of 0.750 e", self.cutcp("map", *words, "-o", "a.npy").stderr)
@@ -68,7 +68,7 @@ class FullRange(ProgramTest):
 
     @needs_mpi
     def test_ranks_change_no_bit(self):
-        words = ["map", "water:20", "--padding", 22, "--potential", "coulomb", "-o"]
+        words = ["map", "water:20", "--padding", 22, "--no-periodic", "-o"]
         self.cutcp(*words, "one.npy")
         self.cutcp(*words, "three.npy", ranks=3)
         self.assertEqual(self.read("one.npy"), self.read("three.npy"))
@@ -88,16 +88,13 @@ class FullRange(ProgramTest):
         self.assertIn("coulomb potential", text)
         self.assertEqual(len(json.loads(self.read("both.json"))["sections"]), 2)
 
-    def test_verify_warns_where_a_weak_potential_misses_the_tolerance(self):
-        """Far from a tight quadrupole, its terms cancel to less than their rounding."""
+    def test_verify_takes_a_potential_that_cancels_to_less_than_its_rounding(self):
         self.write("weak.pqr", pqr_text([(-0.1, 0, 0, 1), (0, 0, 0, -2), (0.1, 0, 0, 1)]))
-        for distance, warnings in [(300, "relative L2 error of the .* more than the --tolerance"),
-                                   (1.2, "^$")]:
-            self.write("at.txt", f"{distance} 0.3 0.2\n")
-            lattice = ["--potential", "coulomb", "--origin", f"{distance},0,0", "--counts", "1,2,2"]
-            for words in (["map", *lattice], ["frames", *lattice, "--mean", "a.npy"],
-                          ["points", "--at", "at.txt", "-o", "a.csv"]):
-                self.assertRegex(self.cutcp(*words, "weak.pqr", "--verify").stderr, warnings)
+        self.write("at.txt", "300 0.3 0.2\n")
+        lattice = ["--origin", "300,0,0", "--counts", "1,2,2"]
+        for words in (["map", *lattice], ["frames", *lattice, "--mean", "a.npy"],
+                      ["points", "--at", "at.txt", "-o", "a.csv"]):
+            self.assertEqual(self.cutcp(*words, "weak.pqr", "--verify").stderr, "")
 
     def test_a_tuning_serves_only_its_potential(self):
         self.cutcp("tune", "water:8", "--potential", "coulomb", "--time", 0.01)
@@ -135,31 +132,38 @@ class Cells(ProgramTest):
         self.atoms = np.array([line.split()[-5:-1] for line in lines if line.startswith("ATOM")],
                               dtype=float)
 
-    def warnings(self, *models, periodic):
+    def errors(self, *models, options="", status=2):
         self.write("in.pqr", self.cell + "".join(f"MODEL\n{pqr_text(m)}ENDMDL\n" for m in models))
         command = ["map"] if len(models) == 1 else ["frames", "--mean", "mean.npy"]
-        return self.cutcp(*command, "in.pqr", "--spacing", 2, *["--periodic"] * periodic).stderr
+        self.done = self.cutcp(*command, "in.pqr", "--spacing", 2, *options.split(), status=status)
+        return self.done.stderr
 
-    def test_a_fit_that_left_the_cell_behind(self):
+    def test_a_fit_that_left_the_cell_behind_is_found_in_any_frame(self):
         turned = self.atoms.copy()
         turned[:, :2] = (turned[:, :2] - 10) @ np.array([[0.8, 0.6], [-0.6, 0.8]]) + 10
-        self.assertEqual(self.warnings(self.atoms, periodic=True), "")
-        self.assertIn("overlaps a periodic image", self.warnings(turned, periodic=True))
-        self.assertRegex(self.warnings(self.atoms, turned, turned, periodic=True),
-                         "^cutcp: warning: frame 2: atom .* rotational fit.*\n$")
+        self.assertEqual(self.errors(self.atoms, status=0), "")
+        self.assertRegex(self.errors(turned), "overlaps a periodic image.* --no-periodic")
+        self.assertEqual(self.errors(turned, options="--no-periodic", status=0), "")
+        self.assertIn("overlaps a periodic image", self.errors(turned, options="--periodic"))
+        self.assertRegex(self.errors(*[self.atoms] * 6, turned, self.atoms),
+                         "^cutcp: error: frame 7: atom .* overlaps.*\n$")
 
     def test_a_workloads_own_clashes_are_no_sign(self):
-        self.assertEqual(self.cutcp("map", "water:100", "--periodic", "--spacing", 10).stderr, "")
+        self.assertIn("periodic", self.cutcp("map", "water:100", "--spacing", 10).stdout)
 
     def test_molecules_cut_by_the_faces(self):
         wrapped = self.atoms.copy()
         wrapped[:, :3] = (wrapped[:, :3] + 1.5) % 20
-        self.assertEqual(self.warnings(self.atoms, periodic=False), "")
-        self.assertEqual(self.warnings(wrapped, periodic=True), "")
-        self.assertIn("or use --periodic", self.warnings(wrapped, periodic=False))
-        self.assertIn("frame 3: atoms",
-                      self.warnings(self.atoms, self.atoms, wrapped, self.atoms, periodic=False))
+        self.assertEqual(self.errors(wrapped, status=0), "")
+        self.assertIn("Å, periodic", self.done.stdout)
+        self.assertEqual(self.errors(self.atoms, options="--potential screened", status=0), "")
+        self.assertIn("the boundaries are open", self.done.stdout)
+        for options in ("--no-periodic", "--potential screened"):
+            self.assertIn("cut in two; use --periodic", self.errors(wrapped, options=options))
+            self.assertIn("frame 3: atoms",
+                          self.errors(self.atoms, self.atoms, wrapped, self.atoms, options=options))
+        self.cutcp("-i", "in.pqr", "--model", 3)
 
     def test_atoms_that_only_meet_across_a_face_are_no_cut_molecule(self):
         apart, meeting = ([(0.5, 9, 9, 1), (x, 9, 9, -1)] for x in (5, 19.5))
-        self.assertNotIn("bonded", self.warnings(apart, meeting, periodic=False))
+        self.errors(apart, meeting, options="--no-periodic --no-fit", status=0)

@@ -20,10 +20,11 @@ class Map(ProgramTest):
         ions = self.write("ions.pqr", pqr_text([(0, 0, 0, 2), (3, 0, 0, -0.5)]))
         done = self.cutcp("map", ions, "-o", "a.npy", "--verify")
         values = np.load(self.folder / "a.npy")
-        for line in [r"atoms +2, net charge 1\.500 e", "lattice +9 × 3 × 3 points", r"device +\d",
+        for line in [r"atoms +2, net charge 1\.500 e", "lattice +27 × 21 × 21 points", r"device +\d",
                      "kernel +(vector|tiled)",
                      f"range +{values.min():.5g} to {values.max():.5g} e/Å",
-                     r"time +\d", "verified +81 of 81 points", "the worst", "wrote +a.npy"]:
+                     r"time +\d", "verified +11,907 of 11,907 points", "the worst",
+                     "wrote +a.npy, in e/Å"]:
             self.assertRegex(done.stdout, line)
         self.assertEqual(done.stderr, "")
         self.assertEqual(self.cutcp("map", ions, "--quiet", "--verify").stdout, "")
@@ -43,9 +44,9 @@ class Map(ProgramTest):
     def test_a_workload_its_file_and_standard_input_give_the_same_bits(self):
         for workload in ["water:12", "droplets:30"]:
             self.cutcp("generate", workload, "-o", "w.pqr")
-            expected = self.solve(workload)
-            np.testing.assert_array_equal(self.solve("w.pqr"), expected)
-            piped = self.solve("-", stdin=self.read("w.pqr").decode())
+            expected = self.solve(workload, "--periodic")
+            np.testing.assert_array_equal(self.solve("w.pqr", "--periodic"), expected)
+            piped = self.solve("-", "--periodic", stdin=self.read("w.pqr").decode())
             np.testing.assert_array_equal(piped, expected)
 
     def test_slabs_and_devices_do_not_change_a_bit(self):
@@ -68,7 +69,8 @@ class Map(ProgramTest):
         for words, factor in [("--units volts", 14.399645), ("--units kcal/mol/e", 332.06371),
                               ("--units kT/e --temperature 310", 560.4593 * 298.15 / 310),
                               ("--dielectric 80", 1 / 80)]:
-            np.testing.assert_allclose(self.solve("water:8", *words.split()), plain * factor, 1e-6)
+            np.testing.assert_allclose(self.solve("water:8", *words.split()) / factor, plain,
+                                       rtol=1e-6, atol=1e-6 if factor < 1 else 0)
 
     def test_models_and_residues_are_chosen(self):
         ion, other = pqr_text([(0, 0, 0, 1)]), pqr_text([(1, 2, 3, -1)]).replace("ION", "HOH")
@@ -88,7 +90,7 @@ class Map(ProgramTest):
 
     def test_a_map_of_excluded_points_and_an_unused_slice_get_warnings(self):
         self.write("ion.pqr", pqr_text([(0, 0, 0, 1)]))
-        self.assertIn("--padding", self.cutcp("map", "ion.pqr").stderr)
+        self.assertIn("--padding", self.cutcp("map", "ion.pqr", "--exclusion", 9).stderr)
         words = ["map", "ion.pqr", "--padding", 3, "--slice", "z=1", "-o"]
         self.assertIn("--slice has no effect", self.cutcp(*words, "a.dx").stderr)
         self.assertEqual(self.cutcp(*words, "a.PNG").stderr, "")
@@ -119,7 +121,7 @@ class Parboil(ProgramTest):
         self.assertRegex(text, r"\nIO        : \d+\.\d{6}\nKernel    : \d+\.\d{6}\n"
                          r"Copy      : \d+\.\d{6}\nCompute   : \d+\.\d{6}\n"
                          r"Timer Wall Time: \d+\.\d{6}\n$")
-        self.cutcp("map", "w.pqr", "-o", "a.npy")
+        self.cutcp("map", "w.pqr", "--cutoff", 12, "--no-periodic", "--padding", 0.5, "-o", "a.npy")
         values = np.load(self.folder / "a.npy")
         total, planes = read_dat(self.read("out"))
         self.assertEqual(total, np.float32(np.abs(values).sum(dtype=float)))

@@ -1,11 +1,11 @@
-"""--center and --profile."""
+"""--center, --fit and --profile."""
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from support import ProgramTest, needs_mpi
-from test_frames import VOLTS, cryst1, edges_of
+from test_frames import VOLTS, cryst1, dcd_bytes, edges_of
 
-PERIODIC = ["--periodic", "--potential", "coulomb"]
 # Of the two dipole layers below, in V: 4π times the dipole moment per area.
 STEP = 4 * np.pi * 0.02 * 2 / 16 * VOLTS
 
@@ -61,9 +61,9 @@ class Center(MembraneTest):
 
     def test_layers_stay_sharp_while_the_cell_changes(self):
         self.write("in.pqr", "".join(map(two_layers, (60, 56, 64))))
-        words = ["frames", "in.pqr", *PERIODIC, "--units", "V"]
-        self.check_sharp_steps(*self.profile(*words, "--center", "1-4", "--verify"))
-        self.assertIn("cell      4 × 4 × (56 to 64) Å\n", self.done.stdout)
+        words = ["frames", "in.pqr"]
+        self.check_sharp_steps(*self.profile(*words, "--center", "1-4"))
+        self.assertIn("cell      4 × 4 × (56 to 64) Å, periodic\n", self.done.stdout)
         self.assertIn("11 × 11 × 123 points, 0.5 Å apart, from (-2.5, -2.5, -30.5)",
                       self.done.stdout)
         self.assertEqual(self.done.stderr, "")
@@ -74,7 +74,7 @@ class Center(MembraneTest):
 
     def test_layers_that_drift_through_a_face_follow_the_first_frame(self):
         self.write("in.pqr", "".join(map(two_layers, (60, 56, 64, 60, 58), (0, 27, 15, 30, -20))))
-        self.check_sharp_steps(*self.profile("frames", "in.pqr", *PERIODIC, "--units", "V",
+        self.check_sharp_steps(*self.profile("frames", "in.pqr",
                                              "--center", "MEM"))
 
     def check_joined(self, cell, molecules):
@@ -99,6 +99,37 @@ class Center(MembraneTest):
         for radii in ([17] * 6, [9, 15, 17, 12, 16, 17]):
             self.check_joined((40, 40, 40, 60, 60, 90), balls * np.reshape(radii, (6, 1, 1)))
 
+    def test_two_lobes_and_a_hollow_shell_in_a_dodecahedron(self):
+        """Their centres hold no atom, and their far ends are nearer to an image of the centre."""
+        random = np.random.default_rng(1)
+        directions = random.normal(size=(8, 1500, 3))
+        directions /= np.linalg.norm(directions, axis=2, keepdims=True)
+        axes = directions[:, :1]
+        lobes = np.concatenate([13 * directions[:, :90] + 25 * axes, 13 * directions[:, :90]
+                                - 25 * axes, axes * np.linspace(-12, 12, 7)[:, None]], axis=1)
+        for group in (lobes, 38 * directions):
+            self.check_joined((90, 90, 90, 60, 60, 90), group)
+
+    def test_a_fit_turns_a_cut_molecule_and_its_cell_back(self):
+        random = np.random.default_rng(1)
+        molecule = np.c_[random.uniform(-5, 5, (40, 3)), [1, -1] * 20]
+        cell = (30, 32, 34, 70, 80, 110)
+        edges = edges_of(cell)
+        frames = [molecule[:, :3] @ Rotation.random(random_state=n).as_matrix() + n * 13
+                  for n in range(5)]
+        text = "".join(model(np.c_[frame @ np.linalg.inv(edges) % 1 @ edges, molecule[:, 3]], cell)
+                       for frame in frames)
+        self.positions(text, "--periodic")
+        as_they_lie = self.table("p.csv")[5]
+        fitted = self.positions(text, "--periodic", "--fit", "all", "--center", "all")
+        np.testing.assert_allclose(self.table("p.csv")[5], as_they_lie, atol=2e-5)
+        # An atom may still be given by an image of it, but those that were not wrapped agree.
+        distances = np.linalg.norm(fitted - (frames[0] - frames[0].mean(0)), axis=2)
+        self.assertTrue(((distances < 1e-3) | (distances > 29)).all())
+        self.assertTrue((distances < 1e-3).any(axis=1).all())
+        self.refuses("touch their own periodic images", "points", "water:8", "--atoms", 1, "--fit",
+                     "all", "-o", "p.csv")
+
     def test_a_slab_stays_still_along_the_edges_that_it_fills(self):
         """One atom in 50 has strayed from the slab, so that no gap is left along z either."""
         random = np.random.default_rng(1)
@@ -114,7 +145,7 @@ class Center(MembraneTest):
     def test_numbers_count_skipped_atoms_and_names_add_to_them(self):
         atoms = np.array([(1, 0, 0, 1), (50, 0, 0, 1), (2, 4, 0, 1), (6, 2, 3, -1), (9, 9, 9, 1)])
         text = model(atoms, (10, 10, 10, 90, 90, 90), ["ALA", "HOH", "GLY", "1MA", "NA"])
-        words = ["--skip-residues", "HOH", "--center", "1,3", "--center", "1ma"]
+        words = ["--skip-residues", "HOH", "--center", "1,3", "--center", "1ma", "--no-periodic"]
         # An open sum has no images, so it takes the plain mean.
         np.testing.assert_allclose(self.positions(text, *words)[0],
                                    atoms[[0, 2, 3, 4], :3] - (3, 2, 1))
@@ -126,7 +157,7 @@ class Center(MembraneTest):
             self.assertAlmostEqual(np.load(self.folder / "a.npy").item(), exact, 5)
 
     def test_mistakes(self):
-        words = ["map", self.write("in.pqr", two_layers(60)), "-o", "a.npy", "--center"]
+        words = ["map", self.write("in.pqr", two_layers(60)), "--periodic", "--center"]
         for cause, which in [("an atom in 3-5", "3-5"), ("no residue is called", "POPC"),
                              ("not '0'", "0"), ("not ''", "1,,2"), ("3-2 names none", "3-2")]:
             self.refuses(cause, *words, which)
@@ -138,29 +169,31 @@ class Center(MembraneTest):
     def test_ranks_share_the_centring_the_profile_and_the_cells(self):
         self.write("in.pqr", "".join(map(two_layers, (60, 56, 64), (5, 27, 15))))
         for command in ("map", "frames"):
-            self.check_sharp_steps(*self.profile(command, "in.pqr", *PERIODIC, "--units", "V",
+            self.check_sharp_steps(*self.profile(command, "in.pqr",
                                                  "--center", "MEM", ranks=3))
         self.assertIn("(56 to 64)", self.done.stdout)
 
 
 class Profile(MembraneTest):
     def check_poisson(self, cell, axis, period, *words):
-        atoms = random_charges(cell)
-        positions, values = self.profile(
-            "map", self.write("in.pqr", model(atoms, cell)), *PERIODIC, "--smear", 1, "--spacing",
-            0.25, "--axis", "xyz"[axis], *words)
-        exact = smeared_profile(positions, atoms, axis, period, np.linalg.det(edges_of(cell)), 1)
-        # The spacing does not divide the cell, which leaves an error that falls as its square.
-        self.assertLess(np.linalg.norm(values - exact) / np.linalg.norm(exact), 2e-3)
-        self.assertEqual(self.done.stderr, "")
+        atoms = random_charges(cell) + [0, 0, 0, 0.1]
+        self.write("in.pqr", model(atoms, cell))
+        volume = np.linalg.det(edges_of(cell))
+        words = ["map", "in.pqr", "--units", "e/A", "--axis", "xyz"[axis], *words]
+        positions, values = self.profile(*words, "--smear", 1)
+        exact = smeared_profile(positions, atoms, axis, period, volume, 1)
+        self.assertLess(np.linalg.norm(values - exact) / np.linalg.norm(exact), 2e-5)
+        positions, values = self.profile(*words, "--dielectric", 2)
+        u = (positions[:, None] - atoms[:, axis]) / period % 1
+        exact = np.pi * period**2 / volume * (u * u - u + 1 / 6) @ atoms[:, 3]
+        np.testing.assert_allclose(values, exact, atol=1e-9)
         self.assertTrue(self.read("out.csv").startswith(f"{'xyz'[axis]},potential\n".encode()))
 
-    def test_each_point_of_a_plane_counts_once_wherever_the_lattice_lies(self):
+    def test_is_exact_wherever_the_lattice_lies(self):
         cell = (10.3, 11.7, 12.2, 90, 90, 90)
         for axis in range(3):
             self.check_poisson(cell, axis, cell[axis])
-        for lattice in ("--padding 3.3", "--origin -5.2,-6,-7 --counts 43,48,17",
-                        "--origin 103,-77,40 --counts 99,61,17"):
+        for lattice in ("--padding 23.3 --spacing 3", "--origin 103,-77,40 --counts 1,1,17"):
             self.check_poisson(cell, 2, 12.2, *lattice.split())
 
     def test_slanted_cells(self):
@@ -168,38 +201,44 @@ class Profile(MembraneTest):
         self.check_poisson(cell, 2, edges_of(cell)[2, 2])
         hexagonal = (10.3, 10.3, 12.2, 90, 90, 120)
         self.check_poisson(hexagonal, 1, edges_of(hexagonal)[1, 1])
-        self.check_poisson(hexagonal, 0, 10.3 / 2, "--padding", 5)
+        self.check_poisson(hexagonal, 0, 10.3 / 2)
 
-    def test_excluded_points_are_left_out_and_zeros_are_not(self):
-        def term(r):
-            return (1 - r * r / 9)**2 / r
+    def test_is_the_mean_of_the_maps_planes(self):
+        self.write("in.pqr", model(random_charges((8, 9, 10, 90, 90, 90)), (8, 9, 10, 90, 90, 90)))
+        _, volts = self.profile("frames", "in.pqr", "--smear", 1, "--origin", "0,0,0", "--counts",
+                                "16,18,20", "--mean", "mean.npy")
+        np.testing.assert_allclose(volts / VOLTS, np.load(self.folder / "mean.npy").mean((0, 1)),
+                                   atol=1e-5)
+        self.assertIn("mean.npy, in e/Å\nwrote     out.csv, in V\n", self.done.stdout)
 
-        self.write("in.pqr", model([(0, 0, 0, 1), (19.5, 0, 4, 1)], (20, 20, 20, 90, 90, 90)))
+    def test_an_applied_field_adds_its_slope(self):
+        self.write("in.pqr", two_layers(60))
         for command in ("map", "frames"):
-            z, values = self.profile(command, "in.pqr", "--periodic", "--cutoff", 3, "--origin",
-                                     "0,0,0", "--counts", "1,3,3", "--spacing", 2)
-            np.testing.assert_allclose(values, [
-                term(2) / 2, (term(2) + term(8**0.5) + term(4.25**0.5) + term(8.25**0.5)) / 3,
-                term(4.25**0.5) / 2], rtol=1e-5)
-            z, values = self.profile(command, "in.pqr", "--origin", "0,0,0", "--counts", "1,1,4")
-            np.testing.assert_array_equal(np.isnan(values), [True, True, False, False])
+            z, own = self.profile(command, "in.pqr")
+            _, both = self.profile(command, "in.pqr", "--applied-field", 0.005)
+            np.testing.assert_allclose(both - own, -0.005 * z, atol=1e-9)
 
-    def test_what_makes_a_profile_doubtful_gets_one_warning(self):
+    def test_needs_no_device(self):
+        self.profile("frames", "water:8", env={"OCL_ICD_VENDORS": str(self.folder)})
+
+    def test_what_has_no_profile_is_refused(self):
         cell = (10.3, 11.7, 12.2, 75, 80, 115)
-        self.write("in.pqr", model(random_charges(cell), cell) * 2)
-        smeared = [*PERIODIC, "--smear", 1]
-        for cause, words in [
-                ("short-range potential", ["--periodic", "--exclusion", 0]),
-                ("within --exclusion of an atom", [*PERIODIC, "--exclusion", 1.5]),
-                ("covers only 23%", [*smeared, "--origin", "0,0,0", "--counts", "10,10,3"]),
-                ("choose another --axis", [*smeared, "--axis", "x"])]:
-            errors = self.cutcp("frames", "in.pqr", *words, "--every", 1, "--profile",
-                                "a.csv").stderr
-            self.assertRegex(errors, f"^cutcp: warning: .*{cause}.*\n$")
+        self.write("in.pqr", model(random_charges(cell), cell))
+        self.write("open.pqr", model(random_charges(cell)))
+        for cause, words in [("needs a cell", "open.pqr"),
+                             ("cannot have --no-periodic", "in.pqr --no-periodic"),
+                             ("not of short", "in.pqr --cutoff 9"),
+                             ("not of screened", "in.pqr --potential screened"),
+                             ("use an --axis that is normal", "in.pqr --axis x")]:
+            for command in ("map", "frames"):
+                self.refuses(cause, command, *words.split(), "--profile", "a.csv")
+        self.refuses("only a --profile gets", "map", "in.pqr", "--applied-field", 1, "--profile",
+                     "a.csv", "-o", "a.dx")
+        self.assertEqual(self.files(), ["in.pqr", "open.pqr"])
 
     def test_files(self):
         self.write("in.pqr", two_layers(60) + two_layers(50))
-        words = ["in.pqr", *PERIODIC, "--center", "MEM"]
+        words = ["in.pqr", "--center", "MEM"]
         self.cutcp("frames", *words, "--every", 1, "--profile", "w.csv.gz", "--profile", "./w",
                    "--profile", "w.png", "--max", "max.png")
         self.assertTrue(self.read("w.0002.png").startswith(b"\x89PNG"))
@@ -214,3 +253,11 @@ class Profile(MembraneTest):
         self.refuses("would replace", "map", *words, "--profile", "in.pqr")
         self.refuses("output twice", "frames", *words, "--profile", "a.png", "--mean", "a.png")
         self.refuses("--axis needs --profile", "map", *words, "--axis", "x")
+
+    def test_a_forgotten_name_does_not_cost_a_trajectory(self):
+        self.write("in.pqr", two_layers(60))
+        for name in ("run1.dcd", "run2.dcd"):
+            (self.folder / name).write_bytes(dcd_bytes(np.ones((1, 4, 3))))
+        self.refuses(".dcd is the extension of an input", "frames", "in.pqr", "--profile",
+                     "run1.dcd", "run2.dcd")
+        self.assertEqual(self.read("run1.dcd"), self.read("run2.dcd"))

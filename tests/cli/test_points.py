@@ -52,21 +52,19 @@ class Points(ProgramTest):
         rows = np.loadtxt(self.folder / "out.csv", delimiter=",", skiprows=1, ndmin=2)
         return rows[:, 5], warnings
 
-    def test_the_unit_of_the_points_is_given_stated_or_doubted(self):
+    def test_the_unit_of_the_points_is_given_or_stated(self):
         self.write("ion.pqr", pqr_text([(0, 0, 0, 1)]))
-        for text, words, distance, warning in [
-            ("1\n0 3 4\n", "--at-units bohr", 5 * 0.52917721, r"\A\Z"),
-            ("1\n0 3 4\n", "", 5, "at.txt:1: .* bohr; --at-units sets"),
-            ("1\n\nHe 0 3 4\n", "--at-units nm", 50, r"\A\Z"),
-            ("x,y,z\nnm,nm,nm\n0,3,4\n", "", 50, r"\A\Z"),
-            ("x,y,z\nnm,nm,nm\n0,3,4\n", "--at-units Å", 5, "at.txt:2: .* as --at-units says"),
-            ("My site\n0 3 4\n", "", 5, "at.txt:1: 'My site' is passed over"),
-        ]:
+        for text, words, distance in [("1\n0 3 4\n", "--at-units bohr", 5 * 0.52917721),
+                                      ("1\n\nHe 0 3 4\n", "--at-units nm", 50),
+                                      ("x,y,z\nnm,nm,nm\n0,3,4\n", "", 50),
+                                      ("My site\n0 3 4\n", "", 5)]:
             with self.subTest(text=text, words=words):
                 values, warnings = self.potentials("ion.pqr", "--at", self.write("at.txt", text),
                                                    *words.split())
                 np.testing.assert_allclose(values, [1 / distance], 1e-6)
-                self.assertRegex(warnings, warning)
+                self.assertEqual(warnings, "")
+        self.refuses("give its unit with --at-units", "points", "ion.pqr", "-o", "out.csv", "--at",
+                     self.write("at.txt", "1\n0 3 4\n"))
 
     def test_a_residue_is_left_out_whole_and_alone(self):
         self.write("in.pqr", "ATOM 1 O HOH 1 0.0 0.0 0.0 -0.8 1.5 WATA\n"
@@ -76,7 +74,7 @@ class Points(ProgramTest):
                              "ATOM 4 O HOH 1 0.0 0.0 8.0 -0.8 1.5 WATA\n")
         values, warnings = self.potentials("in.pqr", "--atoms", 1, "--leave-out", "residue")
         np.testing.assert_allclose(values, [-0.8 / 4 - 0.8 / 8], 1e-6)
-        self.assertIn("in.pqr:3: this atom is not adjacent to its residue", warnings)
+        self.assertEqual(warnings, "")
 
     def test_units(self):
         plain = self.rows("in.pqr", "--at", "at.csv")
@@ -126,8 +124,8 @@ class Points(ProgramTest):
             ("--skip-residues leaves", "--atoms 4 --skip-residues HOH"),
             ("not '0'", "--atoms 0"),
             ("3-2 names none", "--atoms 3-2"),
-            ("frame 1: --periodic needs a cell", "--atoms 1 --periodic"),
-            ("--cutoff does not apply", "--atoms 1 --cutoff 9"),
+            ("frame 1: a periodic sum needs a cell", "--atoms 1 --periodic"),
+            ("--cutoff does not apply", "--atoms 1 --potential coulomb --cutoff 9"),
         ]:
             with self.subTest(words):
                 self.refuses(cause, "points", "in.pqr", *words.split(), "-o", "out.csv")

@@ -19,7 +19,7 @@ class OutsideReaders(ProgramTest):
     def write_map(self, name):
         # The input's name goes into the headers.
         source = self.write('an "ion"\nobject 9.pqr', pqr_text([(*ION, CHARGE)]))
-        self.cutcp("map", source, "-o", name, "--spacing", SPACING,
+        self.cutcp("map", source, "-o", name, "--spacing", SPACING, "--cutoff", 12, "--units=e/A",
                    "--origin", ",".join(map(str, ORIGIN)), "--counts", ",".join(map(str, COUNTS)))
         return str(self.folder / name)
 

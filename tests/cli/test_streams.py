@@ -44,7 +44,8 @@ class Streams(ProgramTest):
         self.assertEqual(row["verified"], "true")
 
     def test_a_wrong_map_does_not_reach_standard_output(self):
-        done = self.cutcp("map", "water:20", "--device-memory", "200K", "--verify", "-o", "-",
+        done = self.cutcp("map", "water:20", "--cutoff", 12, "--no-periodic", "--padding", 0.5,
+                          "--device-memory", "200K", "--verify", "-o", "-",
                           status=1, env=fault("idle 4"))
         self.assertEqual(done.stdout, "")
 
@@ -71,7 +72,22 @@ class Streams(ProgramTest):
                 self.assertIn("would replace the input", self.shell(line, status=2).stderr)
         for name in ["in.pqr", "in.dx", "at.csv"]:
             self.assertEqual(self.read(name).decode(), IONS)
-        self.shell("map in.pqr -o in.dx < in.dx")  # Standard input is not read here.
+        self.write("old.dx", "older")
+        self.shell("map in.pqr -o old.dx < old.dx")  # Standard input is not read here.
+
+    def test_a_piped_input_is_not_overwritten(self):
+        self.write("ions.txt", IONS)
+        self.write("at.csv", "x,y,z\n1,2,3\n")
+        for line in ["-i <(cat ions.txt) -o ions.txt",
+                     "points - --atoms 1 -o ions.txt < <(cat ions.txt)",
+                     "points ions.txt --at - -o at.csv < <(cat at.csv)",
+                     "points ions.txt --at <(tail -1 at.csv) -o at.csv"]:
+            with self.subTest(line):
+                self.assertIn("would replace a file", self.shell(line, status=2).stderr)
+        self.assertEqual(self.read("ions.txt").decode(), IONS)
+        self.assertEqual(self.read("at.csv"), b"x,y,z\n1,2,3\n")
+        for _ in range(2):
+            self.shell("points ions.txt --at <(cat at.csv) -o out.csv")
 
     def test_csv_under_a_maps_extension_gets_a_warning(self):
         for command in [["bench", "--smoke"], ["compare", RUN]]:

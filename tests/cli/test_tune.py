@@ -34,7 +34,7 @@ class Tune(ProgramTest):
         kernel = self.kernel_of()
         self.assertEqual((kernel["tuned"], kernel["parameters"]), (True, stored["parameters"]))
         self.assertIn("tuned", self.done.stdout)
-        self.assertIn("tuned", self.cutcp("map", "water:8", "--device", "cpu").stdout)
+        self.assertIn("tuned", self.cutcp("map", "water:8", "--cutoff", 9, "--device=cpu").stdout)
         for other in [["--untuned"], ["--portable"], ["--kernel", "tiled"]]:
             self.assertFalse(self.kernel_of(*other)["tuned"])
 

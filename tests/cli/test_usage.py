@@ -51,7 +51,7 @@ class Refusals(ProgramTest):
             ("missing an argument", "--cutoff"),
             ("--spacing must be", "--spacing 11"),
             ("--padding must be", "--padding -1"),
-            ("--exclusion must be from 0 to 12", "--exclusion 13"),
+            ("--exclusion must be from 0 to 12", "--cutoff 12 --exclusion 13"),
             ("together", "--origin 0,0,0"),
             ("three numbers", "--origin 0,0 --counts 1,1,1"),
             ("whole numbers", "--origin 0,0,0 --counts 1.5,1,1"),

@@ -82,7 +82,7 @@ TEST_F(Frames, FilesOfOtherFormatsAreNamedWithTheWayToUseThem) {
   const fs::path dcd = folder.write("run.dcd", "");
   const std::vector<std::pair<std::string, std::string>> cases{
       {"a.psf", "is a PSF .*MDAnalysis"},    {"a.PRMTOP.gz", "is a prmtop .*MDAnalysis"},
-      {"a.tpr", "is a TPR .*editconf"},      {"a.pdbqt", "is a PDBQT .*MDAnalysis"},
+      {"a.tpr", "is a TPR .*MDAnalysis"},    {"a.pdbqt", "is a PDBQT .*MDAnalysis"},
       {"a.h5md", "is an H5MD .*MDAnalysis"}, {"a.dcd.gz", "is a DCD .*unpack it"}};
   for (const auto& [name, advice] : cases) {
     const fs::path path = folder.write(name, model(3));

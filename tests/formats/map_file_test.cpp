@@ -132,7 +132,7 @@ class MapFile : public testing::Test {
 
   test::TempFolder folder;
   const Map map = map_of(lattice, value_at);
-  MapFileOptions options;
+  MapFileOptions options{.units = Units{Unit::e_per_angstrom}};
 };
 
 TEST_F(MapFile, Dx) {

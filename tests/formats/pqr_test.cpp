@@ -28,12 +28,12 @@ constexpr Atom other_atom{{1, 2, 3}, 1};
 
 class Pqr : public testing::Test {
  protected:
-  Frame read(const std::string& text, int model = 1) {
+  Frame read(const std::string& text, std::optional<int> model = {}) {
     warnings.clear();
     return read_pqr_model(folder.write("in.pqr", text), model, options);
   }
 
-  auto reading(const std::string& text, int model = 1) {
+  auto reading(const std::string& text, std::optional<int> model = {}) {
     return [=, this] { read(text, model); };
   }
 
@@ -253,11 +253,10 @@ TEST_F(Pqr, TellsPdbFromPqr) {
   EXPECT_EQ(read(pdb).atoms.at(1).charge, 0.5);
 }
 
-TEST_F(Pqr, WarnsOfAPdbFileThatLostItsColumns) {
+TEST_F(Pqr, RefusesAPdbFileThatLostItsColumns) {
   const std::string pdb =
       "ATOM 1 N GLY A 7 12.5 3.2 8.1 1.00 20.50 N\nATOM 2 CA GLY A 7 13.5 3.2 8.1 1.00 21.50 C\n";
-  read(pdb + other_line);
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("pdb2pqr")));
+  EXPECT_THAT(reading(pdb + other_line), fails_with("looks like a PDB file"));
   for (const std::string& text : {pdb + good_line, other_line + other_line}) {
     read(text);
     EXPECT_THAT(warnings, IsEmpty()) << text;
@@ -270,8 +269,7 @@ TEST_F(Pqr, WarnsOfAPdbFileThatLostItsColumns) {
 TEST_F(Pqr, NeverSumsModels) {
   const std::vector<std::string> texts{
       "MODEL 1\n" + good_line + "ENDMDL\nMODEL 2\n" + other_line + "ENDMDL\nEND\n",
-      "model 1\n" + good_line + "model 2\n" + other_line + "end\n",
-      good_line + "END\n" + other_line, good_line + "END" + other_line};
+      "model 1\n" + good_line + "model 2\n" + other_line + "end\n"};
   for (const std::string& text : texts) {
     EXPECT_THAT(read(text).atoms, ElementsAre(good_atom));
     EXPECT_THAT(warnings, ElementsAre(HasSubstr("model 1 of 2")));
@@ -283,18 +281,54 @@ TEST_F(Pqr, NeverSumsModels) {
   EXPECT_THAT(warnings, IsEmpty());
 }
 
-TEST_F(Pqr, WarnsOfWhatIsSuspect) {
+TEST_F(Pqr, AsksWhatToDoWithFilesThatWereJoined) {
+  const std::string two_models = "MODEL 1\n" + good_line + "ENDMDL\nMODEL 1\n" + other_line;
+  for (const std::string& text : {good_line + "END\n" + other_line, good_line + "END" + other_line,
+                                  two_models + other_line + "ENDMDL\n"}) {
+    EXPECT_THAT(reading(text), fails_with("as when two files are joined")) << text;
+    EXPECT_THAT(read(text, 1).atoms, ElementsAre(good_atom));
+    EXPECT_EQ(read(text, 2).atoms.at(0), other_atom);
+    EXPECT_THAT(warnings, IsEmpty());
+  }
+}
+
+TEST_F(Pqr, NeverDropsALineThatMayHoldAnAtom) {
   EXPECT_EQ(read("REMARK an atom\nREMARK " + good_line + "#" + good_line + good_line).atoms.size(),
             1U);
   EXPECT_THAT(warnings, IsEmpty());
-  EXPECT_EQ(read(good_line + "ATAM" + good_line.substr(4)).atoms.size(), 1U);
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("in.pqr:2: 'ATAM'")));
-  EXPECT_EQ(read("REMARK no newline" + good_line + good_line).atoms.size(), 1U);
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("in.pqr:1: 'REMARK'")));
+  EXPECT_THAT(reading(good_line + "ATAM" + good_line.substr(4)),
+              fails_with("in.pqr:2: the line seems to hold an atom, but starts with 'ATAM'"));
+  EXPECT_THAT(reading("REMARK no newline" + good_line + good_line), fails_with("in.pqr:1: "));
+  EXPECT_THAT(reading("MODEL 1\n" + good_line), fails_with("no ENDMDL"));
   read("ATOM 1 C STP 1 1.0 2.0 3.0 0.0 1.5");
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("all charges are zero")));
-  read("MODEL 1\n" + good_line);
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("no ENDMDL")));
+}
+
+TEST_F(Pqr, RefusesChargesThatGromacsRounded) {
+  const auto water = [](const std::string& oxygen, const std::string& hydrogen) {
+    return "REMARK    The occupancy in this file hold atomic charges\n"
+           "ATOM 1 OW SOL 1 1.0 2.0 3.0 " +
+           oxygen + " 1.5\nATOM 2 HW1 SOL 1 2.0 2.0 3.0 " + hydrogen +
+           " 1.5\nATOM 3 HW2 SOL 1 1.0 3.0 3.0 " + hydrogen +
+           " 1.5\nATOM 4 NA NA 2 5.0 5.0 5.0 0.75 1.5\n";
+  };
+  EXPECT_THAT(reading(water("-0.83", "0.42")), fails_with(":2: `gmx editconf -mead` has rounded"));
+  EXPECT_EQ(read(water("-0.82", "0.41")).atoms.size(), 4U);
+}
+
+TEST_F(Pqr, ACrystalsCellIsNoPeriodicCell) {
+  const auto frame_with = [&](const std::string& group) {
+    return read("CRYST1   20.000   20.000   20.000  90.00  90.00  90.00" + group + "\n" +
+                good_line);
+  };
+  for (const char* group : {"", " P 1           1", " P1", " P 1 4", " p 1", "               1"}) {
+    EXPECT_TRUE(frame_with(group).cell) << group;
+  }
+  for (const char* group :
+       {" P -1          2", " P 1 21 1      2", " P 21 21 21    4", " C2", " P 1 1 2"}) {
+    EXPECT_FALSE(frame_with(group).cell) << group;
+    EXPECT_EQ(frame_with(group).why_no_cell, NoCell::crystal) << group;
+  }
 }
 
 TEST_F(Pqr, SkipsResidues) {
@@ -410,6 +444,11 @@ TEST_F(Pqr, MatchesTheTotalsOfFilesFromOtherTools) {
   std::size_t count = 0;
   for (double net_charge = 0; table >> name >> count >> net_charge; ++files) {
     SCOPED_TRACE(name);
+    if (name == "gromacs_mead.pqr") {
+      EXPECT_THAT([&] { read_pqr(samples / name); }, fails_with("has rounded the charges"));
+      std::getline(table, name);
+      continue;
+    }
     const Atoms atoms = read_pqr(samples / name);
     EXPECT_EQ(atoms.size(), count);
     for (const Atom& atom : atoms) net_charge -= atom.charge;

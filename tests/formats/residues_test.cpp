@@ -7,8 +7,7 @@
 namespace cutcp {
 namespace {
 
-using testing::ElementsAre;
-using testing::HasSubstr;
+using test::fails_with;
 using testing::IsEmpty;
 
 // An atom is its labels, and then perhaps a slash and the words after its radius.
@@ -41,7 +40,7 @@ class Residues : public testing::Test {
   test::TempFolder folder;
   std::vector<std::string> warnings;
   PqrOptions options{.warn = [this](const std::string& text) { warnings.push_back(text); },
-                     .with_places = true};
+                     .with_residues = true};
 };
 
 TEST_F(Residues, DifferByLabelsSegmentOrTerButNotByElement) {
@@ -61,7 +60,7 @@ TEST_F(Residues, DifferByLabelsSegmentOrTerButNotByElement) {
            // Numbers that wrap, and chains without names.
            {"O HOH 1, H HOH 1, O HOH 2, H HOH 2, O HOH 1, H HOH 1", "112233"},
            {"N ALA 5, CA ALA 5, N GLY 6, N ALA 5, CA ALA 5, OXT ALA 5", "112333"},
-           {"O HOH 1, O HOH 2, END, H HOH 2, H HOH 1", "12 12"},
+           {"O HOH 1, O HOH 2, END, O HOH 2, O HOH 1", "12 12"},
        }) {
     EXPECT_EQ(residues_in(lines_for(atoms)), residues) << atoms;
     EXPECT_THAT(warnings, IsEmpty()) << atoms;
@@ -77,25 +76,24 @@ TEST_F(Residues, AreWholeWhereTheAtomsNameTouchesTheirs) {
   EXPECT_THAT(warnings, IsEmpty());
 }
 
-TEST_F(Residues, TakeInAtomsThatComeLaterAndSaySoOnce) {
+TEST_F(Residues, TakeInAtomsThatComeLater) {
   const std::string model = lines_for("O HOH 1, O HOH 2, H1 HOH 1, H1 HOH 2, H2 HOH 1, END");
   EXPECT_EQ(residues_in(model + model), "12121 12121");
-  EXPECT_THAT(warnings,
-              ElementsAre(HasSubstr(
-                  ":3: this atom is not adjacent to its residue, which starts at line 1")));
+  EXPECT_THAT(warnings, IsEmpty());
   EXPECT_EQ(residues_in(lines_for("O HOH 1/HETA, O HOH 1/HETB, H HOH 1/HETA, H HOH 1/HETB")),
             "1212");
   options.skip_residues = {"NA"};
   EXPECT_EQ(residues_in(lines_for("NA NA 1/Na, O HOH 2/O, NA NA 3/Na, H HOH 2/H")), "22");
 }
 
-TEST_F(Residues, InDoubtAreKeptApartWithAWarning) {
-  EXPECT_EQ(residues_in(lines_for("O HOH 1, H HOH 1, NA NA 2, H HOH 1")), "1123");
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("atom names would repeat")));
-  EXPECT_EQ(residues_in(lines_for("C UNL 1, C UNL 1, NA NA 2, C UNL 1, H UNL 1")), "11233");
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("atom names would repeat")));
-  EXPECT_EQ(residues_in(lines_for("O HOH 1, TER, H1 HOH 1")), "12");
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("a TER stands between them")));
+TEST_F(Residues, InDoubtAreAnError) {
+  const auto reading = [&](const char* atoms) {
+    return [=, this] { residues_in(lines_for(atoms)); };
+  };
+  EXPECT_THAT(reading("O HOH 1, H HOH 1, NA NA 2, H HOH 1"), fails_with(":4: this atom has"));
+  EXPECT_THAT(reading("C UNL 1, C UNL 1, NA NA 2, C UNL 1, H UNL 1"),
+              fails_with("atom names would repeat"));
+  EXPECT_THAT(reading("O HOH 1, TER, H1 HOH 1"), fails_with("a TER stands between them"));
 }
 
 }  // namespace

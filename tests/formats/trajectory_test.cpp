@@ -283,7 +283,7 @@ TEST_F(DcdCell, ThatCouldBeEitherFollowsTheVersion) {
   const DcdWriter write{.version = 35, .cells = {either, {30, 0, 31, -0.5, 0, 32}}};
   const std::vector<Frame> frames = read_all("a.dcd", write(steps_of(3, 2)));
   for (int n = 0; n < 2; ++n) expect_cell(frames.at(n), shape_matrix(write.cells[n]));
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("is read as a shape matrix")));
+  EXPECT_THAT(warnings, IsEmpty());
 }
 
 TEST_F(DcdCell, ThatIsAbsentOrDamagedStopsNoFrame) {

@@ -150,7 +150,7 @@ TEST_F(Jobs, VerifyingFramesCoversTheAccumulators) {
     FramesJob job = frames_job(2);
     job.outputs.front().statistic = statistic;
     job.verify = Coverage::all;
-    job.settings.cutoff = 12;
+    job.settings = {.cutoff = 12};
     job.devices.solver.kernel_folder = kernels.path();
     EXPECT_GT(run_frames(job).verification.value_or(Verification{}).points_wrong, 0) << wrong;
     EXPECT_THAT(folder.names(), ElementsAre("in.pqr"));

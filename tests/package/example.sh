@@ -14,7 +14,7 @@ check_example() {
   (
     cd "$scratch" || exit
     "$1" generate water:16 -o water.pqr
-    "$1" map water.pqr --verify -o expected.npy
+    "$1" map water.pqr --no-periodic --verify -o expected.npy
     build/potential water.pqr example.npy
     cmp expected.npy example.npy
   )

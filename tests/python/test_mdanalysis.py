@@ -7,9 +7,9 @@ from MDAnalysis.transformations import translate
 from numpy.testing import assert_allclose, assert_array_equal
 
 import cutcp
-from cutcp.mdanalysis import FieldAlongBond, PotentialAtPoints, PotentialMap
+from cutcp.mdanalysis import FieldAlongBond, PotentialAtPoints, PotentialMap, PotentialProfile
 from sums import coulomb, l2_error, poisson_profile
-from universes import drifting_water, universe, warnings_of
+from universes import drifting_water, universe
 
 
 def slab_of_dipoles():
@@ -31,7 +31,7 @@ class Analyses(Case):
         u = drifting_water()
         u.trajectory.add_transformations(translate([1, 2, 3]))
         group = u.select_atoms("prop x < 6", updating=True)
-        run = PotentialMap(group, potential="coulomb", origin=(9, 0, 0), counts=(2, 3, 4))
+        run = PotentialMap(group, fit=False, origin=(9, 0, 0), counts=(2, 3, 4))
         points = (9, 0, 0) + 0.5 * np.indices((2, 3, 4)).reshape(3, -1).T
         exact = [coulomb(points, group.positions, group.charges)[0] for _ in u.trajectory[1::2]]
         grid = run.run().run(start=1, step=2).results.mean.to_grid(units="V")
@@ -49,12 +49,25 @@ class Analyses(Case):
 
     def test_profile_agrees_with_poissons_equation(self):
         u = slab_of_dipoles()
-        for lattice in ({"padding": 2}, {"origin": (-16, -9, -20), "counts": (64, 40, 80)}):
-            z, profile = PotentialMap(u.atoms, potential="coulomb", periodic=True, exclusion=0,
-                                      **lattice).run().profile()
-            exact = [poisson_profile(z, u.atoms.positions[:, 2], u.atoms.charges, ts.volume / 40,
-                                     40) for ts in u.trajectory]
-            self.assertLess(l2_error(profile, np.mean(exact, axis=0)), 0.02)
+        z, profile = PotentialMap(u.atoms, spacing=2, periodic=True).run().profile()
+        exact = np.mean([poisson_profile(z, u.atoms.positions[:, 2], u.atoms.charges,
+                                         ts.volume / 40, 40) for ts in u.trajectory], axis=0)
+        self.assertLess(l2_error(profile, exact), 1e-6)
+        for how in ({}, {"n_parts": 3}, {"backend": "multiprocessing", "n_workers": 2}):
+            results = PotentialProfile(u.atoms, spacing=2, applied_field=0.01).run(**how).results
+            assert_array_equal(results.positions, z)
+            assert_allclose(results.potential, profile - 0.01 / 14.399645 * z, atol=1e-8)
+
+    def test_a_fit_turns_the_atoms_the_points_and_the_field(self):
+        positions, charges, _ = cutcp.read_pqr("water:10")
+        u = universe([positions, positions[:, [1, 2, 0]] + 7], charges)
+        results = PotentialAtPoints(u.atoms, u.atoms[:5], fit=u.atoms[9:]).run().results
+        assert_allclose(results.points[1], positions[:5], atol=1e-5)
+        assert_allclose(results.field[1], results.field[0], atol=1e-5)
+        with self.assertRaisesRegex(cutcp.InputError, "^frame 1: the molecule has turned"):
+            PotentialMap(u.atoms, spacing=4).run()
+        std = PotentialMap(u.atoms, "std", fit=True, smear=1, spacing=2).run().results.std
+        self.assertLess(std.values.max(), 1e-5)
 
     def test_centring_keeps_the_steps_of_drifting_layers_sharp(self):
         heights = np.array([[60], [56], [64]])
@@ -114,19 +127,13 @@ class Analyses(Case):
         u = universe([positions, (positions - middle) % 10], charges, np.array([10] * 3 + [90] * 3))
         results = FieldAlongBond(u.atoms, u.atoms[3:5], periodic=True).run().results
         assert_allclose(results.along[1], results.along[0], atol=1e-5)
-        assert_allclose(FieldAlongBond(u.atoms[9:12], u.atoms[3:5]).run().results.direction,
-                        results.direction[[0, 0]], atol=1e-5)
-
-    def test_profile_leaves_excluded_points_out(self):
-        u = universe([[[0, 0, 0], [50, 0, 0], [60, 0, 0]]], [1, 0, 0])
-        run = PotentialMap(u.atoms, potential="coulomb", origin=(0, 0, 0), counts=(1, 2, 2),
-                           spacing=2).run()
-        assert_allclose(run.profile("z")[1], [1 / 2, (1 / 2 + 8**-0.5) / 2], rtol=1e-4)
+        assert_allclose(FieldAlongBond(u.atoms[9:10], u.atoms[3:5], periodic=False).run().results
+                        .direction, results.direction[[0, 0]], atol=1e-5)
 
     def test_what_is_missing_is_named(self):
         with self.assertRaisesRegex(cutcp.InputError, "no charges"):
             PotentialMap(mda.Universe.empty(3, trajectory=True).atoms)
-        with self.assertRaisesRegex(cutcp.InputError, "frame 0 has none"):
+        with self.assertRaisesRegex(cutcp.InputError, "frame 0: a periodic sum needs a cell"):
             PotentialMap(drifting_water().atoms, periodic=True).run()
 
     def test_a_wrong_type_is_named(self):
@@ -152,16 +159,14 @@ class InParts(Case):
     def check_map(self, **how):
         u = drifting_water(7, 1.1)
         names = ["mean", "std", "min", "max", "fraction_above"]
-        run = PotentialMap(u.atoms, names, threshold=0.01, spacing=1)
-        serial, serial_warnings = warnings_of(lambda: dict(run.run(start=1).results))
-        parts, messages = warnings_of(lambda: run.run(start=1, **how).results)
+        run = PotentialMap(u.atoms, names, threshold=0.01, spacing=1, cutoff=12, fit=False)
+        serial = dict(run.run(start=1).results)
+        parts = run.run(start=1, **how).results
         self.assertEqual(set(parts), set(serial))
         for name, exact in serial.items():
             assert_array_equal(parts[name].origin, exact.origin)
             assert_allclose(parts[name].values, exact.values, atol=1e-7)
         assert_array_equal(run.frames, range(1, 7))
-        self.assertRegex(serial_warnings[0], "^frame 3: the molecule drifts")
-        self.assertEqual(messages, serial_warnings)
 
     def check_bond(self, **how):
         u = slab_of_dipoles()

@@ -33,13 +33,14 @@ class Case(unittest.TestCase):
 class Maps(Case):
     def test_defaults_and_options_are_the_command_lines(self):
         for options, words in [
-                ({}, ""),
+                ({}, "--no-periodic"),
+                ({"cell": WATER.cell, "dielectric": 4}, "--dielectric 4"),
                 ({"potential": "screened", "ionic_strength": 0.5, "spacing": 0.8, "padding": 3},
                  "--potential screened --ionic-strength 0.5 --spacing 0.8 --padding 3"),
                 ({"cell": WATER.cell, "cutoff": 5}, "--periodic --cutoff 5"),
-                ({"potential": "coulomb", "smear": 2}, "--potential coulomb --smear 2"),
+                ({"potential": "coulomb", "smear": 2}, "--no-periodic --smear 2"),
                 ({"origin": (1, 2, 3), "counts": (4, 5, 6), "precision": "double"},
-                 "--origin 1,2,3 --counts 4,5,6 --precision double")]:
+                 "--no-periodic --origin 1,2,3 --counts 4,5,6 --precision double")]:
             with self.subTest(words):
                 self.command("map", "water:12", "-o", "out.npy", *words.split())
                 assert_array_equal(cutcp.potential_map(*ATOMS, **options).values,
@@ -95,26 +96,49 @@ class Maps(Case):
             with self.assertRaisesRegex(cutcp.InputError, "subtract"):
                 whole - other
 
+    def test_an_excluded_point_makes_no_false_difference(self):
+        def difference(**options):
+            whole = cutcp.potential_map(*ATOMS, **options)
+            rest = cutcp.potential_map(ATOMS[0][3:], ATOMS[1][3:], like=whole, **options)
+            first = cutcp.potential_map(ATOMS[0][:3], ATOMS[1][:3], like=whole, **options)
+            return (whole - rest).values, np.where(whole.values == 0, 0, first.values)
+
+        for options in ({}, {"exclusion": 1}, {"cutoff": 12, "exclusion": 0}):
+            assert_allclose(*difference(**options), atol=1e-4)
+        with self.assertRaisesRegex(cutcp.InputError, "`exclusion=0`"):
+            difference(cutoff=12)
+
+    def test_screened_is_in_water_and_cannot_be_divided_again(self):
+        m = cutcp.potential_map([[0, 0, 0]], [1], potential="screened", temperature=310)
+        self.assertAlmostEqual(m.values[20, 10, 10] * 78.54, math.exp(-5 / 8.01108) / 5, 6)
+        (self.folder / "ion.pqr").write_text("ATOM 1 I ION 1 0.0 0.0 0.0 1.0 2.0")
+        self.command("map", "ion.pqr", "--potential=screened", "--temperature=310", "-o", "a.mrc")
+        m.write(self.folder / "b.mrc")
+        self.assertEqual(*((self.folder / name).read_bytes()[1024:] for name in ("a.mrc", "b.mrc")))
+        for call in (lambda: m.write(self.folder / "a.dx", dielectric=78.54),
+                     lambda: m.to_grid(dielectric=78.54),
+                     lambda: cutcp.factor("kT/e", dielectric=78.54)):
+            self.assertRaisesRegex(TypeError, "dielectric", call)
+
     def test_writes_in_units_and_pickles(self):
         m = pickle.loads(pickle.dumps(cutcp.potential_map(*ATOMS)))
-        m.write(self.folder / "Å.npy", units="V", dielectric=2)
-        assert_allclose(np.load(self.folder / "Å.npy"), m.values * 14.399645 / 2, rtol=1e-6)
+        m.write(self.folder / "Å.npy", units="V")
+        assert_allclose(np.load(self.folder / "Å.npy"), m.values * 14.399645, rtol=1e-6)
         self.assertAlmostEqual(cutcp.factor("MV/cm"), 1439.9645, 3)
 
     def test_factors_of_potentials_and_fields(self):
-        volts = 14.399645 / 2
+        volts = 14.399645
         for units, potential, field in [("mV", 1000 * volts, 1000 * volts),
                                         ("kJ/mol/e", 96.485332 * volts, 96.485332 * volts),
                                         ("au", volts / 27.211386, volts / 51.422067)]:
-            assert_allclose([cutcp.factor(units, dielectric=2),
-                             cutcp.factor(units, dielectric=2, field=True)],
+            assert_allclose([cutcp.factor(units), cutcp.factor(units, field=True)],
                             [potential, field], rtol=1e-6)
 
     def test_statistics(self):
-        lattice = {"origin": (13, 0, 0), "counts": (5, 6, 7)}
+        lattice = {"origin": (13, 0, 0), "counts": (5, 6, 7), "cutoff": 12}
         frames = [(ATOMS[0] - shift, ATOMS[1]) for shift in (1, 2, 3)]
         maps = np.array([cutcp.potential_map(*frame, **lattice).values for frame in frames])
-        statistics = cutcp.FrameStatistics(["std", "mean", "max"], **lattice)
+        statistics = cutcp.FrameStatistics(["std", "mean", "max"], fit=False, **lattice)
         statistics.add(*ATOMS)
         statistics.reset()
         for frame in frames:
@@ -225,7 +249,7 @@ class Misuse(Case):
 
     def test_options_that_do_not_go_together(self):
         m = cutcp.potential_map(*ATOMS)
-        for words, options in [("`smear` needs", {"smear": 2}),
+        for words, options in [("`smear` needs", {"smear": 2, "cutoff": 9}),
                                ("`smear` must", {"smear": 0, "potential": "coulomb"}),
                                ("`smear` must", {"smear": 11, "potential": "coulomb"}),
                                ("`like` has its own", {"like": m, "spacing": 1}),
@@ -287,7 +311,7 @@ class Misuse(Case):
                         signal.signal(signal.SIGINT, signal.default_int_handler))
         threading.Thread(target=interrupt_once_begun, daemon=True).start()
         with self.assertRaises(KeyboardInterrupt):
-            cutcp.potential_map(positions, charges, device="cpu",
+            cutcp.potential_map(positions, charges, device="cpu", cutoff=12,
                                 out=cutcp.Map(values, np.zeros(3), 0.05))
         self.assertTrue(np.isnan(values[0, 0, -1]))
         self.assertTrue(np.isfinite(cutcp.potential_map(*ATOMS, device="cpu").values).all())

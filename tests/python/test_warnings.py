@@ -1,4 +1,4 @@
-"""Python gets the program's warnings, each once."""
+"""Python gets the program's checks, and its warnings once each."""
 import struct
 import tempfile
 import unittest
@@ -37,6 +37,10 @@ class Case(unittest.TestCase):
             self.assertRegex(message, pattern)
         return result
 
+    def refused(self, call, pattern):
+        with self.assertRaisesRegex(cutcp.InputError, pattern):
+            warnings_of(call)
+
 
 class Arrays(Case):
     def test_each_single_call_is_checked_afresh(self):
@@ -48,15 +52,16 @@ class Arrays(Case):
         for call in calls:
             for positions in (POSITIONS, WRAPPED):
                 self.check(lambda: call(positions, CHARGES))
-                self.check(lambda: call(TURNED, CHARGES), "^atom .* overlaps a periodic image")
+                self.refused(lambda: call(TURNED, CHARGES), "^atom .* overlaps a periodic image")
                 self.check(lambda: call(positions, CHARGES + 0.01), "net charge of 7.500 e")
             self.check(lambda: call(POSITIONS, 0 * CHARGES), "all charges are zero")
 
     def test_a_map_that_is_zero_everywhere(self):
-        far = {"origin": (100, 0, 0), "counts": (40, 40, 40)}
+        far = {"origin": (100, 0, 0), "counts": (40, 40, 40), "cutoff": 12}
         m = self.check(lambda: cutcp.potential_map(POSITIONS, CHARGES, **far), "zero everywhere")
-        self.check(lambda: cutcp.potential_map(POSITIONS, CHARGES, out=m), "zero everywhere")
-        self.check(lambda: cutcp.potential_map([[100.5, -11.995, 0]], [1], out=m))
+        self.check(lambda: cutcp.potential_map(POSITIONS, CHARGES, out=m, cutoff=12),
+                   "zero everywhere")
+        self.check(lambda: cutcp.potential_map([[100.5, -11.995, 0]], [1], out=m, cutoff=12))
         self.assertEqual(np.count_nonzero(m.values), 1)
 
     def test_statistics_give_each_kind_once(self):
@@ -66,12 +71,20 @@ class Arrays(Case):
                 statistics.add(positions, CHARGES + 0.01, cell)
             return statistics
 
-        self.check(lambda: add([POSITIONS, *[TURNED] * 4], CELL, potential="coulomb"),
-                   "net charge", "^frame 1: atom .* overlaps")
-        self.check(lambda: add([POSITIONS + 2 * n for n in range(5)]), "drifts off the lattice")
-        self.check(lambda: add([POSITIONS] * 2, origin=(90, 0, 0), counts=(2, 2, 2)),
+        self.check(lambda: add([POSITIONS] * 3, CELL), "net charge")
+        self.refused(lambda: add([*[POSITIONS] * 4, TURNED], CELL), "^frame 4: atom .* overlaps")
+        self.check(lambda: add([POSITIONS] * 2, origin=(90, 0, 0), counts=(2, 2, 2), cutoff=12),
                    "no atom of the first frame")
-        self.check(lambda: add([POSITIONS], CELL, exclusion=0).profile(), "short-range potential")
+        self.refused(lambda: add([POSITIONS], CELL, cutoff=9).profile(), "not of short")
+        self.refused(lambda: add([POSITIONS]).profile(), "needs a periodic sum")
+        self.refused(lambda: add([POSITIONS]).add(POSITIONS, CHARGES, CELL), "all frames have")
+
+        moving = [POSITIONS, TURNED + 3]
+        self.refused(lambda: add(moving), "^frame 1: the molecule has turned.*`fit=False`")
+        still = add(moving[:1]).result().values
+        for fit in (True, [0, 30, 90, 300]):
+            assert_allclose(add(moving, fit=fit).result().values, still, atol=1e-4)
+        self.assertGreater(abs(add(moving, fit=False).result().values - still).max(), 0.1)
 
     def test_a_warning_that_is_an_error_leaves_the_solver_usable(self):
         solver = cutcp.Solver()
@@ -85,18 +98,24 @@ class Analyses(Case):
         for make in (lambda u, **options: PotentialMap(u.atoms, spacing=4, padding=4, **options),
                      lambda u, **options: PotentialAtPoints(u.atoms, u.atoms[:1], **options)):
             cut = universe([POSITIONS] * 2 + [WRAPPED] * 3, CHARGES, DIMENSIONS)
-            turned = make(universe([POSITIONS] + [TURNED] * 4, CHARGES + 0.01, DIMENSIONS),
-                          periodic=True, potential="coulomb")
+            charged = make(universe([POSITIONS] * 5, CHARGES + 0.01, DIMENSIONS))
+            turned = make(universe([POSITIONS] * 4 + [TURNED], CHARGES, DIMENSIONS))
             for parts in (1, 3):
-                self.check(lambda: make(cut).run(n_parts=parts), "^frame 2: .* bonded across")
-                self.check(lambda: make(cut, periodic=True).run(n_parts=parts))
-                self.check(lambda: turned.run(n_parts=parts), "net charge", "^frame 1: .* overlaps")
+                self.check(lambda: make(cut).run(n_parts=parts))
+                self.check(lambda: charged.run(n_parts=parts), "net charge")
+                self.refused(lambda: turned.run(n_parts=parts), "^frame 4: .* overlaps")
+                for options in ({"periodic": False}, {"potential": "screened"}):
+                    self.refused(lambda: make(cut, **options).run(n_parts=parts),
+                                 "^frame 2: .* bonded across")
+            alone = universe([POSITIONS], CHARGES, DIMENSIONS * [3, 3, 3, 1, 1, 1])
+            self.refused(make(alone).run, "do not touch.*`periodic=False`")
+            self.check(make(alone, periodic=False).run)
 
     def test_a_placeholder_for_a_cell_is_no_sign(self):
         u = universe([POSITIONS], CHARGES, np.array([1, 1, 1, 90, 90, 90.]))
         self.check(lambda: PotentialAtPoints(u.atoms, u.atoms[:1]).run())
 
-    def test_charmms_slanted_cell_is_told_of_and_the_advice_mends_it(self):
+    def test_charmms_slanted_cell_is_read_as_charmm_means_it(self):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.enterContext(warnings.catch_warnings(action="ignore"))
         positions, charges = [[1, 2, 3], [9, -4, 6], [0, 5, 0]], [1, -1, 0]
@@ -111,15 +130,15 @@ class Analyses(Case):
             return PotentialAtPoints(u.atoms, u.atoms[:1], **options).run().results.potential
 
         slanted, cube = str(folder / "slanted.dcd"), str(folder / "cube.dcd")
-        exact = cutcp.potential_at(positions[0], positions, charges, cell=octahedron).potential
-        wrong = self.check(lambda: potential(slanted, periodic=True), "turn_charmm_atoms")
-        self.assertGreater(abs(wrong / exact - 1), 5e-4)
-        assert_allclose(self.check(lambda: potential(slanted, turn_charmm_atoms, periodic=True)),
-                        exact, rtol=1e-5)
-        self.check(lambda: potential([cube, slanted], periodic=True), "slanted.dcd")
-        self.check(lambda: potential(cube, periodic=True))
-        self.check(lambda: potential(slanted))
+        exact, in_cube = (cutcp.potential_at(positions[0], positions, charges, cell=cell).potential
+                          for cell in (octahedron, [20, 20, 20]))
+        for transformations in ([], [turn_charmm_atoms]):
+            assert_allclose(self.check(lambda: potential(slanted, *transformations, periodic=True)),
+                            exact, rtol=1e-5)
+        assert_allclose(potential([cube, slanted], periodic=True), [[in_cube], [exact]], rtol=1e-5)
 
         u = universe([positions], charges, mda.lib.mdamath.triclinic_box(*octahedron))
         u.atoms.write(folder / "angles.dcd", frames="all")
-        self.check(lambda: potential(str(folder / "angles.dcd"), periodic=True))
+        turned = cutcp.potential_at(positions[0], positions, charges, cell=u.dimensions).potential
+        self.assertGreater(abs(turned / exact - 1), 5e-4)
+        assert_allclose(potential(str(folder / "angles.dcd"), periodic=True), turned, rtol=1e-5)

@@ -16,6 +16,7 @@
 #include "support/callbacks.hpp"
 #include "support/checks.hpp"
 #include "support/host.hpp"
+#include "support/text.hpp"
 
 namespace cutcp::bench {
 namespace {
@@ -123,6 +124,11 @@ class Benchmark {
 
     Result result = blank_result(workload, row);
     result.kernel.tuned = tuned;
+    if (!row.dump_folder.empty()) {
+      result.kernel.dump_folder = (distinct_names({job_.dump_folder.string()}).front() /
+                                   row.dump_folder.lexically_relative(job_.dump_folder))
+                                      .string();
+    }
     try {
       runner_.run(workload, row, result);
     } catch (const Cancelled&) {

@@ -28,7 +28,6 @@ void dump_build(MapDevice& device, Dump& dump) {
 }
 
 std::unique_ptr<Pipeline> build(const RowTask& row, const Settings& settings, Result& result) {
-  result.kernel.dump_folder = row.dump_folder.filename().string();
   Dump dump(row.dump_folder, load_sources(row.solver.kernel_folder), result.notes);
   SolverOptions solver = row.solver;
   if (row.cold_compile) solver.build_options += fmt::format(" -DCOLD_COMPILE={}", fresh_seed());

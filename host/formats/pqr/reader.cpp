@@ -46,10 +46,14 @@ bool is_named_as_ion(const AtomRecord& record) {
          std::ranges::count(alkali_metals, guess_element(record)) > 0;
 }
 
+bool is_unlikely_radius(double radius) {
+  return radius == 0 || radius > 5;
+}
+
 // How much an atom with an occupancy shows that its file is PDB, which takes 2 in all. So one atom
 // with a likely radius never does.
 int signs_of_pdb(const AtomRecord& record) {
-  if (record.radius == 0 || record.radius > 5) return 2;
+  if (is_unlikely_radius(record.radius)) return 2;
   return record.atom.charge == 1 && is_named_as_ion(record) ? 0 : 1;
 }
 
@@ -234,6 +238,7 @@ void PqrReader::add_atom(std::string_view line, Frame& frame) {
     throw InputError(lines_.at_line(lines_.number(), *cause));
   }
   shift_guard_.add(record, lines_.number());
+  has_unlikely_radius_ = has_unlikely_radius_ || is_unlikely_radius(record.radius);
   if (all_like_pdb_) {
     const std::optional<double> occupancy = pdb_occupancy(line);
     all_like_pdb_ = occupancy.has_value();
@@ -279,7 +284,8 @@ void PqrReader::find_places() {
 }
 
 void PqrReader::check_charges(const Frame& frame) {
-  const bool is_pdb = (all_like_pdb_ && pdb_signs_ >= 2) || charges_resemble_occupancies(frame);
+  const bool is_pdb = (all_like_pdb_ && pdb_signs_ >= 2) ||
+                      (has_unlikely_radius_ && charges_resemble_occupancies(frame));
   if (is_pdb && !options_.assume_pqr) {
     throw InputError(
         fmt::format("{}: this looks like a PDB file, with occupancy and B-factor where a PQR file "

@@ -82,6 +82,7 @@ class PqrReader {
   std::size_t first_names_hash_ = 0;
   std::int64_t joint_line_ = 0;
   bool all_like_pdb_ = true;
+  bool has_unlikely_radius_ = false;
   std::vector<bool> residue_found_;  ///< for each of skip_residues
 
   // A file of many models must not repeat a warning for each.

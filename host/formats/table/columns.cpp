@@ -81,6 +81,9 @@ std::optional<Columns> columns_named(const Cells& names) {
   }
   if (std::ranges::any_of(candidates, &std::vector<std::size_t>::empty)) return std::nullopt;
 
+  const auto size_of = [](const std::optional<NamedUnit>& unit) {
+    return unit ? unit->angstroms : 1;
+  };
   Columns columns{.count = names.size(), .unit = units[candidates[0][0]]};
   for (int axis = 0; axis < 3; ++axis) {
     const std::size_t column = columns.of_axis[axis] = candidates[axis][0];
@@ -89,7 +92,9 @@ std::optional<Columns> columns_named(const Cells& names) {
                                    safe_ascii(names[column], 30),
                                    safe_ascii(names[candidates[axis][1]], 30), axis_names[axis]));
     }
-    if (units[column] != columns.unit) throw InputError("x, y and z must have one unit");
+    if (size_of(units[column]) != size_of(columns.unit)) {
+      throw InputError("x, y and z must have one unit");
+    }
   }
   return columns;
 }

@@ -66,7 +66,7 @@ struct KernelRecord {
   std::string source_hash;
   std::string build_options;  ///< the user's --build-options
   std::string source_folder;  ///< the last part of the user's --kernel-dir
-  std::string dump_folder;    ///< its folder inside the user's --dump
+  std::string dump_folder;    ///< from the last part of the user's --dump on
 
   bool operator==(const KernelRecord&) const = default;
 };
