@@ -18,7 +18,7 @@ file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FUL
 set_property(TARGET ${programs} APPEND PROPERTY INSTALL_RPATH "${CUTCP_ORIGIN}/${to_libraries}")
 # The manual links to these folders, and its commands read the published results.
 install(DIRECTORY docs examples kernels results TYPE DOC)
-install(FILES CONTRIBUTING.md LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md CONTRIBUTING.md LICENSE README.md TYPE DOC)
 
 # man and bash look a program up by its name. One file serves zsh for both programs.
 if(CUTCP_GENERATED)

@@ -4,7 +4,7 @@
 # Times the calls of the library and of Python on the default device, by the host's clock, and
 # verifies each result. With names, it times only the rows that have one of them.
 #
-#   --against COMMIT   also builds that commit, release 1.1 or later, and prints both side by side
+#   --against COMMIT   also builds that commit, release 1.2 or later, and prints both side by side
 #   --maps INPUT       the atoms of the maps (default water:100)
 #   --frames N         the frames of the trajectory, at 0.4 MB each (default 160)
 set -euo pipefail

@@ -17,8 +17,8 @@
 
 #include "cutcp/error.hpp"
 #include "cutcp/map_file.hpp"
-#include "model/charges.hpp"
 #include "model/periodicity.hpp"
+#include "model/valid_atom.hpp"
 #include "support/checks.hpp"
 #include "support/parallel.hpp"
 
@@ -104,22 +104,23 @@ void ProfileBuilder::add(std::span<const Atom> atoms, const Cell& cell) {
   const Vec3 gradient = period_gradient(cell, planes_.axis);
   const double period = 1 / length(gradient);
   require_range("the period of the `cell` along the `axis`", period, 0.5, max_coordinate);
-  charges_of(atoms);  // for its checks
   const double start =
       (planes_.positions[0] - static_cast<double>(margin_) * node_spacing_) / period;
   const double slope = 2 * std::numbers::pi * period / volume_of(cell);
-  const auto add_to_lane = [&](std::size_t n) {
+  const auto add_to_lane = [&, gradient, start, slope](std::size_t n) {
     std::vector<double>& kinks = lanes_[n].kinks;
     const auto last_node = static_cast<double>(kinks.size() - 1);
     const double nodes_per_period = period / node_spacing_;
-    std::array<double, 3> moments{};
-    const std::size_t first = n * atoms.size() / lanes;
-    for (const auto& [position, charge] :
-         atoms.subspan(first, (n + 1) * atoms.size() / lanes - first)) {
-      const double turns = dot(gradient, position) - start;
+    double net = 0, first_moment = 0, second_moment = 0;
+    const std::size_t end = (n + 1) * atoms.size() / lanes;
+    for (std::size_t atom = n * atoms.size() / lanes; atom < end; ++atom) {
+      require_valid(atoms[atom], atom);
+      const double charge = atoms[atom].charge;
+      const double turns = dot(gradient, atoms[atom].position) - start;
       const double above = turns - static_cast<double>(floor_of(turns));
-      moments = {moments[0] + charge, moments[1] + charge * above,
-                 moments[2] + charge * above * above};
+      net += charge;
+      first_moment += charge * above;
+      second_moment += charge * above * above;
       const double kink = -2 * slope * charge;
       // NOLINTNEXTLINE(bugprone-float-loop-counter): any rounding of the last image changes
       // nothing.
@@ -131,9 +132,9 @@ void ProfileBuilder::add(std::span<const Atom> atoms, const Cell& cell) {
       }
     }
     auto& [value, first_derivative, second_derivative] = lanes_[n].parabola;
-    value += slope * period * (moments[2] - moments[1] + moments[0] / 6);
-    first_derivative += slope * (moments[0] - 2 * moments[1]);
-    second_derivative += 2 * slope * moments[0] / period;
+    value += slope * period * (second_moment - first_moment + net / 6);
+    first_derivative += slope * (net - 2 * first_moment);
+    second_derivative += 2 * slope * net / period;
   };
   parallel_for(lanes, add_to_lane);
   ++planes_.frames;

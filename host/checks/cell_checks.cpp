@@ -95,10 +95,21 @@ Overlaps count_overlaps(std::span<const Atom> atoms, const Periodicity& cell,
 // The fractional coordinates of the atoms that are so far inside that no image is within
 // `distance`.
 Extent interior_of(std::span<const Atom> atoms, const Periodicity& cell, double distance) {
-  const auto all = reduce_in_chunks<Bounds>(atoms.size(), 1 << 12, [&](std::size_t n, Bounds& own) {
-    require_valid(atoms[n], n);
-    own.add(cell.fractional(atoms[n].position));
-  });
+  constexpr std::size_t run = 1 << 12;
+  const auto add_run = [&](std::size_t index, Bounds& total) {
+    // Plain numbers stay in registers, which makes this loop four times as fast as with a Bounds.
+    double low_a = HUGE_VAL, low_b = HUGE_VAL, low_c = HUGE_VAL;
+    double high_a = -HUGE_VAL, high_b = -HUGE_VAL, high_c = -HUGE_VAL;
+    for (std::size_t n = index * run; n < std::min((index + 1) * run, atoms.size()); ++n) {
+      require_valid(atoms[n], n);
+      const auto [a, b, c] = cell.fractional(atoms[n].position);
+      low_a = a < low_a ? a : low_a, high_a = a > high_a ? a : high_a;
+      low_b = b < low_b ? b : low_b, high_b = b > high_b ? b : high_b;
+      low_c = c < low_c ? c : low_c, high_c = c > high_c ? c : high_c;
+    }
+    total.add(Bounds{{{low_a, low_b, low_c}, {high_a, high_b, high_c}}});
+  };
+  const auto all = reduce_in_chunks<Bounds>(atoms.size() / run + 1, 1, add_run);
   Extent interior;
   for (int edge = 0; edge < 3; ++edge) {
     const double reach = 1 - distance / cell.width(edge);

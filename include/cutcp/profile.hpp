@@ -29,8 +29,8 @@ class CUTCP_API ProfileBuilder {
   /// InputError for a potential other than Potential::coulomb.
   ProfileBuilder(const Lattice& lattice, const Settings& settings, int axis);
 
-  /// Throws InputError, and leaves the frame out, if the cell's planes along the axis do not
-  /// repeat.
+  /// Throws InputError if the cell's planes along the axis do not repeat, or for an atom that is
+  /// not finite, after which only reset() works.
   void add(std::span<const Atom> atoms, const Cell& cell);
   /// Of the frames so far; all zero if there are none.
   Profile result() const;

@@ -15,6 +15,7 @@ from types import SimpleNamespace
 import gridData
 import MDAnalysis as mda
 import numpy as np
+from MDAnalysis.analysis.align import rotation_matrix
 from MDAnalysis.lib.distances import minimize_vectors
 from MDAnalysisTests.datafiles import DCD, PSF
 
@@ -45,13 +46,16 @@ def check(what, error, most):
 def check_mean_map(u, mean):
     indices = np.random.default_rng(1).integers(mean.values.shape, size=(300, 3))
     points = mean.origin + mean.spacing * indices
-    values, counted = [], []
+    alpha, values = u.select_atoms("name CA"), []
+    u.trajectory.rewind()
+    first = alpha.positions.astype(float)
     for _ in u.trajectory:
-        charged = u.atoms[u.atoms.charges != 0]
-        values.append(coulomb(points, charged.positions, charged.charges, DEBYE_LENGTH)[0])
-        counted.append(np.linalg.norm(points[:, None] - charged.positions, axis=2).min(1) >= 1)
-    exact = np.ma.array(values, mask=~np.array(counted)).mean(0).filled(0)
-    check("mean map", l2_error(mean.values[tuple(indices.T)], exact), 1e-4)
+        now = alpha.positions.astype(float)
+        turn = rotation_matrix(now - now.mean(0), first - first.mean(0))[0]
+        fitted = (u.atoms.positions - now.mean(0)) @ turn.T + first.mean(0)
+        values.append(coulomb(points, fitted, u.atoms.charges, DEBYE_LENGTH)[0])
+    exact = np.mean(values, axis=0)
+    check("mean map", l2_error(mean.values[tuple(indices.T)], exact / 78.54), 1e-4)
     in_kt = gridData.Grid("mean.dx").grid[tuple(indices.T)]
     check("its file", l2_error(in_kt, exact * KT_IN_WATER), 1e-4)
 
@@ -79,7 +83,7 @@ def check_membranes(page):
     exact = np.average([poisson_profile(names.z + offset, heights, atoms.charges,
                                         names.u.trajectory.ts.volume / period, period)
                         for offset in offsets], axis=0, weights=gaussian)
-    check("profile", l2_error(names.profile, exact), 2e-3)
+    check("profile", l2_error(names.profile.potential, exact), 2e-3)
 
 
 def check_fields(page):

@@ -81,7 +81,7 @@ class Scripts(unittest.TestCase):
     def test_a_forked_child_is_refused_and_ends(self):
         printed = self.run_script("""
             import signal
-            m = cutcp.potential_map(*atoms, potential="coulomb", device_memory=1 << 22)
+            m = cutcp.potential_map(*atoms, padding=0.5, device_memory=1 << 22)
             cutcp.potential_at(atoms[0], *atoms)
             for uses_cutcp in (False, True):
                 statistics.add(*atoms)
