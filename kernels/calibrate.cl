@@ -11,3 +11,12 @@ __kernel void estimate_roots(__global real* values, const uint count, __global i
   if (first == 0) *has_builtins = 1;
 #endif
 }
+
+// Shows the host how fast this device is, whatever it reports of its units and clock.
+__kernel void multiply_add(__global real* out, const uint steps, const real factor) {
+  real4 chains = (real4)(0, 1, 2, 3) + (real)get_global_id(0);
+#pragma unroll 16
+  for (uint step = 0; step < steps; ++step) chains = chains * factor + factor;
+  // The compiler cannot know that this never holds.
+  if (chains.x + chains.y + chains.z + chains.w < 0) *out = 0;
+}

@@ -8,51 +8,41 @@
 #if WIDE
 typedef real16 Value;
 #define ESTIMATE estimate_rsqrt16
+#define ANY_EQUAL(a, b) any(a == b)
 #define ELEMENT_OFFSETS ((real16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
 #else
 typedef real Value;
 #define ESTIMATE estimate_rsqrt
+#define ANY_EQUAL(a, b) a == b
 #define ELEMENT_OFFSETS ((real)0)
 #endif
 
-INLINE Value next_value(Value value, bool root, int multiply_adds, real factor, real addend) {
-  if (root) value = ESTIMATE(value);
-#pragma unroll
-  for (int i = 0; i < multiply_adds; ++i) value = value * factor + addend;
-  return value;
-}
-
 // Every element of every chain starts differently, so the compiler cannot merge any two.
-INLINE void run_chains(bool root, int multiply_adds, __global Value* out, int trips, real factor,
-                       real addend) {
+INLINE void run_chains(bool root, __global Value* out, int trips, real factor, real addend) {
   Value chains[CHAINS];
 #pragma unroll
   for (int i = 0; i < CHAINS; ++i) {
-    chains[i] = ELEMENT_OFFSETS + (real)(1 + 16 * i + (int)get_global_id(0));
+    chains[i] = ELEMENT_OFFSETS + (real)(1 + 16 * i + (int)get_local_id(0));
   }
   for (int trip = 0; trip < trips; ++trip) {
 #pragma unroll
     for (int step = 0; step < UNROLL; ++step) {
 #pragma unroll
       for (int i = 0; i < CHAINS; ++i) {
-        chains[i] = next_value(chains[i], root, multiply_adds, factor, addend);
+        chains[i] = root ? ESTIMATE(chains[i]) : chains[i] * factor + addend;
       }
     }
   }
 #pragma unroll
   for (int i = 1; i < CHAINS; ++i) chains[0] += chains[i];
-  out[get_global_id(0)] = chains[0];
+  // The compiler cannot know that this never holds.
+  if (ANY_EQUAL(chains[0], -factor)) *out = chains[0];
 }
 
 __kernel void peak_rsqrt(__global Value* out, int trips, real factor, real addend) {
-  run_chains(true, 0, out, trips, factor, addend);
+  run_chains(true, out, trips, factor, addend);
 }
 
 __kernel void peak_fma(__global Value* out, int trips, real factor, real addend) {
-  run_chains(false, 1, out, trips, factor, addend);
-}
-
-// A step is the work of one pair. Some GPUs cannot take a root while they multiply.
-__kernel void peak_mixed(__global Value* out, int trips, real factor, real addend) {
-  run_chains(true, 4, out, trips, factor, addend);
+  run_chains(false, out, trips, factor, addend);
 }

@@ -59,7 +59,6 @@ PointValues contributions(PointSolver& solver, std::span<const Atom> atoms, cons
     const PointValues unit =
         solver.solve(unit_charge, steps, settings,
                      task.has_groups() ? Groups{its_group, groups_of_steps} : Groups{}, callbacks);
-    values.kernel_seconds += unit.kernel_seconds;
 
     for (std::size_t point = first, step = 0; point < end; ++point) {
       for (std::size_t atom = 0; atom < atoms.size(); ++atom, ++step) {

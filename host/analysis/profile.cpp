@@ -122,8 +122,7 @@ void ProfileBuilder::add(std::span<const Atom> atoms, const Cell& cell) {
       first_moment += charge * above;
       second_moment += charge * above * above;
       const double kink = -2 * slope * charge;
-      // NOLINTNEXTLINE(bugprone-float-loop-counter): any rounding of the last image changes
-      // nothing.
+      // NOLINTNEXTLINE(bugprone-float-loop-counter): a kink at the last node changes nothing.
       for (double place = above * nodes_per_period; place < last_node; place += nodes_per_period) {
         const auto node = static_cast<std::int64_t>(place);
         const double share = kink * (place - static_cast<double>(node));

@@ -199,4 +199,22 @@ BinSlice Bins::slice(const CellGrid& grid, PlaneRange planes) const {
           bins_.subspan(table.front() * bin_bytes_, (table.back() - table.front()) * bin_bytes_)};
 }
 
+Geometry Bins::geometry(const CellGrid& grid, PlaneRange planes) const {
+  const BinSlice part = slice(grid, planes);
+  return {.points_x = grid.lattice().counts[0],
+          .points_y = grid.lattice().counts[1],
+          .first_plane = planes.first,
+          .end_plane = planes.end(),
+          .regions_x = grid.regions()[0],
+          .regions_y = grid.regions()[1],
+          .cells_x = grid.cells()[0],
+          .cells_y = grid.cells()[1],
+          .first_cell_x = grid.first_cell()[0],
+          .first_cell_y = grid.first_cell()[1],
+          .first_cell_z = grid.first_cell()[2] + part.layers.first,
+          .cell_ticks = grid.cell_ticks(),
+          .neighbors = static_cast<int>(grid.neighbors().size()),
+          .skipped_bins = part.first_bin.front()};
+}
+
 }  // namespace cutcp

@@ -57,6 +57,8 @@ class Bins {
 
   std::span<const std::uint32_t> first_bin() const;
   BinSlice slice(const CellGrid& grid, PlaneRange planes) const;
+  /// What tells a kernel its way around that slice.
+  Geometry geometry(const CellGrid& grid, PlaneRange planes) const;
 
  private:
   template <class Real>

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -44,6 +45,13 @@ class CellGrid {
   /// The number of the grid's lowest cell along each axis: 0 or less.
   const std::array<int, 3>& first_cell() const { return first_cell_; }
   std::size_t cells_per_layer() const { return static_cast<std::size_t>(cells_[0]) * cells_[1]; }
+
+  /// The values of Physics, in layout.h, for the short range.
+  std::vector<double> physics(double exclusion, double excluded_value) const {
+    const double spacing = lattice_.spacing;
+    return {std::pow(cutoff_ / spacing, 2), std::pow(exclusion / spacing, 2), spacing / cutoff_,
+            1 / cutoff_, excluded_value};
+  }
 
   /// The cells, counted from the grid's lowest, in which these regions have neighbours.
   Interval reach(int axis, Interval regions) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <set>
+#include <sstream>
 
 #include "cli/options.hpp"
 #include "cli/program.hpp"
@@ -31,7 +32,8 @@ std::vector<Kernel> kernels_from(const Arguments& arguments) {
 
 bench::Schedule schedule_from(const Arguments& arguments) {
   bench::Schedule schedule;
-  if (arguments.has("smoke")) schedule = {.warmup = 0, .repeats = 1, .coverage = Coverage::all};
+  if (arguments.has("smoke"))
+    schedule = {.warmup = 0, .repeats = 1, .coverage = Coverage::all, .smoke = true};
   if (arguments.has("warmup")) schedule.warmup = arguments.integer("warmup", 0, 0);
   if (arguments.has("repeats")) schedule.repeats = arguments.integer("repeats", 0, 1);
   if (arguments.has("repeats") && arguments.has("time")) {
@@ -73,7 +75,8 @@ bench::BenchmarkJob job_from(const Invocation& invocation, const std::vector<std
                           .with_host_name = arguments.has("host-name"),
                           .label = arguments.text("label"),
                           .dump_folder = arguments.text("dump"),
-                          .cold_compile = turn_caches_off(arguments)};
+                          .cold_compile = turn_caches_off(arguments),
+                          .suite = arguments.has("suite")};
   for (const std::string& name : names) job.inputs.push_back(input_from(arguments, name));
   if (arguments.has("timeout") && arguments.has("in-process")) {
     throw InputError("give --timeout or --in-process, not both");
@@ -112,7 +115,7 @@ bench::Report measure(const Invocation& invocation, const bench::BenchmarkJob& j
 std::vector<bench::Result> smoke_failures(const Invocation& invocation, bench::BenchmarkJob job) {
   job.inputs = {{"water:12"}};
   if (!invocation.arguments.has("kernel")) job.kernels.push_back(Kernel::tiled);
-  job.schedule = {.warmup = 0, .repeats = 1, .coverage = Coverage::all};
+  job.schedule = {.warmup = 0, .repeats = 1, .coverage = Coverage::all, .smoke = true};
   job.dump_folder.clear();
   // The first job has given the same warnings.
   std::vector<bench::Result> results = measure(invocation, job, {}).results;
@@ -172,14 +175,15 @@ Exit complain_of(const bench::Result& result) {
 }
 
 Exit screen(const Invocation& invocation, const bench::Report& report) {
-  const bench::Comparison comparison = bench::compare({.sides = {{.runs = {report}}}});
-  if (comparison.screening.screened.empty()) {
-    complain("error",
-             "--fail-slow-device needs two devices of one model to compare, and found none");
-    return Exit::bad_input;
+  const bench::Comparison comparison =
+      bench::compare({{{.name = "this run", .runs = {report}}}, {.fail_slow_device = true}});
+  if (invocation.console.quiet) {
+    invocation.console.print(bench::findings_text(comparison));
+  } else if (comparison.failed) {
+    std::istringstream findings(bench::findings_text(comparison));
+    for (std::string line; std::getline(findings, line);) complain("error", line);
   }
-  if (invocation.console.quiet) invocation.console.print(bench::findings_text(comparison));
-  return comparison.screening.slow.empty() ? Exit::done : Exit::wrong_result;
+  return comparison.failed ? Exit::wrong_result : Exit::done;
 }
 
 // Of several failures, the lowest status counts.
@@ -229,13 +233,15 @@ Command bench_command() {
                    "--smoke --dump dump"},
       .options =
           {{"General",
-            {{"json", "OUT", "write a result file, with every sample"},
+            {{"suite", "", "also time float64, a PME map and the field at all atoms"},
+             {"json", "OUT", "write a result file, with every sample"},
              {"csv", "OUT", "write a table with a row for each result"},
              {"label", "TEXT", "a note to store in those files, such as a driver's version"},
              {"v,verbose", "", "also print compile, warm-up and transfer times"},
              {"host-name", "", "record this machine's name and its devices' UUIDs"},
-             {"fail-slow-device", "", "exit with 1 if a device is slower than others of its model"},
-             verify_option("=all checks every point; without it, a sample is checked"),
+             {"fail-slow-device", "",
+              "exit with 1 if a device is slower than others of its model, or alone"},
+             verify_option("=all checks every point of a full-range potential too"),
              {"seed", "N", "check the same sample of points as an earlier run"},
              {"periodic", "", "use periodic boundaries; the lattice then covers the cell"},
              untuned_option()}},
@@ -244,7 +250,7 @@ Command bench_command() {
              {"repeats", "N", "take exactly this many samples"},
              {"warmup", "N", "untimed solves first (default 2, or more on a fast device)"},
              {"no-limit", "", "do not measure the device's peak arithmetic rates"},
-             {"smoke", "", "a quick test of the driver: tiny solves, fully verified"},
+             {"smoke", "", "a quick test of the driver: tiny solves, and no score"},
              {"sustain", "SECONDS", "burn-in: hold the load this long, and measure its energy"},
              {"timeout", "SECONDS", "give up on a result that takes longer than this"},
              {"in-process", "", "call the driver from this process, for a debugger"}}},

@@ -12,12 +12,17 @@ bench::CompareOptions options_from(const Arguments& arguments) {
   };
   const bench::CompareOptions options{.fail_slower = percent("fail-slower"),
                                       .fail_slower_compile = percent("fail-slower-compile"),
-                                      .strict = arguments.has("strict"),
+                                      .strict = !arguments.has("no-strict"),
                                       .same_device = arguments.has("same-device"),
                                       .nodes = arguments.has("nodes"),
                                       .fail_slow_device = arguments.has("fail-slow-device"),
                                       .history = arguments.has("history"),
                                       .workload = arguments.text("workload")};
+  if (arguments.has("strict") && !options.strict)
+    throw InputError("give --strict or --no-strict, not both");
+  if ((arguments.has("strict") || !options.strict) && !options.has_gate()) {
+    throw InputError("--strict and --no-strict need --fail-slower");
+  }
   if (arguments.has("junit") && !options.has_gate() && !options.fail_slow_device) {
     throw InputError("--junit needs a test to report: give --fail-slower or --fail-slow-device");
   }
@@ -26,11 +31,9 @@ bench::CompareOptions options_from(const Arguments& arguments) {
 
 void write_views(const Arguments& arguments, const bench::Comparison& comparison) {
   using View = std::string (*)(const bench::Comparison&);
-  const std::map<std::string, View> views{{"html", bench::to_html},
-                                          {"json", bench::to_json},
-                                          {"csv", bench::to_csv},
-                                          {"markdown", bench::to_markdown},
-                                          {"junit", bench::to_junit}};
+  const std::map<std::string, View> views{
+      {"html", bench::to_html},         {"json", bench::to_json}, {"csv", bench::to_csv},
+      {"markdown", bench::to_markdown}, {"svg", bench::to_svg},   {"junit", bench::to_junit}};
   for (const auto& [option, view] : views) {
     if (arguments.has(option)) write_file(arguments.text(option), view(comparison));
   }
@@ -74,7 +77,7 @@ Exit run_compare(const Invocation& invocation) {
     for (const auto& file : bench::result_files(name)) inputs.push_back(file.string());
   }
   const std::vector<std::string> outputs =
-      paths_from(arguments, {"html", "json", "csv", "markdown", "junit"});
+      paths_from(arguments, {"html", "svg", "json", "csv", "markdown", "junit"});
   check_outputs(outputs, inputs);
   for (const std::string& output : outputs) {
     if (is_result_file(output))
@@ -86,7 +89,8 @@ Exit run_compare(const Invocation& invocation) {
   const bench::Comparison comparison = bench::compare(job);
   write_views(arguments, comparison);
   const Console& console = invocation.console;
-  console.print(console.quiet ? bench::findings_text(comparison) : bench::to_text(comparison));
+  const auto text = arguments.has("verbose") ? bench::to_verbose_text : bench::to_text;
+  console.print(console.quiet ? bench::findings_text(comparison) : text(comparison));
   bench::require_evidence(comparison);
   return comparison.failed ? Exit::wrong_result : Exit::done;
 }
@@ -108,6 +112,7 @@ Command compare_command() {
       .options =
           {{"General",
             {{"workload", "NAME", "rank by this workload (default water:100, if a file has it)"},
+             {"v,verbose", "", "also print each file's times, ratios and notes"},
              {"history", "", "order all runs by date, and find when a time changed"},
              {"same-device", "", "pair the sides' devices even if their names differ"},
              {"nodes", "", "treat each file as a node of a cluster, not as a repeated run"}}},
@@ -116,10 +121,13 @@ Command compare_command() {
               "if a kernel, solve or sustained time grew by more than this"},
              {"fail-slower-compile", "PERCENT",
               "the same for compile times; needs bench --cold-compile"},
-             {"strict", "", "also if a result is inconclusive or not tested"},
-             {"fail-slow-device", "", "if a device is slower than others of its model"}}},
+             {"strict", "", "also if a result is inconclusive or not tested (the default)"},
+             {"no-strict", "", "not for such a result"},
+             {"fail-slow-device", "",
+              "if a device is slower than others of its model, missing, or alone"}}},
            {"Output",
             {{"html", "OUT", "write a page with the leaderboard and charts"},
+             {"svg", "OUT", "write the ranking as a chart"},
              {"json", "OUT", "write the whole comparison"},
              {"csv", "OUT", "write a row for each result, with slow devices marked"},
              {"markdown", "OUT", "write the findings and the leaderboard"},

@@ -27,7 +27,8 @@ MapResult compute(const Invocation& invocation, const std::string& input,
              .outputs = arguments.texts("output"),
              .file = file,
              .center = selection_from(arguments, "center"),
-             .profile = profile_from(arguments)};
+             .profile = profile_from(arguments),
+             .simulator = arguments.has("simulator")};
   job.devices.solver.kernel = kernel_from(arguments.text("kernel", "auto"));
   if (defaults == Defaults::parboil) {
     job.lattice = bench::with_parboil_defaults(job.lattice);
@@ -148,6 +149,8 @@ Command parboil_command() {
       .options = {{"General",
                    {{"i,input", "IN", "the atoms"},
                     {"o,output", "OUT", "write the map's summary"},
+                    {"simulator", "",
+                     "launch only the classic kernel, once, with the calls of OpenCL 1.0"},
                     verify_option("compare with a float64 sum on the host; =all for every point"),
                     untuned_option()}},
                   input_options(Models::one),

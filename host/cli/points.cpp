@@ -115,8 +115,8 @@ Exit run_points(const Invocation& invocation) {
   console.summarize("frames", format_count(result.frames));
   console.summarize("units", fmt::format("potential in {}, field in {}", job.units.symbol(),
                                          job.units.field_symbol(job.field_unit)));
-  console.summarize("time", fmt::format("{} (kernels {})", format_seconds(total.seconds()),
-                                        format_seconds(result.kernel_seconds)));
+  console.summarize("time", fmt::format("{} (solving {})", format_seconds(total.seconds()),
+                                        format_seconds(result.solving_seconds)));
   if (check) {
     console.summarize(
         "verified",

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compute/device_array.hpp"
 #include "cutcp/error.hpp"
 #include "layout.h"
 #include "opencl/launch.hpp"
 #include "support/random.hpp"
+#include "support/stopwatch.hpp"
 
 namespace cutcp {
 namespace {
@@ -66,6 +68,34 @@ Calibration calibrate(opencl::Context& context, const opencl::ProgramSource& sou
                       Precision precision) {
   return precision == Precision::float32 ? measure<float>(context, source)
                                          : measure<double>(context, source);
+}
+
+double multiply_adds_per_second(opencl::Context& context, const opencl::ProgramSource& source,
+                                Precision precision) {
+  constexpr cl_uint steps = 1024;
+  constexpr double chains = 4;
+  cl::Kernel kernel = context.kernel(source, "multiply_add");
+  const cl::Buffer out = context.buffer(sizeof(double));
+  opencl::set_arguments(kernel, 0, out, steps);
+  set_reals(kernel, 2, std::array{0.5}, precision);
+  const opencl::WorkGroup group{std::min(64, context.max_work_group(kernel))};
+  const cl::CommandQueue queue = context.queue();
+  const auto seconds_for = [&](std::size_t items) {
+    const Stopwatch stopwatch;
+    CHECK_ERROR("clWaitForEvents", opencl::launch(queue, kernel, {items}, group).wait());
+    return stopwatch.seconds();
+  };
+  // A launch that waited for the compiler, or for another program, must not end the search. Nor
+  // must the latency of a driver, which does not grow with the work.
+  double last = HUGE_VAL;
+  for (std::size_t items = 256;; items *= 8) {
+    double seconds = seconds_for(items);
+    if (seconds > 2e-4) seconds = std::min(seconds, seconds_for(items));
+    if (seconds > std::max(2e-4, 3 * last) || items >= 1U << 26) {
+      return chains * steps * static_cast<double>(items) / seconds;
+    }
+    last = seconds;
+  }
 }
 
 int newton_steps(double error, Precision precision) {

@@ -1,4 +1,4 @@
-// Measuring a device's fast reciprocal square root before relying on it.
+// Measuring a device's speed, and its fast reciprocal square root, before relying on them.
 #pragma once
 
 #include "compute/sources.hpp"
@@ -15,6 +15,10 @@ struct Calibration {
 /// `source` is the program "calibrate", with the options of the kernel that is to run.
 Calibration calibrate(opencl::Context& context, const opencl::ProgramSource& source,
                       Precision precision);
+
+/// By the host's clock, over launches that take a millisecond or so.
+double multiply_adds_per_second(opencl::Context& context, const opencl::ProgramSource& source,
+                                Precision precision);
 
 /// The Newton steps that bring an estimate's error down to a tenth of the accuracy bound or less.
 /// Throws SystemError if the estimate is too poor to refine.

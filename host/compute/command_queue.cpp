@@ -9,17 +9,10 @@
 
 namespace cutcp {
 
-// A slow GPU does 16 a clock on each compute unit, and an eighth of that in float64.
-double operations_per_launch(const Device& device, Precision precision) {
-  constexpr double launch_seconds = 0.25;
-  return launch_seconds * device.compute_units * std::max(device.clock_mhz, 300) * 1e6 *
-         (precision == Precision::float32 ? 16 : 2);
-}
-
 CommandQueue::CommandQueue(ComputeDevice& device)
     : device_(device),
       queue_(device.context().queue()),
-      most_operations_(operations_per_launch(device.device(), device.precision())) {}
+      most_operations_(device.operations_per_launch()) {}
 
 CommandQueue::~CommandQueue() {
   drain();
@@ -30,14 +23,14 @@ void CommandQueue::upload(const cl::Buffer& to, std::span<const std::byte> bytes
   cl::Event event;
   CHECK_ERROR("clEnqueueWriteBuffer", queue_.enqueueWriteBuffer(to, CL_FALSE, 0, bytes.size(),
                                                                 bytes.data(), nullptr, &event));
-  log_.uploads.push_back(last_ = last_upload_ = event);
+  log_.uploads.events.push_back(last_ = last_upload_ = event);
 }
 
 void CommandQueue::download(const cl::Buffer& from, std::span<std::byte> bytes) {
   cl::Event event;
   CHECK_ERROR("clEnqueueReadBuffer", queue_.enqueueReadBuffer(from, CL_FALSE, 0, bytes.size(),
                                                               bytes.data(), nullptr, &event));
-  log_.downloads.push_back(last_ = event);
+  log_.downloads.events.push_back(last_ = event);
 }
 
 cl::Event CommandQueue::fill(const cl::Buffer& buffer, std::size_t bytes, cl_uint word) {
@@ -51,12 +44,12 @@ void CommandQueue::launch(DeviceKernel& kernel, opencl::WorkItems items, double 
   if (kernel.has_canary && opencl::cuts_long_loops(device_.device())) {
     return launch_with_canary(kernel, items);
   }
-  log_.kernels.push_back(last_ = opencl::launch(queue_, kernel.kernel, items, kernel.group));
+  log_.kernels.events.push_back(last_ = opencl::launch(queue_, kernel.kernel, items, kernel.group));
   operations_since_mark_ += operations;
   if (operations_since_mark_ < most_operations_ / 2) return;
   flush();
   operations_since_mark_ = 0;
-  const cl::Event earlier = std::exchange(mark_, log_.kernels.back());
+  const cl::Event earlier = std::exchange(mark_, log_.kernels.events.back());
   if (earlier() != nullptr) CHECK_ERROR("clWaitForEvents", earlier.wait());
 }
 
@@ -68,7 +61,7 @@ void CommandQueue::launch_with_canary(DeviceKernel& kernel, opencl::WorkItems it
   cl_uint parameters = 0;
   CHECK_ERROR("clGetKernelInfo", kernel.kernel.getInfo(CL_KERNEL_NUM_ARGS, &parameters));
   opencl::set_arguments(kernel.kernel, parameters - 1, canary);
-  log_.kernels.push_back(opencl::launch(queue_, kernel.kernel, items, kernel.group));
+  log_.kernels.events.push_back(opencl::launch(queue_, kernel.kernel, items, kernel.group));
   CHECK_ERROR("clEnqueueReadBuffer",
               queue_.enqueueReadBuffer(canary, CL_TRUE, 0, sizeof words, words.data()));
   if (words[1] == 0) return;
@@ -107,6 +100,11 @@ void CommandQueue::wait_for_uploads() {
   if (last() != nullptr) CHECK_ERROR("clWaitForEvents", last.wait());
 }
 
+void CommandQueue::wait_for_kernels() {
+  const std::vector<cl::Event>& kernels = log_.kernels.events;
+  if (!kernels.empty()) CHECK_ERROR("clWaitForEvents", kernels.back().wait());
+}
+
 // rusticl 22's clFinish does not wait for commands that were already flushed.
 void CommandQueue::drain() noexcept {
   queue_.finish();
@@ -118,7 +116,8 @@ void CommandQueue::finish() {
   const cl::Event last = std::exchange(last_, {});
   if (last() != nullptr) CHECK_ERROR("clWaitForEvents", last.wait());
   // clFinish need not report a kernel that failed; its event does.
-  if (!log_.kernels.empty()) CHECK_ERROR("clWaitForEvents", cl::Event::waitForEvents(log_.kernels));
+  if (!log_.kernels.events.empty())
+    CHECK_ERROR("clWaitForEvents", cl::Event::waitForEvents(log_.kernels.events));
 }
 
 }  // namespace cutcp

@@ -12,10 +12,6 @@
 
 namespace cutcp {
 
-/// The multiply-adds, or their like, that even a slow device of this size does in a quarter of a
-/// second.
-double operations_per_launch(const Device& device, Precision precision);
-
 class CommandQueue {
  public:
   explicit CommandQueue(ComputeDevice& device);
@@ -45,6 +41,7 @@ class CommandQueue {
   void wait_on_device(const std::vector<cl::Event>& events);
   void flush();
   void wait_for_uploads();
+  void wait_for_kernels();
   /// Waits for all commands. Throws SystemError if a kernel of the log failed.
   void finish();
   /// The same, for a caller that is already failing.

@@ -26,6 +26,14 @@ ComputeDevice::ComputeDevice(const Device& device, const SolverOptions& options)
   const KernelEntry& entry = entry_of(resolve(options.kernel, device));
   if (!options.portable && entry.vendor_instructions) instructions_ = Instructions::vendor;
   calibration_ = calibrate(context_, program("calibrate", ""), precision_);
+  // Kernels reach an eighth of a GPU's peak at worst. A core does a few vector operations a
+  // nanosecond.
+  constexpr double launch_seconds = 0.25;
+  operations_per_launch_ =
+      launch_seconds *
+      (device.type == DeviceType::cpu
+           ? 1.5e11 * std::max(device.usable_cores, 1) / static_cast<double>(value_size(precision_))
+           : multiply_adds_per_second(context_, program("calibrate", ""), precision_) / 8);
   const double root_error = entry.wide ? calibration_.wide_error : calibration_.scalar_error;
   newton_steps_ = newton_steps(root_error, precision_);
   third_order_step_ = third_order_step_is_enough(root_error, precision_);

@@ -35,7 +35,7 @@ struct DeviceKernel {
 
 class ComputeDevice {
  public:
-  /// Calibrates the device's square root.
+  /// Calibrates the device.
   ComputeDevice(const Device& device, const SolverOptions& options);
   ComputeDevice(const ComputeDevice&) = delete;
   ComputeDevice& operator=(const ComputeDevice&) = delete;
@@ -50,6 +50,9 @@ class ComputeDevice {
   int refinement_steps(bool wide) const;
   /// Whether a work-item should work on vectors of 16, as on a CPU, rather than in large groups.
   bool prefers_vectors() const { return prefers_vectors_; }
+
+  /// The multiply-adds, or their like, that it does in a quarter of a second or less.
+  double operations_per_launch() const { return operations_per_launch_; }
 
   /// Whether kernels write straight into the host's memory.
   bool zero_copy() const { return device().type == DeviceType::cpu; }
@@ -71,6 +74,7 @@ class ComputeDevice {
   Instructions instructions_ = Instructions::portable;
   std::string build_options_;
   std::uint64_t memory_budget_;
+  double operations_per_launch_ = 0;
   bool third_order_step_ = false;
   int newton_steps_ = 0;  // for the kernel that sums regions
   Calibration calibration_;

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <utility>
 
+#include "opencl/quirks.hpp"
 #include "support/host.hpp"
 #include "support/pages.hpp"
 
@@ -102,7 +103,8 @@ std::shared_ptr<std::byte> HostPool::for_map(std::size_t bytes) {
   Block block = state_->take(bytes);
   if (!block.memory) {
     block = new_map_block(bytes, false);
-  } else if (!block.pinned && context_.can_pin(with_slack(bytes)) &&
+  } else if (!block.pinned && !opencl::pinned_memory_breaks_forks(context_.device()) &&
+             context_.can_pin(with_slack(bytes)) &&
              state_->pinned_map_bytes() + with_slack(bytes) <= state_->cap) {
     block = {};
     block = new_map_block(with_slack(bytes), true);

@@ -66,6 +66,13 @@ std::vector<KernelShape> possible_shapes(Kernel kernel, const Device& device, Pr
       shapes.push_back(shape);
     }
   }
+  // A smaller group leaves more local memory to the atoms. Below this many, that gains more than
+  // the group loses.
+  constexpr int ample_capacity = 768;
+  std::ranges::stable_sort(shapes, std::greater(), [&](const KernelShape& shape) {
+    const auto capacity = shape.parameters.find("capacity");
+    return capacity == shape.parameters.end() ? 0 : std::min(capacity->second, ample_capacity);
+  });
   return shapes;
 }
 

@@ -8,6 +8,7 @@
 
 #include "cutcp/error.hpp"
 #include "opencl/quirks.hpp"
+#include "support/text.hpp"
 
 namespace cutcp {
 
@@ -48,6 +49,10 @@ std::string program_text(const SourceFiles& files, const std::string& name) {
     text += fmt::format("#line 1 \"{}\"\n{}\n", part, files.at(part));
   }
   return text;
+}
+
+std::string source_hash(const SourceFiles& files, Kernel kernel) {
+  return fingerprint(program_text(files, std::string(to_string(kernel))));
 }
 
 std::string arithmetic_options(const Device& device, Precision precision, Instructions instructions,

@@ -22,6 +22,9 @@ SourceFiles load_sources(const std::filesystem::path& folder);
 /// The text of the program whose kernels are in NAME.cl, after the files that it builds on.
 std::string program_text(const SourceFiles& files, const std::string& name);
 
+/// A fingerprint of the text of a kernel's program.
+std::string source_hash(const SourceFiles& files, Kernel kernel);
+
 enum class Instructions { vendor, portable };
 
 /// The compiler options that arithmetic.cl needs, and with it every program.

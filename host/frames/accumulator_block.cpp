@@ -71,7 +71,8 @@ AccumulatorBlock::AccumulatorBlock(Worker& worker, const StatisticsTask& task, P
 void AccumulatorBlock::clear() {
   for (std::size_t array = 0; array < arrays; ++array) {
     const std::size_t bytes = value_sizes_[array] * points_in(planes_.count);
-    if (bytes > 0) worker_.log().kernels.push_back(worker_.queue().fill(buffers_[array], bytes, 0));
+    if (bytes > 0)
+      worker_.log().kernels.events.push_back(worker_.queue().fill(buffers_[array], bytes, 0));
   }
 }
 
@@ -83,7 +84,7 @@ cl::Event AccumulatorBlock::add(const SolveInput& input, PlaneRange slab, bool p
                         static_cast<cl_uint>(points_in(slab.first - planes_.first)));
   worker_.queue().launch(add_frame_, {points}, 0);
   worker_.queue().flush();
-  return worker_.log().kernels.back();
+  return worker_.log().kernels.events.back();
 }
 
 void AccumulatorBlock::read(PlaneRange planes, RunningStatistics& tally) const {

@@ -9,6 +9,7 @@
 #include "jobs/messages.hpp"
 #include "jobs/selected_atoms.hpp"
 #include "jobs/setup.hpp"
+#include "solver/one_launch.hpp"
 #include "solver/slab_plan.hpp"
 #include "support/callbacks.hpp"
 #include "support/stopwatch.hpp"
@@ -85,13 +86,28 @@ void widen_range(const Slab& slab, MapResult& result) {
   std::visit(scan, slab.values);
 }
 
-// Some drivers' events do not tell the time. A benchmark makes sure of them with extra solves; a
-// single solve can only catch the impossible.
-SolveTimes possible_times(const SolveTimes& times, double by_host, const Callbacks& callbacks) {
-  constexpr double shortest_launch = 1e-7;
-  if (times.kernel >= shortest_launch && times.kernel <= 1.05 * by_host) return times;
-  warn(callbacks, "the device's clock is wrong, so the kernel's time is that of the whole solve");
-  return {.binning = times.binning, .kernel = by_host};
+void record(const SolveTimes& times, MapResult& result) {
+  result.times.binning = times.binning;
+  result.times.upload = times.upload;
+  result.times.kernel = times.kernel;
+  result.times.download = times.download;
+}
+
+void simulate(const MapJob& job, const Callbacks& callbacks, const SlabSink& sink,
+              MapResult& result) {
+  DeviceOptions options{job.devices.selection, job.devices.solver};
+  if (options.solver.kernel == Kernel::automatic) options.solver.kernel = Kernel::classic;
+  if (options.solver.kernel != Kernel::classic)
+    throw InputError("`simulator` runs only `kernel` classic");
+  result.devices = choose_and_warn(options, callbacks);
+  if (result.devices.devices.size() > 1) throw InputError("`simulator` takes one `device`");
+  Map map(result.lattice, options.solver.precision);
+  record(solve_in_one_launch(result.devices.devices.front(), options.solver, result.frame.atoms,
+                             result.settings, map),
+         result);
+  result.verification = verify(result.frame.atoms, map, result.settings, Coverage::all);
+  widen_range(map.slab(), result);
+  sink(map.slab());
 }
 
 // Fills in the result's devices, range, verification and times of solving.
@@ -111,7 +127,6 @@ void solve(const MapJob& job, const Callbacks& callbacks, const Cluster& cluster
 
   std::optional<Verifier> verifier;
   if (job.verify && cluster.leads()) verifier.emplace(atoms, lattice, settings, *job.verify);
-  const Stopwatch solving;
   const auto take = [&](const Slab& slab) {
     widen_range(slab, result);
     if (verifier) verifier->check(slab);
@@ -120,13 +135,7 @@ void solve(const MapJob& job, const Callbacks& callbacks, const Cluster& cluster
   };
   stream_on_cluster(cluster, solver, options.precision, atoms, lattice, settings, take, callbacks);
   if (verifier) result.verification = verifier->result();
-
-  SolveTimes times = solver.times();
-  if (!result.devices.devices.empty()) times = possible_times(times, solving.seconds(), callbacks);
-  result.times.binning = times.binning;
-  result.times.upload = times.upload;
-  result.times.kernel = times.kernel;
-  result.times.download = times.download;
+  record(solver.times(), result);
 }
 
 // The maps and the profiles that a job writes.
@@ -187,10 +196,10 @@ void load(const MapJob& job, std::optional<bool> periodic, const Callbacks& call
     result.frame = load_input(input);
     center.finish(callbacks);
     const Preparation preparation(result.frame, {center.positions_in(result.frame)},
-                                  {job.settings, periodic}, {},
-                                  callbacks.warn);
+                                  {job.settings, periodic}, {}, callbacks.warn);
     const Settings& settings = preparation.first().settings;
-    plan.emplace_back(settings, job.lattice.around(result.frame.atoms, settings.cell, !job.center.empty()));
+    plan.emplace_back(settings,
+                      job.lattice.around(result.frame.atoms, settings.cell, !job.center.empty()));
   }
   broadcast(cluster, result.frame.atoms);
   broadcast(cluster, plan);
@@ -226,7 +235,11 @@ MapResult run_map(const MapJob& job, const Callbacks& callbacks, const Cluster& 
     result.times.writing += writing.seconds();
   };
   if (result.has_map) {
-    solve(job, callbacks, cluster, append, result);
+    if (!job.simulator) {
+      solve(job, callbacks, cluster, append, result);
+    } else if (cluster.leads()) {
+      simulate(job, callbacks, append, result);
+    }
     const std::array extremes{result.least, result.greatest};
     warn(callbacks, zero_map_warning(std::span<const double>(extremes), result.frame.atoms));
   }

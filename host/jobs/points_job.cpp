@@ -10,6 +10,7 @@
 #include "jobs/messages.hpp"
 #include "jobs/setup.hpp"
 #include "support/callbacks.hpp"
+#include "support/stopwatch.hpp"
 
 namespace cutcp {
 namespace {
@@ -151,12 +152,13 @@ PointsResult run_points(const PointsJob& job, const Callbacks& callbacks, const 
   Rows rows;
   const std::vector<Vec3>& points = job.points.empty() ? rows.positions : job.points;
   const auto solve = [&](const LoopFrame& frame) {
+    const Stopwatch stopwatch;
     naming_frame(frame.number, [&] {
       targets.move_to(frame, rows);
       rows.values =
           solver.solve(frame.frame.atoms, points, frame.settings, targets.groups(), in_turn);
     });
-    result.kernel_seconds += rows.values.kernel_seconds;
+    result.solving_seconds += stopwatch.seconds();
   };
   if (job.verify) {
     const LoopFrame& first = loop.first();

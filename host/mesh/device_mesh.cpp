@@ -137,7 +137,7 @@ void DeviceMesh::spread() {
   // With the clearing as a branch of the kernel, PoCL 7.1 would run the other branch twice.
   if (!in_groups_) {
     const std::size_t bytes = rows * blocks_x * 512 * value_size(device_.precision());
-    queue_.log().kernels.push_back(queue_.fill(points_.buffer(), bytes, 0));
+    queue_.log().kernels.events.push_back(queue_.fill(points_.buffer(), bytes, 0));
   }
   for (cl_uint pass = 0; pass < passes; ++pass) {
     opencl::set_arguments(spread_.kernel, 1, blocks_x, blocks_y, pass, first_atom_.buffer(),
@@ -198,7 +198,7 @@ void DeviceMesh::set_points(const Slab& slab, const cl::Buffer& points, std::siz
 
 void DeviceMesh::add_to_slab(const Slab& slab, CommandQueue& queue) {
   const std::lock_guard lock(mutex_);
-  queue.wait_on_device({queue_.log().kernels.back()});
+  queue.wait_on_device({queue_.log().kernels.events.back()});
   const SlabOnMesh place(layout_, slab);
   const std::size_t rows = std::size_t{place.points_y} * place.planes;
   const std::size_t points = rows * place.points_x;
@@ -216,10 +216,10 @@ void DeviceMesh::add_to_slab(const Slab& slab, CommandQueue& queue) {
   };
   if (is_turned(layout_)) {
     add(turned_, points_.buffer(), {points}, 2000);
-    readers_.push_back(queue.log().kernels.back());
+    readers_.push_back(queue.log().kernels.events.back());
   } else {
     mix(along_z_, points_, slab.plane_scratch, std::size_t{place.mesh_y} * place.planes);
-    readers_.push_back(queue.log().kernels.back());
+    readers_.push_back(queue.log().kernels.events.back());
     mix(along_y_, slab.plane_scratch, slab.row_scratch, rows);
     add(along_x_, slab.row_scratch.buffer(), for_rows(rows), 100);
   }

@@ -9,8 +9,55 @@
 #include "model/potential.hpp"
 #include "model/valid_atom.hpp"
 #include "support/parallel.hpp"
+#include "support/wide_loops.hpp"
 
 namespace cutcp {
+namespace {
+
+PointSum divided(PointSum sum, double dielectric) {
+  for (double* part : {&sum.value, &sum.magnitude, &sum.steepness, &sum.charge})
+    *part /= dielectric;
+  return sum;
+}
+
+// Each atom adds its terms to the stretch that it reaches of the row at y and z. The cutoff is a.
+CUTCP_WIDE_LOOPS std::vector<PointSum> short_range_sums(
+    const std::vector<std::span<const Atom>>& layers, const Lattice& lattice, double y, double z,
+    double a) {
+  const int nx = lattice.counts[0];
+  const double h = lattice.spacing;
+  const double inverse_a2 = 1 / (a * a);
+  const auto point_after = [&](double x) {
+    return static_cast<int>(std::clamp(x / h + 1, 0.0, 1.0 * nx));
+  };
+  std::vector<double> value(nx), magnitude(nx), steepness(nx), charge(nx), nearest2(nx, HUGE_VAL);
+  for (const std::span<const Atom> layer : layers) {
+    for (Atom atom : layer) {
+      const auto [position, q] = atom;
+      const double across2 = std::pow(position[1] - y, 2) + std::pow(position[2] - z, 2);
+      if (across2 >= a * a) continue;
+      const double along = std::sqrt(a * a - across2);
+      const double x = position[0];
+      for (int i = point_after(x - along), end = point_after(x + along); i < end; ++i) {
+        const double r2 = (i * h - x) * (i * h - x) + across2;
+        const double inverse_r = 1 / std::sqrt(r2);
+        const double s = 1 - r2 * inverse_a2;
+        const double term = q * s * s * inverse_r;
+        value[i] += term;
+        magnitude[i] += std::abs(term);
+        steepness[i] += std::abs(q) * inverse_r * inverse_r;
+        charge[i] += std::abs(q);
+        nearest2[i] = std::min(nearest2[i], r2);
+      }
+    }
+  }
+  std::vector<PointSum> sums(nx);
+  for (int i = 0; i < nx; ++i)
+    sums[i] = {value[i], magnitude[i], steepness[i], charge[i], std::sqrt(nearest2[i])};
+  return sums;
+}
+
+}  // namespace
 
 Reference::Reference(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
                      double neighborhood)
@@ -118,12 +165,34 @@ PointSum Reference::sum_in_reach(const Vec3& p, const Term& term) const {
   return sum;
 }
 
-PointSum Reference::sum_at(int i, int j, int k) const {
-  PointSum sum = sum_in_vacuum(i, j, k);
-  for (double* part : {&sum.value, &sum.magnitude, &sum.steepness, &sum.charge}) {
-    *part /= settings_.dielectric_constant();
+std::vector<PointSum> Reference::short_range_row(int j, int k) const {
+  const double y = j * lattice_.spacing;
+  const double z = k * lattice_.spacing;
+  std::vector<std::span<const Atom>> layers;
+  for (int box = box_along(2, z - reach_); box <= box_along(2, z + reach_); ++box) {
+    layers.emplace_back(
+        atoms_.data() + box_start_[box_index(0, box_along(1, y - reach_), box)],
+        atoms_.data() + box_start_[box_index(0, box_along(1, y + reach_) + 1, box)]);
   }
-  return sum;
+  std::vector<PointSum> sums = short_range_sums(layers, lattice_, y, z, reach_);
+  for (int i = 0; i < std::ssize(sums); ++i) {
+    if (sums[i].nearest < 2 * on_atom_distance) sums[i] = sum_in_vacuum(i, j, k);
+  }
+  return sums;
+}
+
+PointSum Reference::sum_at(int i, int j, int k) const {
+  return divided(sum_in_vacuum(i, j, k), settings_.dielectric_constant());
+}
+
+std::vector<PointSum> Reference::sum_row(int j, int k) const {
+  std::vector<PointSum> sums(lattice_.counts[0]);
+  if (!settings_.is_full_range()) sums = short_range_row(j, k);
+  for (int i = 0; i < std::ssize(sums); ++i) {
+    sums[i] = settings_.is_full_range() ? sum_at(i, j, k)
+                                        : divided(sums[i], settings_.dielectric_constant());
+  }
+  return sums;
 }
 
 PointSum Reference::sum_in_vacuum(int i, int j, int k) const {
@@ -161,9 +230,10 @@ void Reference::fill(PlaneRange planes, Precision precision, double excluded_val
   const int nx = lattice_.counts[0];
   const int ny = lattice_.counts[1];
   parallel_for(std::int64_t{ny} * planes.count, [&](std::int64_t row) {
+    const std::vector<PointSum> sums =
+        sum_row(static_cast<int>(row % ny), planes.first + static_cast<int>(row / ny));
     for (int i = 0; i < nx; ++i) {
-      const PointSum sum =
-          sum_at(i, static_cast<int>(row % ny), planes.first + static_cast<int>(row / ny));
+      const PointSum& sum = sums[i];
       const double value = sum.nearest < settings_.exclusion_radius() ? excluded_value : sum.value;
       if (precision == Precision::float32) {
         reinterpret_cast<float*>(out.data())[row * nx + i] = static_cast<float>(value);

@@ -29,6 +29,8 @@ class Reference {
             double neighborhood = 0);
 
   PointSum sum_at(int i, int j, int k) const;
+  /// The same for all i. For the short range, this is several times as fast.
+  std::vector<PointSum> sum_row(int j, int k) const;
 
   /// Computes whole planes on all cores.
   void fill(PlaneRange planes, Precision precision, double excluded_value,
@@ -37,6 +39,7 @@ class Reference {
  private:
   void sort_into_boxes(std::span<const Atom> atoms);
   PointSum sum_in_vacuum(int i, int j, int k) const;
+  std::vector<PointSum> short_range_row(int j, int k) const;
   double on_atom(double r) const;
   template <class Term>
   PointSum sum_in_reach(const Vec3& p, const Term& term) const;

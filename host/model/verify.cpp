@@ -4,12 +4,14 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <utility>
 #include <vector>
 
 #include "cutcp/error.hpp"
 #include "model/bound.hpp"
 #include "model/cell.hpp"
 #include "model/tolerance.hpp"
+#include "support/host.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
 
@@ -55,6 +57,15 @@ int block_edge(double terms, const Lattice& lattice, const Settings& settings) {
       std::min(terms / sample_terms, static_cast<double>(lattice.points()) / least_sample);
   return std::max(least_block, static_cast<int>(std::cbrt(block)));
 }
+
+// What the reference says of one point.
+struct Expected {
+  double value = 0;
+  float bound = 0;
+  bool is_excluded = false;
+  bool may_be_excluded = false;
+  bool is_tie = false;
+};
 
 struct Findings {
   Verification outcome;
@@ -106,13 +117,22 @@ class Verifier::Impl {
         std::ssize(values) != lattice_.plane_points() * planes.count) {
       throw InputError("the slab is no part of the lattice that is being verified");
     }
-    precision_ = sizeof(Real) == sizeof(float) ? Precision::float32 : Precision::float64;
+    const Precision precision =
+        sizeof(Real) == sizeof(float) ? Precision::float32 : Precision::float64;
+    if (std::exchange(precision_, precision) != precision) std::ranges::fill(kept_rows_, Row());
     std::vector<Findings> rows(static_cast<std::size_t>(ny) * planes.count);
     parallel_for(std::ssize(rows), [&](std::int64_t row) {
       rows[row] = check_row(static_cast<int>(row % ny), planes.first + static_cast<int>(row / ny),
                             values.subspan(row * nx, nx));
     });
     for (const Findings& row : rows) findings_.add(row);
+  }
+
+  void start_again() {
+    findings_ = {};
+    const auto bytes = static_cast<double>(lattice_.points() * sizeof(Expected));
+    if (bytes > host_memory_bytes() / 4) return;
+    kept_rows_.resize(static_cast<std::size_t>(lattice_.counts[1]) * lattice_.counts[2]);
   }
 
   Verification result() const {
@@ -124,6 +144,8 @@ class Verifier::Impl {
   }
 
  private:
+  using Row = std::vector<Expected>;
+
   // The seeded point of the block that holds `point`.
   std::array<int, 3> sample_near(std::array<int, 3> point) const {
     std::uint64_t seed = 0;
@@ -136,35 +158,45 @@ class Verifier::Impl {
     return point;
   }
 
+  Expected expected_of(const PointSum& sum) const {
+    const bool at_radius = exclusion_ > 0 && std::abs(sum.nearest - exclusion_) <= tie_width;
+    return {sum.value, static_cast<float>(bound_.at(sum, precision_)),
+            !at_radius && sum.nearest < exclusion_, at_radius, sum.is_tie};
+  }
+
   template <class Real>
-  Findings check_row(int j, int k, std::span<const Real> row) const {
+  Findings check_row(int j, int k, std::span<const Real> row) {
     const auto [nx, ny, nz] = lattice_.counts;
-    const bool whole_row =
-        every_point_ || (with_faces_ && (j == 0 || j == ny - 1 || k == 0 || k == nz - 1));
     Findings findings{.outcome = {.points = nx}};
+    if (every_point_ || (with_faces_ && (j == 0 || j == ny - 1 || k == 0 || k == nz - 1))) {
+      Row for_now;
+      Row& expected = kept_rows_.empty() ? for_now : kept_rows_[std::int64_t{k} * ny + j];
+      if (expected.empty()) {
+        expected.reserve(nx);
+        for (const PointSum& sum : reference_.sum_row(j, k)) expected.push_back(expected_of(sum));
+      }
+      for (int i = 0; i < nx; ++i) check_point({i, j, k}, row[i], expected[i], findings);
+      return findings;
+    }
     std::array<int, 3> sample{};
     for (int i = 0; i < nx; ++i) {
       const std::array point{i, j, k};
       if (i % block_ == 0) sample = sample_near(point);
-      if (whole_row || (with_faces_ && (i == 0 || i == nx - 1)) || point == sample ||
-          !std::isfinite(row[i])) {
-        check_point(point, row[i], findings);
+      if ((with_faces_ && (i == 0 || i == nx - 1)) || point == sample || !std::isfinite(row[i])) {
+        check_point(point, row[i], expected_of(reference_.sum_at(i, j, k)), findings);
       }
     }
     return findings;
   }
 
-  template <class Real>
-  void check_point(std::array<int, 3> point, Real value, Findings& findings) const {
-    const PointSum sum = reference_.sum_at(point[0], point[1], point[2]);
-    const bool tie = exclusion_ > 0 && std::abs(sum.nearest - exclusion_) <= tie_width;
-    const bool excluded = tie ? value == 0 : sum.nearest < exclusion_;
+  static void check_point(std::array<int, 3> point, double value, const Expected& sum,
+                          Findings& findings) {
+    const bool excluded = sum.is_excluded || (sum.may_be_excluded && value == 0);
     const double expected = excluded ? 0 : sum.value;
-    const double bound = bound_.at(sum, precision_);
     const double error = sum.is_tie && !excluded ? 0 : std::abs(value - expected);
     // An excluded point must be exactly 0.
     const bool hopeless = !std::isfinite(value) || (excluded && value != 0);
-    const double share = hopeless ? std::numeric_limits<double>::infinity() : error / bound;
+    const double share = hopeless ? std::numeric_limits<double>::infinity() : error / sum.bound;
 
     ++findings.outcome.points_checked;
     if (share > 1) ++findings.outcome.points_wrong;
@@ -184,6 +216,7 @@ class Verifier::Impl {
   int block_ = least_block;
   bool every_point_ = false;
   Findings findings_;
+  std::vector<Row> kept_rows_;  // none, unless whole maps are checked
 };
 
 Verifier::Verifier(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
@@ -195,6 +228,12 @@ Verifier& Verifier::operator=(Verifier&&) noexcept = default;
 
 void Verifier::check(const Slab& slab) {
   std::visit([&](auto values) { impl_->check(slab.planes, values); }, slab.values);
+}
+
+Verification Verifier::verify(const Map& map) {
+  impl_->start_again();
+  check(map.slab());
+  return result();
 }
 
 Verification Verifier::result() const {

@@ -13,6 +13,7 @@ Context::Context(const Device& device) : device_(device), handle_(handle_of(devi
   cl_int status = CL_SUCCESS;
   context_ = cl::Context(handle_, nullptr, nullptr, nullptr, &status);
   CHECK_ERROR("clCreateContext", status);
+  if (pinning_flags(device)) mapper_ = queue();
 }
 
 const cl::Program& Context::program(const ProgramSource& source) {
@@ -87,13 +88,12 @@ bool Context::can_pin(std::size_t bytes) const {
 
 std::shared_ptr<std::byte> Context::pinned_memory(std::size_t bytes) const {
   const cl::Buffer pinned = buffer(bytes, CL_MEM_READ_WRITE | pinning_flags(device_).value_or(0));
-  const cl::CommandQueue mapper = queue();
   cl_int status = CL_SUCCESS;
-  void* memory = mapper.enqueueMapBuffer(pinned, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes,
-                                         nullptr, nullptr, &status);
+  void* memory = mapper_.enqueueMapBuffer(pinned, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes,
+                                          nullptr, nullptr, &status);
   CHECK_ERROR("clEnqueueMapBuffer", status);
   // A deleter cannot throw, and a failure here loses nothing.
-  return {static_cast<std::byte*>(memory), [pinned, mapper](std::byte* mapped) {
+  return {static_cast<std::byte*>(memory), [pinned, mapper = mapper_](std::byte* mapped) {
             mapper.enqueueUnmapMemObject(pinned, mapped);
             mapper.finish();
           }};

@@ -26,6 +26,7 @@ struct BuildRecord {
   std::vector<unsigned char> binary;
 };
 
+cl_device_id id_of(const Device& device);
 /// Throws SystemError if the device is too old to use.
 cl::Device handle_of(const Device& device);
 
@@ -70,6 +71,7 @@ class Context {
   Device device_;
   cl::Device handle_;
   cl::Context context_;
+  cl::CommandQueue mapper_;  // one for all pinned memory, since ROCm starts a thread for each queue
   std::map<std::string, Built> programs_;  // by name and options
 };
 

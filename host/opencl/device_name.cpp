@@ -47,7 +47,7 @@ std::string short_runtime(const Device& device) {
 std::string cpu_name(const Device& device) {
   std::string model =
       opencl::is_pocl(device.platform) ? without_pocl_prefix(device.name) : device.name;
-  const int cores = device.compute_units;
+  const int cores = device.usable_cores > 0 ? device.usable_cores : device.compute_units;
   if (cores <= 0) return model;
   const std::string runtime = short_runtime(device);
   return fmt::format("{} ({} core{}{})", model, cores, cores == 1 ? "" : "s",

@@ -10,6 +10,7 @@
 #include "cutcp/error.hpp"
 #include "opencl/context.hpp"
 #include "opencl/quirks.hpp"
+#include "support/host.hpp"
 
 namespace cutcp {
 namespace {
@@ -96,6 +97,8 @@ Device describe(cl_device_id handle) {
       device.version != "1.0" && value_of<cl_bool>(handle, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
   device.has_float64 = opencl::has_extension(device, "cl_khr_fp64");
   device.compute_units = static_cast<int>(value_of<cl_uint>(handle, CL_DEVICE_MAX_COMPUTE_UNITS));
+  if (device.type == DeviceType::cpu)
+    device.usable_cores = std::min(device.compute_units, host_threads());
   device.clock_mhz = static_cast<int>(value_of<cl_uint>(handle, CL_DEVICE_MAX_CLOCK_FREQUENCY));
   const auto edges = value_of<std::array<std::size_t, 8>>(handle, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   device.max_work_group = static_cast<int>(
@@ -107,34 +110,49 @@ Device describe(cl_device_id handle) {
   return device;
 }
 
-// Those of PoCL's variables that change the device, or the code that is compiled for it. The others
-// are for debugging, or name folders, which may name the user.
-std::map<std::string, std::string> pocl_environment() {
+std::map<std::string, std::string> values_of(std::initializer_list<const char*> names) {
   std::map<std::string, std::string> variables;
-  for (const char* name : {"POCL_AFFINITY",
-                           "POCL_CPU_LOCAL_MEM_SIZE",
-                           "POCL_CPU_MAX_CU_COUNT",
-                           "POCL_DEVICES",
-                           "POCL_EXTRA_BUILD_FLAGS",
-                           "POCL_FORCE_PARALLEL_OUTER_LOOP",
-                           "POCL_FULL_REPLICATION_THRESHOLD",
-                           "POCL_KERNELLIB_NAME",
-                           "POCL_LLVM_ALWAYS_INLINE",
-                           "POCL_LLVM_CPU_NAME",
-                           "POCL_MAX_COMPUTE_UNITS",
-                           "POCL_MAX_PTHREAD_COUNT",
-                           "POCL_MAX_WORK_GROUP_SIZE",
-                           "POCL_MEMORY_LIMIT",
-                           "POCL_PREGION_VALUE_REMAT",
-                           "POCL_PTHREAD_MIN_THREADS",
-                           "POCL_VECTORIZER_FORCE_VECTOR_WIDTH",
-                           "POCL_VECTORIZER_PREFER_VECTOR_WIDTH",
-                           "POCL_WILOOPS_MAX_UNROLL_COUNT",
-                           "POCL_WORK_GROUP_METHOD",
-                           "POCL_WORK_GROUP_SPECIALIZATION"}) {
+  for (const char* name : names) {
     if (const char* value = std::getenv(name)) variables[name] = value;
   }
   return variables;
+}
+
+// Those of a runtime's variables that change the device, or the code that is compiled for it. The
+// others are for debugging, or name folders, which may name the user.
+std::map<std::string, std::string> environment_of(const Device& device) {
+  if (device.type == DeviceType::cpu && device.platform.starts_with("Intel")) {
+    return values_of({"CL_CONFIG_CPU_EXPENSIVE_MEM_OPT", "CL_CONFIG_CPU_FORCE_LOCAL_MEM_SIZE",
+                      "CL_CONFIG_CPU_FORCE_MAX_WORK_GROUP_SIZE",
+                      "CL_CONFIG_CPU_FORCE_PRIVATE_MEM_SIZE", "CL_CONFIG_CPU_RT_LOOP_UNROLL_FACTOR",
+                      "CL_CONFIG_CPU_STREAMING_ALWAYS", "CL_CONFIG_CPU_TARGET_ARCH",
+                      "CL_CONFIG_CPU_TBB_NUM_WORKERS", "CL_CONFIG_CPU_VECTORIZER_MODE",
+                      "CL_CONFIG_USE_FAST_RELAXED_MATH", "CL_CONFIG_USE_VECTORIZER",
+                      "DPCPP_CPU_CU_AFFINITY", "DPCPP_CPU_NUM_CUS", "DPCPP_CPU_PLACES",
+                      "DPCPP_CPU_SCHEDULE"});
+  }
+  if (!opencl::is_pocl(device.platform)) return {};
+  return values_of({"POCL_AFFINITY",
+                    "POCL_CPU_LOCAL_MEM_SIZE",
+                    "POCL_CPU_MAX_CU_COUNT",
+                    "POCL_DEVICES",
+                    "POCL_EXTRA_BUILD_FLAGS",
+                    "POCL_FORCE_PARALLEL_OUTER_LOOP",
+                    "POCL_FULL_REPLICATION_THRESHOLD",
+                    "POCL_KERNELLIB_NAME",
+                    "POCL_LLVM_ALWAYS_INLINE",
+                    "POCL_LLVM_CPU_NAME",
+                    "POCL_MAX_COMPUTE_UNITS",
+                    "POCL_MAX_PTHREAD_COUNT",
+                    "POCL_MAX_WORK_GROUP_SIZE",
+                    "POCL_MEMORY_LIMIT",
+                    "POCL_PREGION_VALUE_REMAT",
+                    "POCL_PTHREAD_MIN_THREADS",
+                    "POCL_VECTORIZER_FORCE_VECTOR_WIDTH",
+                    "POCL_VECTORIZER_PREFER_VECTOR_WIDTH",
+                    "POCL_WILOOPS_MAX_UNROLL_COUNT",
+                    "POCL_WORK_GROUP_METHOD",
+                    "POCL_WORK_GROUP_SPECIALIZATION"});
 }
 
 std::vector<cl_device_id> handles_of(cl_platform_id platform) {
@@ -159,7 +177,7 @@ void add_platform(cl_platform_id platform, int index, Inventory& found) {
       device.index = static_cast<int>(found.devices.size());
       device.platform = name;
       device.platform_index = index;
-      if (opencl::is_pocl(name)) device.environment = pocl_environment();
+      device.environment = environment_of(device);
       found.devices.push_back(device);
       found.handles.push_back(handle);
     }
@@ -217,15 +235,20 @@ std::vector<std::string> empty_platforms() {
   return inventory().empty;
 }
 
-cl::Device opencl::handle_of(const Device& device) {
+cl_device_id opencl::id_of(const Device& device) {
   if (device.index < 0 || device.index >= std::ssize(devices())) {
     throw InputError(fmt::format("there is no device {}", device.index));
   }
+  return inventory().handles[device.index];
+}
+
+cl::Device opencl::handle_of(const Device& device) {
+  cl_device_id id = id_of(device);
   if (devices()[device.index].too_old) {
     throw SystemError(fmt::format("{} is too old: its driver, {}, has OpenCL {}, and 1.2 is needed",
                                   full_name(device), device.platform, device.version));
   }
-  return cl::Device(inventory().handles[device.index], true);
+  return cl::Device(id, true);
 }
 
 }  // namespace cutcp

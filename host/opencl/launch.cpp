@@ -1,6 +1,7 @@
 #include "opencl/launch.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -33,6 +34,17 @@ cl::Event enqueue_in_turn(const cl::CommandQueue& queue, const cl::Kernel& kerne
   return last = enqueue(queue, kernel, items, group);
 }
 
+double covered_seconds(std::vector<Period> periods) {
+  std::ranges::sort(periods, {}, &Period::start);
+  double seconds = 0;
+  double covered_until = -HUGE_VAL;
+  for (const auto& [start, end] : periods) {
+    seconds += std::max(end - std::max(start, covered_until), 0.0);
+    covered_until = std::max(covered_until, end);
+  }
+  return seconds;
+}
+
 }  // namespace
 
 cl::Event launch(const cl::CommandQueue& queue, const cl::Kernel& kernel, WorkItems items,
@@ -43,33 +55,30 @@ cl::Event launch(const cl::CommandQueue& queue, const cl::Kernel& kernel, WorkIt
                                                                              group);
 }
 
-void CommandLog::append(const CommandLog& other) {
-  for (const auto kind : {&CommandLog::uploads, &CommandLog::kernels, &CommandLog::downloads}) {
-    (this->*kind).insert((this->*kind).end(), (other.*kind).begin(), (other.*kind).end());
-  }
-  kernel_seconds_by_host += other.kernel_seconds_by_host;
+double Commands::seconds_by_host() const {
+  return covered_seconds(periods);
 }
 
-double busy_seconds(const std::vector<cl::Event>& events) {
-  std::vector<std::pair<cl_ulong, cl_ulong>> intervals;
+double Commands::seconds_by_events() const {
+  std::vector<Period> by_events;
+  std::optional<cl_ulong> epoch;  // A double cannot hold the nanoseconds since 1970.
   for (const cl::Event& event : events) {
-    cl_int outcome = CL_COMPLETE;
-    CHECK_ERROR("clGetEventInfo", event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &outcome));
-    CHECK_ERROR("a command on the device", std::min(outcome, CL_COMPLETE));
-    auto& [start, end] = intervals.emplace_back();
-    CHECK_ERROR("clGetEventProfilingInfo",
-                event.getProfilingInfo(CL_PROFILING_COMMAND_START, &start));
-    CHECK_ERROR("clGetEventProfilingInfo", event.getProfilingInfo(CL_PROFILING_COMMAND_END, &end));
+    const auto time_of = [&](cl_profiling_info moment) {
+      cl_ulong time = 0;
+      CHECK_ERROR("clGetEventProfilingInfo", event.getProfilingInfo(moment, &time));
+      epoch = epoch.value_or(time);
+      return 1e-9 * static_cast<double>(static_cast<cl_long>(time - *epoch));
+    };
+    by_events.push_back({time_of(CL_PROFILING_COMMAND_START), time_of(CL_PROFILING_COMMAND_END)});
   }
-  std::sort(intervals.begin(), intervals.end());
-  cl_ulong nanoseconds = 0;
-  cl_ulong covered_until = 0;
-  for (const auto& [start, end] : intervals) {
-    const cl_ulong from = std::max(start, covered_until);
-    if (end > from) nanoseconds += end - from;
-    covered_until = std::max(covered_until, end);
+  return covered_seconds(by_events);
+}
+
+void CommandLog::append(const CommandLog& other) {
+  for (const auto kind : {&CommandLog::uploads, &CommandLog::kernels, &CommandLog::downloads}) {
+    std::ranges::copy((other.*kind).events, std::back_inserter((this->*kind).events));
+    std::ranges::copy((other.*kind).periods, std::back_inserter((this->*kind).periods));
   }
-  return 1e-9 * static_cast<double>(nanoseconds);
 }
 
 }  // namespace cutcp::opencl

@@ -34,18 +34,27 @@ void set_arguments(cl::Kernel& kernel, cl_uint first, const Arguments&... argume
 cl::Event launch(const cl::CommandQueue& queue, const cl::Kernel& kernel, WorkItems items,
                  WorkGroup group);
 
+/// In seconds.
+struct Period {
+  double start = 0;
+  double end = 0;
+};
+
+/// Commands of one kind, with two accounts of their time.
+struct Commands {
+  std::vector<cl::Event> events;
+  std::vector<Period> periods;  ///< by time_now(): from queueing some to seeing them end
+
+  /// How long at least one was under way. The host's figure is never too short.
+  double seconds_by_host() const;
+  double seconds_by_events() const;
+};
+
 /// The commands that a queue has run since this was last cleared.
 struct CommandLog {
-  std::vector<cl::Event> uploads;
-  std::vector<cl::Event> kernels;
-  std::vector<cl::Event> downloads;
-  double kernel_seconds_by_host = 0;
+  Commands uploads, kernels, downloads;
 
   void append(const CommandLog& other);
 };
-
-/// How long at least one of these finished commands was running, by their device's clock.
-/// Throws SystemError if one of them failed.
-double busy_seconds(const std::vector<cl::Event>& events);
 
 }  // namespace cutcp::opencl

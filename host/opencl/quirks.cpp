@@ -47,12 +47,22 @@ std::string sub_group_options(const Device& device) {
 }
 
 std::optional<cl_mem_flags> pinning_flags(const Device& device) {
-  if (device.type == DeviceType::cpu) return std::nullopt;
+  // OpenCLOn12 maps write-combined memory, which is slow to read.
+  if (device.type == DeviceType::cpu || device.platform == "OpenCLOn12") return std::nullopt;
   if (!is_intel_gpu(device) || device.shares_host_memory) return CL_MEM_ALLOC_HOST_PTR;
   // On a discrete GPU, Intel's driver ignores that flag and takes video memory.
   constexpr cl_mem_flags force_host_memory = 1 << 20;
   if (has_extension(device, "cl_intel_mem_force_host_memory")) return force_host_memory;
   return std::nullopt;
+}
+
+bool pinned_memory_breaks_forks(const Device& device) {
+  return is_amd_gpu(device);
+}
+
+bool is_layered(const Device& device) {
+  return device.platform == "OpenCLOn12" || device.platform == "clvk" ||
+         device.name.starts_with("zink");
 }
 
 bool is_pocl(std::string_view platform) {

@@ -21,6 +21,13 @@ std::string sub_group_options(const Device& device);
 /// The flags for a buffer of pinned host memory, or nothing if plain memory is to be used.
 std::optional<cl_mem_flags> pinning_flags(const Device& device);
 
+/// Whether a forked child would lack pinned memory, or share it with its parent, as under ROCm.
+bool pinned_memory_breaks_forks(const Device& device);
+
+/// Whether the driver translates OpenCL to a graphics interface, and so offers a GPU that its
+/// maker's driver may offer too, without the address that would show it.
+bool is_layered(const Device& device);
+
 /// Whether this is PoCL's name, whose CPU driver offers no device without a cache folder.
 bool is_pocl(std::string_view platform);
 

@@ -113,8 +113,9 @@ std::vector<Device> opencl::cooperating(std::span<const Device> available) {
   if (best.type != DeviceType::gpu) return chosen;
   for (const Device& device : available) {
     // Two drivers may offer one card.
-    const bool repeats = !device.pci_address.empty() &&
-                         std::ranges::count(chosen, device.pci_address, &Device::pci_address) > 0;
+    const bool repeats = device.pci_address.empty() ? is_layered(device) || is_layered(best)
+                                                    : std::ranges::count(chosen, device.pci_address,
+                                                                         &Device::pci_address) > 0;
     if (device.platform_index != best.platform_index && tier(device) == tier(best) && !repeats) {
       chosen.push_back(device);
     }

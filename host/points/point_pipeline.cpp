@@ -119,9 +119,6 @@ void PointPipeline::share_out(const PointInput& input, PointValues& values,
         }));
   }
   for (std::future<void>& share : shares) share.get();
-  for (PointWorker& worker : workers_) {
-    values.kernel_seconds = std::max(values.kernel_seconds, worker.kernel_seconds());
-  }
 }
 
 // The values start at 0.

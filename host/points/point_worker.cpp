@@ -151,13 +151,4 @@ void PointWorker::solve(const PointInput& input, std::span<const std::uint32_t> 
   });
 }
 
-double PointWorker::kernel_seconds() {
-  opencl::CommandLog log = queue_.log();
-  if (mesh_) {
-    mesh_->queue().finish();
-    log.append(mesh_->queue().log());
-  }
-  return opencl::busy_seconds(log.kernels);
-}
-
 }  // namespace cutcp

@@ -36,8 +36,6 @@ class PointWorker {
   /// Adds to the values of the points that `order` lists.
   void solve(const PointInput& input, std::span<const std::uint32_t> order, PointValues& values,
              const Callbacks& callbacks);
-  /// Since reset().
-  double kernel_seconds();
 
  private:
   template <class Real>

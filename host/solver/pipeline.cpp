@@ -100,11 +100,11 @@ void Pipeline::start_meshes(const Task& task, SolveInput& input, const Callbacks
     taken = std::max<std::uint64_t>(taken, mesh.reserved_bytes());
     if (instruments_.poison) mesh.poison();
     if (instruments_.serial) mesh.queue().finish();
-    const Stopwatch stopwatch;
+    const double launched = time_now();
     mesh.spread_and_convolve(callbacks);
-    if (!instruments_.serial) continue;
-    mesh.queue().finish();
-    host_times_.kernel_by_host += stopwatch.seconds();
+    if (instruments_.serial) mesh.queue().finish();
+    mesh.queue().log().kernels.periods.push_back({launched, time_now()});
+    if (instruments_.serial) host_times_.binning -= time_now() - launched;
   }
   input.room.total -= taken;
   input.mesh = &*mesh_;
@@ -164,7 +164,7 @@ void Pipeline::self_test(const Task& task) {
     worker.reserve(input.sizes({&all, 1}), input.room);
     const std::span<std::byte> values = worker.staging(map_bytes(test.lattice, precision_));
     std::ranges::fill(values, poison_byte);
-    worker.solve(input, all, values, {.poison = true});
+    worker.solve(input, all, values, true);
     Verifier verifier(test.atoms, test.lattice, test.settings, Coverage::all);
     verifier.check(Slab::view(test.lattice, all, precision_, values.data()));
     // The mesh was not chosen for this case, so the tolerance does not apply.
@@ -196,7 +196,7 @@ SolveInput Pipeline::prepare(std::span<const Atom> atoms, const Lattice& lattice
   }
   host_times_ = {};
   const SolveInput input = start(task, lattice, room, callbacks);
-  host_times_.binning = stopwatch.seconds() - host_times_.kernel_by_host;
+  host_times_.binning += stopwatch.seconds();
   return input;
 }
 
@@ -210,7 +210,7 @@ std::optional<double> Pipeline::probe(const SolveInput& input, const Settings& s
     worker.reserve(input.sizes(input.plan({&planes, 1}, 1, busy_workers)),
                    input.limits(busy_workers));
     const auto values = worker.staging(input.lattice.plane_points() * value_size(precision_));
-    worker.solve(input, planes, values, {});
+    worker.solve(input, planes, values, false);
     return Slab::view(input.lattice, planes, precision_, values.data());
   });
 }
@@ -245,6 +245,7 @@ void Pipeline::share_out(const SolveInput& input, std::span<const PlaneRange> sl
 
 int Pipeline::slabs_for(const Lattice& lattice, bool can_cancel) const {
   const int most = split_.has_mesh() ? slabs_per_device_with_mesh : slabs_per_device;
+  if (instruments_.serial) return 1;
   if (devices_.size() > 1) return most * static_cast<int>(devices_.size());
   const auto full_slabs =
       static_cast<int>(std::max<std::int64_t>(lattice.points() / points_to_fill_a_gpu, 1));
@@ -266,8 +267,7 @@ void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings&
       stop_if_cancelled(callbacks);
       reference.fill(planes, precision_, 0, map.bytes(planes));
     }
-    const double kernel = stopwatch.seconds() - binning;
-    host_times_ = {.binning = binning, .kernel = kernel, .kernel_by_host = kernel};
+    host_times_ = {.binning = binning, .kernel = stopwatch.seconds() - binning};
     return;
   }
 
@@ -291,6 +291,7 @@ bool Pipeline::stream_in_float64(std::span<const Atom> atoms, const Lattice& lat
                                  std::span<const PlaneRange> ranges, const SlabSink& sink,
                                  const Callbacks& callbacks) {
   std::vector<Device> devices;
+  devices.reserve(devices_.size());
   for (const MapDevice& device : devices_) devices.push_back(device.compute.device());
   if (precision_ == Precision::float64 || !std::ranges::all_of(devices, &Device::has_float64)) {
     return false;
@@ -328,7 +329,7 @@ void Pipeline::fill(const SolveInput& input, Map& map, const Callbacks& callback
         stop_if_cancelled(in_turn);
         const std::span<std::byte> out = map.bytes(slabs[slab]);
         if (instruments_.poison) std::ranges::fill(out, poison_byte);
-        worker.solve(input, slabs[slab], out, instruments_);
+        worker.solve(input, slabs[slab], out, instruments_.poison, instruments_.launches);
       },
       [] {});
 }
@@ -365,7 +366,7 @@ void Pipeline::stream(std::span<const Atom> atoms, const Lattice& lattice, const
       [&](Worker& worker, std::size_t slab) {
         const std::span<std::byte> staging = worker.staging(plane_bytes * slabs[slab].count);
         if (instruments_.poison) std::fill(staging.begin(), staging.end(), poison_byte);
-        worker.solve(input, slabs[slab], staging, instruments_);
+        worker.solve(input, slabs[slab], staging, instruments_.poison);
         ordered.deliver(slab, Slab::view(lattice, slabs[slab], precision_, staging.data()));
       },
       [&] { ordered.abandon(); });
@@ -373,27 +374,30 @@ void Pipeline::stream(std::span<const Atom> atoms, const Lattice& lattice, const
 
 opencl::CommandLog Pipeline::commands_of(MapDevice& device) {
   opencl::CommandLog all;
-  if (split_.has_mesh() && device.mesh) {
-    device.mesh->queue().finish();  // A device without a slab has not waited for it.
-    all = device.mesh->queue().log();
-  }
   for (Worker& worker : workers_) {
     if (&worker.device() == &device) all.append(worker.log());
   }
+  if (!split_.has_mesh() || !device.mesh) return all;
+  device.mesh->queue().finish();  // A device without a slab has not waited for it.
+  opencl::CommandLog mesh = device.mesh->queue().log();
+  // The host does not wait for a mesh, and knows that it has ended when a slab has.
+  if (!instruments_.serial && !all.kernels.periods.empty() && !mesh.kernels.periods.empty()) {
+    mesh.kernels.periods.back().end = all.kernels.periods.front().end;
+  }
+  all.append(mesh);
   return all;
 }
 
 // Devices have clocks of their own, so each is summed up alone, and the busiest counts.
-SolveTimes Pipeline::times() {
-  if (last_was_in_float64_) return in_float64_->times();
+SolveTimes Pipeline::times(Clock clock) {
+  if (last_was_in_float64_) return in_float64_->times(clock);
   SolveTimes times = host_times_;
   for (MapDevice& device : devices_) {
     const opencl::CommandLog log = commands_of(device);
-    times.upload = std::max(times.upload, opencl::busy_seconds(log.uploads));
-    times.kernel = std::max(times.kernel, opencl::busy_seconds(log.kernels));
-    times.download = std::max(times.download, opencl::busy_seconds(log.downloads));
+    times.upload = std::max(times.upload, (log.uploads.*clock)());
+    times.kernel = std::max(times.kernel, (log.kernels.*clock)());
+    times.download = std::max(times.download, (log.downloads.*clock)());
   }
-  for (Worker& worker : workers_) times.kernel_by_host += worker.log().kernel_seconds_by_host;
   return times;
 }
 

@@ -43,8 +43,9 @@ class Pipeline {
   void stream(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
               std::span<const PlaneRange> ranges, const SlabSink& sink,
               const Callbacks& callbacks = {});
+  using Clock = double (opencl::Commands::*)() const;
   /// Of the last solve.
-  SolveTimes times();
+  SolveTimes times(Clock clock = &opencl::Commands::seconds_by_host);
   opencl::CommandLog commands_of(MapDevice& device);
 
   /// Builds the programs for a potential now, rather than in its first solve.

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "compute/command_queue.hpp"
 #include "cutcp/error.hpp"
 #include "support/figures.hpp"
 
@@ -104,19 +103,15 @@ std::vector<PlaneRange> SolveInput::plan(std::span<const PlaneRange> ranges, int
 }
 
 std::vector<std::uint32_t> launch_ends(std::span<const std::uint32_t> active_bins,
-                                       const Device& device, Precision precision) {
-  const double most_bins = operations_per_launch(device, precision) / operations_for(1);
-  // CPUs have no watchdog.
-  const bool watched = device.type != DeviceType::cpu;
-
+                                       double most_operations) {
+  const double most_bins = most_operations / operations_for(1);
   std::vector<std::uint32_t> ends;
   std::uint32_t first = 0;
   double bins = 0;
   for (std::uint32_t region = 0; region < active_bins.size(); ++region) {
     bins += active_bins[region];
     const std::uint32_t end = region + 1;
-    if ((watched && bins >= most_bins) || end - first == max_launch_regions ||
-        end == active_bins.size()) {
+    if (bins >= most_bins || end - first == max_launch_regions || end == active_bins.size()) {
       ends.push_back(end);
       first = end;
       bins = 0;

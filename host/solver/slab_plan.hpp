@@ -82,6 +82,6 @@ constexpr double operations_for(double bins) {
 
 /// Where each launch ends in a list of active regions with this many bins in reach.
 std::vector<std::uint32_t> launch_ends(std::span<const std::uint32_t> active_bins,
-                                       const Device& device, Precision precision);
+                                       double most_operations);
 
 }  // namespace cutcp

@@ -14,25 +14,6 @@ namespace {
 
 constexpr int region_columns = REGION_EDGE * REGION_EDGE;
 
-Geometry geometry_of(const SolveInput& input, PlaneRange planes) {
-  const CellGrid& grid = *input.grid;
-  const BinSlice slice = input.bins->slice(grid, planes);
-  return {.points_x = grid.lattice().counts[0],
-          .points_y = grid.lattice().counts[1],
-          .first_plane = planes.first,
-          .end_plane = planes.end(),
-          .regions_x = grid.regions()[0],
-          .regions_y = grid.regions()[1],
-          .cells_x = grid.cells()[0],
-          .cells_y = grid.cells()[1],
-          .first_cell_x = grid.first_cell()[0],
-          .first_cell_y = grid.first_cell()[1],
-          .first_cell_z = grid.first_cell()[2] + slice.layers.first,
-          .cell_ticks = grid.cell_ticks(),
-          .neighbors = static_cast<int>(grid.neighbors().size()),
-          .skipped_bins = slice.first_bin.front()};
-}
-
 // The mesh's step finds the excluded points by this mark.
 double excluded_value_of_pairs(const SolveInput& input) {
   return input.mesh != nullptr ? HUGE_VAL : input.excluded_value;
@@ -40,10 +21,7 @@ double excluded_value_of_pairs(const SolveInput& input) {
 
 // Mirrors Physics in layout.h.
 std::vector<double> physics_of(const SolveInput& input) {
-  const double spacing = input.lattice.spacing;
-  const double cutoff = input.grid->cutoff();
-  std::vector values{std::pow(cutoff / spacing, 2), std::pow(input.exclusion / spacing, 2),
-                     spacing / cutoff, 1 / cutoff, excluded_value_of_pairs(input)};
+  std::vector values = input.grid->physics(input.exclusion, excluded_value_of_pairs(input));
   if (input.mesh == nullptr) return values;
   const NearPart& near = *input.mesh->near();
   values.insert(values.end(), near.factor().begin(), near.factor().end());
@@ -102,14 +80,17 @@ void Worker::upload(const SolveInput& input, PlaneRange planes) {
 }
 
 void Worker::launch_regions(const SolveInput& input, PlaneRange planes, const cl::Buffer& out) {
-  const Geometry geometry = geometry_of(input, planes);
+  const Geometry geometry = input.bins->geometry(*input.grid, planes);
   if (sum_options_ != device_.regions.near_options()) sum_ = device_.regions.sum_kernel();
   sum_options_ = device_.regions.near_options();
   opencl::set_arguments(sum_.kernel, 0, geometry);
   set_reals(sum_.kernel, 1, physics_of(input), input.precision);
   const std::vector<std::uint32_t>& active_bins = region_list_.active_bins();
+  // CPUs have no watchdog.
+  const double most_operations =
+      compute().zero_copy() ? HUGE_VAL : compute().operations_per_launch();
   cl_uint first = 0;
-  for (const cl_uint end : launch_ends(active_bins, compute().device(), input.precision)) {
+  for (const cl_uint end : launch_ends(active_bins, most_operations)) {
     opencl::set_arguments(sum_.kernel, 2, neighbors_.buffer(), first_bin_.buffer(), bins_.buffer(),
                           regions_.buffer(), out, first, end);
     const double bins = std::reduce(&active_bins[first], active_bins.data() + end, 0.0);
@@ -142,42 +123,45 @@ void Worker::launch_sums(const SolveInput& input, PlaneRange planes, const cl::B
   device_.mesh->add_to_slab(slab, queue_);
 }
 
-void Worker::download(const cl::Buffer& from, std::span<std::byte> out) {
-  if (compute().zero_copy()) {
-    // The buffer is `out` itself. Mapping it is how OpenCL promises that the host sees the writes.
-    // The call blocks because rusticl refuses to unmap while the mapping is still queued.
-    cl::Event event;
-    cl_int status = CL_SUCCESS;
-    void* mapped = queue_.handle().enqueueMapBuffer(from, CL_TRUE, CL_MAP_READ, 0, out.size(),
-                                                    nullptr, &event, &status);
-    CHECK_ERROR("clEnqueueMapBuffer", status);
-    CHECK_ERROR("clEnqueueUnmapMemObject", queue_.handle().enqueueUnmapMemObject(from, mapped));
-    log().downloads.push_back(event);
-    return queue_.finish();
-  }
-  const bool staged =
-      out.data() != staging_.bytes().data() && compute().host_pool().needs_staging(out);
-  queue_.download(from, staged ? staging(out.size()) : out);
-  queue_.finish();
-  if (staged) copy_on_all_cores(staging_.bytes(), out);
+// The buffer is `out` itself. Mapping it is how OpenCL promises that the host sees the writes.
+// The call blocks because rusticl refuses to unmap while the mapping is still queued.
+void Worker::make_visible(const cl::Buffer& buffer, std::size_t bytes) {
+  cl::Event event;
+  cl_int status = CL_SUCCESS;
+  void* mapped = queue_.handle().enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ, 0, bytes, nullptr,
+                                                  &event, &status);
+  CHECK_ERROR("clEnqueueMapBuffer", status);
+  CHECK_ERROR("clEnqueueUnmapMemObject", queue_.handle().enqueueUnmapMemObject(buffer, mapped));
+  log().downloads.events.push_back(event);
 }
 
 void Worker::solve(const SolveInput& input, PlaneRange planes, std::span<std::byte> out,
-                   Instruments instruments) {
+                   bool poisoned, int launches) {
+  const bool in_place = compute().zero_copy();
   const cl::Buffer target =
-      compute().zero_copy() ? compute().context().buffer(
-                                  out.size(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, out.data())
-                            : potential_.buffer();
-  if (instruments.poison) poison();
+      in_place ? compute().context().buffer(out.size(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
+                                            out.data())
+               : potential_.buffer();
+  const bool staged = !in_place && out.data() != staging_.bytes().data() &&
+                      compute().host_pool().needs_staging(out);
+  const std::span<std::byte> destination = staged ? staging(out.size()) : out;
+  if (poisoned) poison();
+
+  const double started = time_now();
   upload(input, planes);
-  if (instruments.serial) queue_.finish();
-  const Stopwatch stopwatch;
-  launch_sums(input, planes, target);
-  if (instruments.serial) {
-    queue_.finish();
-    log().kernel_seconds_by_host += stopwatch.seconds();
-  }
-  download(target, out);
+  queue_.wait_for_uploads();
+  const double uploaded = time_now();
+  for (int n = 0; n < launches; ++n) launch_sums(input, planes, target);
+  if (!in_place) queue_.download(target, destination);
+  queue_.flush();
+  queue_.wait_for_kernels();
+  const double summed = time_now();
+  if (in_place) make_visible(target, out.size());
+  queue_.finish();
+  log().uploads.periods.push_back({started, uploaded});
+  log().kernels.periods.push_back({uploaded, uploaded + (summed - uploaded) / launches});
+  log().downloads.periods.push_back({summed, time_now()});
+  if (staged) copy_on_all_cores(destination, out);
 }
 
 const cl::Buffer& Worker::start(const SolveInput& input, PlaneRange planes, bool poisoned,

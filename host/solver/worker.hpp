@@ -30,8 +30,11 @@ struct MapDevice {
 struct Instruments {
   /// Fills device and staging memory with NaN before each slab, so that an unwritten point shows.
   bool poison = false;
-  /// Runs one command at a time, and times the kernels by the host's clock as well.
+  /// Runs one command at a time, on few slabs, so that no transfer hides in a kernel's time.
   bool serial = false;
+  /// Queues a serial solve's sums this many times, back to back, so that the latency of a launch
+  /// counts for little in the host's time.
+  int launches = 1;
   Methods methods = Methods::all;
   /// Tests each built-in program before its first use. A benchmark checks every solve instead.
   bool self_test = false;
@@ -56,9 +59,9 @@ class Worker {
   /// Grows the buffers to these sizes, keeping all of them within the limits.
   void reserve(const BufferSizes& needed, MemoryLimits limits);
 
-  /// Sums a slab into host memory, and waits for it.
-  void solve(const SolveInput& input, PlaneRange planes, std::span<std::byte> out,
-             Instruments instruments);
+  /// Sums a slab into host memory, and waits for it. The host times one of the `launches`.
+  void solve(const SolveInput& input, PlaneRange planes, std::span<std::byte> out, bool poisoned,
+             int launches = 1);
   /// Starts summing a slab into the buffer that it returns. The input is free again at once.
   /// The sums wait for the commands `after`, but the upload does not.
   const cl::Buffer& start(const SolveInput& input, PlaneRange planes, bool poisoned = false,
@@ -77,7 +80,7 @@ class Worker {
   void upload(const SolveInput& input, PlaneRange planes);
   void launch_regions(const SolveInput& input, PlaneRange planes, const cl::Buffer& out);
   void launch_sums(const SolveInput& input, PlaneRange planes, const cl::Buffer& out);
-  void download(const cl::Buffer& from, std::span<std::byte> out);
+  void make_visible(const cl::Buffer& buffer, std::size_t bytes);
 
   MapDevice& device_;
   CommandQueue queue_;

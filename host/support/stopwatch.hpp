@@ -14,4 +14,10 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
+/// In seconds, from some moment in the process's life.
+inline double time_now() {
+  static const Stopwatch since_first_call;
+  return since_first_call.seconds();
+}
+
 }  // namespace cutcp

@@ -41,6 +41,8 @@ struct Device {
   bool too_old = false;     ///< older than OpenCL 1.2: it is listed, but cannot be used
   /// The environment variables that are set and change its results, such as POCL_KERNELLIB_NAME.
   std::map<std::string, std::string> environment;
+  /// Of a CPU's compute units, those that this process may keep busy. 0 for other devices.
+  int usable_cores = 0;
 };
 
 /// The name that its owner knows, such as "NVIDIA H200", "AMD Radeon RX 6800 (gfx1030)" or

@@ -21,6 +21,9 @@ struct MapJob {
   MapFileOptions file;   ///< the job fills in its source, settings and molecule
   AtomSelection center;  ///< the atoms are shifted, so that the centre of these is the origin
   ProfileOptions profile;
+  /// Builds one program, launches `classic` once with the calls of OpenCL 1.0, and verifies every
+  /// point.
+  bool simulator = false;
 };
 
 /// In seconds. The device's parts overlap each other, and the writing.

@@ -25,7 +25,6 @@ struct Groups {
 struct PointValues {
   std::vector<double> potential;  ///< in e/Å
   std::vector<Vec3> field;        ///< in e/Å²: minus the potential's gradient
-  double kernel_seconds = 0;      ///< by the devices' clocks; 0 on the host
 };
 
 /// Keeps compiled programs and buffers between solves. Use each from one thread at a time.

@@ -42,7 +42,7 @@ struct PointsResult {
   std::optional<PointVerification> verification;  ///< if it did not pass, nothing was written
   std::int64_t points = 0;                        ///< in each frame
   std::int64_t frames = 0;
-  double kernel_seconds = 0;
+  double solving_seconds = 0;
   std::optional<CellRange> cells;  ///< if the job is periodic
 };
 

@@ -51,13 +51,13 @@ struct SolverOptions {
   bool poison = false;
 };
 
-/// The parts of a solve, in seconds. The device's parts are by its own clock, and overlap.
+/// The parts of a solve, in seconds by the host's clock. A device's part lasts from when a command
+/// is queued until it has ended, so its parts overlap.
 struct SolveTimes {
   double binning = 0;
   double upload = 0;
   double kernel = 0;
   double download = 0;
-  double kernel_by_host = 0;  ///< by the host's clock; only a benchmark measures it
 };
 
 /// Receives a map's slabs in order, one call at a time, though not always on the caller's thread.

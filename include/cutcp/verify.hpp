@@ -49,6 +49,8 @@ class CUTCP_API Verifier {
   void check(const Slab& slab);
   /// The outcome for the slabs so far.
   Verification result() const;
+  /// Checks a whole map by itself. If memory allows, the reference's values are kept for the next.
+  Verification verify(const Map& map);
 
  private:
   class CUTCP_HIDDEN Impl;

@@ -3,11 +3,12 @@
 import csv
 import getpass
 import json
+import os
 import platform
 import re
 import statistics
 
-from support import TWO_DEVICES, ProgramTest, fault
+from support import BIN, TWO_DEVICES, ProgramTest, fault
 
 QUICK = ["water:12", "--kernel", "auto", "--repeats", 3, "--warmup", 2, "--no-limit"]
 
@@ -35,11 +36,32 @@ class Bench(ProgramTest):
         table = list(csv.DictReader(self.read("r.csv").decode().splitlines()))
         self.assertEqual([row["label"] for row in table], ["'=1+1"] * len(results))
 
-    def test_classic_is_skipped_with_a_note_where_it_would_break_the_budget(self):
-        results = self.bench("water:60", "--time", 0.001, "--no-limit", "--device", "cpu")
-        self.assertNotIn("classic", [result["kernel"]["name"] for result in results])
-        self.assertIn("classic was skipped", self.done.stdout)
-        self.assertGreater(3 * results[-1]["classic_estimate_seconds"], 0.001)
+    def test_classic_runs_on_part_of_the_lattice_where_it_would_break_the_budget(self):
+        *whole, part = self.bench("water:40", "--time", 0.001, "--no-limit", "--device", "cpu")
+        self.assertEqual((part["kernel"]["name"], part["verified"]), ("classic", True))
+        self.assertEqual(part["verification"]["points_checked"], 32**3)
+        self.assertAlmostEqual(part["share_timed"], 32**3 / 82**3, delta=0.04)
+        self.assertIn("the times are scaled to all", self.done.stdout)
+        for result in whole:
+            self.assertEqual(result["verification"]["points_checked"], 82**3)
+            self.assertEqual(result["workload"], part["workload"])
+
+    def test_the_suite_adds_verified_columns(self):
+        results = self.bench(*QUICK, "--suite")
+        self.assertEqual([(r["suite_test"], r["verified"]) for r in results],
+                         [(test, True) for test in ["", "float64", "PME map", "field"]])
+        self.assertRegex(self.done.stdout, r"\nScore: .*water:12(;.*)?\n$")
+        self.assertRegex(self.cutcp("compare", "r.json").stdout, r"score .*float64 +PME map +field")
+        # The last launches are the field's.
+        launches = self.cutcp("bench", *QUICK, "--suite", env=fault("trace 1")).stderr
+        idle = fault(f"skip {launches.count('launch sum_')}")
+        self.assertEqual([r["verified"] for r in self.bench(*QUICK, "--suite", status=1, env=idle)],
+                         [True, True, True, False])
+
+    def test_a_cpu_is_named_by_the_cores_that_it_may_use(self):
+        core = min(os.sched_getaffinity(0))
+        done = self.execute(["taskset", "-c", core, BIN / "cutcp", "bench", "--smoke"])
+        self.assertIn("(1 core on", done.stdout)
 
     def test_inputs_devices_and_kernels_multiply(self):
         results = self.bench("water:6", "water:7", "--smoke", "--device", "0,1",
@@ -53,7 +75,9 @@ class Bench(ProgramTest):
         nx, ny, nz = result["workload"]["counts"]
         self.assertEqual(result["verification"]["points_checked"], nx * ny * nz)
         self.assertEqual((result["warmup_solves"], len(result["solve_seconds"]["samples"])), (0, 1))
-        self.assertIsNone(result["share_of_limit"])
+        self.assertIsNone(result["pairs_per_second"])
+        for text in [self.done.stdout, self.cutcp("compare", "r.json").stdout]:
+            self.assertNotRegex(text, "Score|pairs/s")
 
     def test_smoke_finds_a_driver_that_is_wrong_only_on_more_than_a_tiny_input(self):
         driver = fault("tiled 8")
@@ -66,17 +90,17 @@ class Bench(ProgramTest):
     def test_the_output_ends_with_a_score_for_each_device(self):
         results = self.bench(*QUICK, "--device", "0,1", env=TWO_DEVICES)
         for result, line in zip(results, self.done.stdout.splitlines()[-2:], strict=True):
-            figure, prefix, name = re.match(
-                r"Score: ([\d.,]+) ([kMG]?)pairs/s on (.*), device \d\), verified", line).groups()
-            rate = float(figure.replace(",", "")) * 1000 ** " kMG".index(prefix or " ")
+            figure, name = re.match(
+                r"Score: ([\d.]+) Gpairs/s on (.*), device \d\), verified", line).groups()
+            rate = 1e9 * float(figure)
             self.assertAlmostEqual(rate / result["pairs_per_second"], 1, delta=0.005)
             self.assertEqual(name + ")", result["device"]["full_name"])
-            self.assertRegex(name, rf"\({result['device']['compute_units']} cores? on PoCL \d")
+            self.assertRegex(name, rf"\({result['device']['usable_cores']} cores? on PoCL \d")
         self.assertNotRegex(self.done.stdout, r"pthread-|cpu-|compile|warm-up|upload")
         self.assertRegex(self.cutcp("bench", *QUICK, "--verbose").stdout, r"compile .*, warm-up ")
 
     def test_pocls_settings_are_recorded_but_not_its_folders(self):
-        [result] = self.bench("--smoke", "--device", "cpu", env={"POCL_AFFINITY": "0"})
+        [result] = self.bench(*QUICK, "--device", "cpu", env={"POCL_AFFINITY": "0"})
         self.assertEqual(result["device"]["environment"]["POCL_AFFINITY"], "0")
         self.assertNotIn("POCL_CACHE_DIR", result["device"]["environment"])
         self.assertIn("POCL_AFFINITY=0", self.done.stdout.splitlines()[-1])

@@ -24,12 +24,27 @@ class Compare(ProgramTest):
         (self.folder / name).parent.mkdir(exist_ok=True)
         return self.write(name, json.dumps(report))
 
-    def test_a_doubtful_gate_says_so_and_fails_only_if_strict(self):
-        text = self.cutcp("compare", *RECORDED, "--fail-slower", 1).stdout
+    def test_a_gate_passes_only_on_evidence(self):
+        text = self.cutcp("compare", *RECORDED, "--fail-slower", 1, "-v", status=1).stdout
         self.assertIn("inside the noise", text)
         self.assertRegex(text, r"0 passed, 0 regressed, [1-9] inconclusive, 0 not tested.\n$")
-        self.cutcp("compare", *RECORDED, "--fail-slower", 1, "--strict", status=1)
+        self.cutcp("compare", *RECORDED, "--fail-slower", 1, "--no-strict")
         self.cutcp("compare", *RECORDED, "--fail-slower", 30, "--strict")
+        for name, factor in [("a/1", 1), ("a/2", 1.1), ("b/1", 1.5), ("b/2", 1.65)]:
+            self.variant(name + ".json", factor)
+        self.cutcp("compare", "a", "b", "--fail-slower", 5, status=1)
+        self.variant("both/1.json")
+        self.variant("both/2.json", device="GPU")
+        text = self.cutcp("compare", "both", "a/1.json", "--fail-slower", 30, status=1).stdout
+        self.assertIn("this side lacks the device", text)
+
+    def test_the_chart_keeps_names_as_text(self):
+        name = "<b>A&B</b> Å"
+        self.cutcp("compare", RECORDED[0], self.variant("b.json", 2, name), "--svg", "out.svg")
+        chart = ElementTree.fromstring(self.read("out.svg"))
+        self.assertIn(name, "".join(chart.itertext()))
+        first, second = (float(bar.get("width")) for bar in chart.findall("{*}rect[@x]"))
+        self.assertAlmostEqual(first / second, 2, 2)
 
     def test_a_fifth_slower_is_a_regression(self):
         slow = self.variant("slow.json", 1.2)
@@ -68,9 +83,9 @@ class Compare(ProgramTest):
         self.write("slow.json", json.dumps(report))
         report["results"][-1]["notes"] = ["classic was skipped: about 7.14 ms a solve"]
         self.write("skipped.json", json.dumps(report))
-        self.cutcp("compare", "with.json", "skipped.json", "--fail-slower", 5)
+        self.cutcp("compare", "with.json", "skipped.json", "--fail-slower", 5, "--no-strict")
         for name in ["lost.json", "slow.json"]:
-            self.cutcp("compare", "with.json", name, "--fail-slower", 5, status=1)
+            self.cutcp("compare", "with.json", name, "--fail-slower", 5, "--no-strict", status=1)
 
     def test_a_history_goes_by_date_and_not_by_name(self):
         for day in range(1, 31):
@@ -186,7 +201,7 @@ class Compare(ProgramTest):
     def test_comparisons_keep_every_key_and_value_of_release_1_1(self):
         shutil.copytree(RELEASE_1_1 / "runs", self.folder, dirs_exist_ok=True)
         for name, status, words in [
-            ("gate", 0, "after.json --fail-slower 1000"),
+            ("gate", 0, "after.json --fail-slower 1000 --no-strict"),
             ("history", 0, "after.json --history"),
             ("screening", 1, "slow.json skipped.json wrong.json failed.json --fail-slow-device"),
         ]:
@@ -209,7 +224,7 @@ class Compare(ProgramTest):
     def test_comparisons_keep_every_key_and_value_of_release_1_2(self):
         released = RELEASE_1_1.with_name("released-1.2")
         shutil.copytree(released / "runs", self.folder, dirs_exist_ok=True)
-        for name, words in [("gate", "--fail-slower 1000"), ("history", "--history")]:
+        for name, words in [("gate", "--fail-slower 1000 --no-strict"), ("history", "--history")]:
             done = self.cutcp("compare", "before.json", "after.json", *words.split(), "--json", "-")
             self.assert_holds(json.loads((released / f"comparisons/{name}.json").read_text()),
                               json.loads(done.stdout), name)
@@ -234,8 +249,7 @@ class Compare(ProgramTest):
 
     def test_options_that_would_do_nothing_are_refused(self):
         self.refuses("nothing to test", "compare", RECORDED[0], "--fail-slower", 5)
-        self.refuses("nothing to screen", "compare", RECORDED[0], "--fail-slow-device")
-        self.refuses("--strict needs --fail-slower", "compare", *RECORDED, "--strict")
+        self.refuses("need --fail-slower", "compare", *RECORDED, "--strict")
         self.refuses("--workload water:9", "compare", *RECORDED, "--workload", "water:9")
         self.refuses("--junit needs", "compare", *RECORDED, "--junit", "out.xml")
 

@@ -37,7 +37,6 @@ class Map(ProgramTest):
     def test_an_impossible_kernel_time_is_not_printed(self):
         for percent in [0, 10**7]:
             done = self.cutcp("-i", "water:12", env=fault(f"clock {percent}"))
-            self.assertIn("the device's clock is wrong", done.stderr)
             times = dict(re.findall(r"(Kernel|Wall Time) *: (.*)", done.stdout))
             self.assertTrue(0 < float(times["Kernel"]) < float(times["Wall Time"]), done.stdout)
 

@@ -77,7 +77,8 @@ class Cheats(BenchTest):
         self.assertGreater(result["verification"]["points_wrong"], 0.9 * 208**3)
 
     def test_the_sample_is_fresh_unless_a_seed_repeats_it(self):
-        words = ["water:44", "--kernel", "auto", "--warmup", 0, "--repeats", 1, "--no-limit"]
+        words = ["water:36", "--kernel", "auto", "--warmup", 0, "--repeats", 1, "--no-limit",
+                 "--potential", "coulomb"]
         first, second = (self.bench(*words)[0]["verification"] for _ in range(2))
         self.assertNotEqual(first["relative_l2_error"], second["relative_l2_error"])
         self.assertEqual(self.bench(*words, "--seed", first["seed"])[0]["verification"], first)
@@ -94,6 +95,11 @@ class WrongSolves(BenchTest):
             check = self.wrong_solves(f"skip {solve}")
             self.assertEqual((check["solves_checked"], check["solves_wrong"]), (12, 1))
             self.assertIn(f"first in solve {solve}: point (0, 0, 0)", self.done.stderr)
+
+    def test_a_small_patch_that_is_wrong_in_every_solve(self):
+        [result] = self.bench("water:44", "--kernel", "classic", "--cutoff", 8, "--warmup", 0,
+                              "--repeats", 1, "--no-limit", status=1, env=fault("patch 1"))
+        self.assertEqual(result["verification"]["points_wrong"], 64)
 
     def test_one_bit_of_every_fifth_map(self):
         check = self.wrong_solves("spoil 5")
@@ -174,11 +180,39 @@ class BrokenDrivers(BenchTest):
             self.assertTrue(self.results()[0]["verified"])
             (self.folder / "r.json").unlink()
 
-    def test_compiling_at_the_first_launch_is_not_the_clocks_fault(self):
-        cold = {"POCL_CACHE_DIR": str(self.folder / ".cache" / "pocl")}
-        [result] = self.bench("--smoke", "--kernel", "classic", env=cold)
-        self.assertEqual((result["clock"], len(result["notes"])), ("events", 1))
-        self.assertEqual(self.bench("--smoke", env=fault("clock 2"))[0]["clock"], "host")
+    def test_events_that_go_wrong_after_the_warm_up_do_not_count(self):
+        for driver in ["clock 65", "clock 40 late 2", "clock 40 late 2 tiny 1"]:
+            [result] = self.bench(*TWELVE_SOLVES, "--kernel", "vector", env=fault(driver))
+            self.assertEqual(result["clock"], "host", driver)
+
+    def test_maps_and_points_are_timed_without_the_events(self):
+        def lines(*words):
+            return self.cutcp(*words, env=fault("clock 0")).stdout
+        self.assertRegex(lines("map", "water:8"), r"kernel [1-9]")
+        self.assertNotRegex(lines("-i", "water:8"), r"(Kernel|Copy) +: 0.000000")
+        self.assertRegex(lines("points", "water:8", "--atoms", 1, "-o", "p.csv"), r"solving [1-9]")
+
+    def test_a_gpu_that_claims_one_slow_unit_gets_probes_that_fill_it(self):
+        self.bench("water:8", "--kernel", "vector", "--repeats", 1, env=fault("tiny 1 trace 1"))
+        sizes = {line.split()[2] for line in self.done.stderr.splitlines() if "peak_fma" in line}
+        self.assertGreater(len(sizes), 1)
+
+
+class Simulators(ProgramTest):
+    def test_parboils_call_builds_one_program_and_launches_once(self):
+        call = ["-i", "water:10", "-o", "out.dat", "--simulator"]
+        for words in [[], ["--precision", "double"]]:
+            done = self.cutcp(*call, *words, env=fault("simulator 1 trace 1"))
+            self.assertRegex(done.stderr, r"^queue\nprogram\nlaunch sum_classic \d+\n$")
+            self.assertRegex(done.stdout, r"verified +([\d,]+) of \1 points")
+        self.refuses("too old", *call[:-1], status=3, env=fault("simulator 1"))
+        self.refuses("only --potential short", *call, "--potential", "coulomb")
+        self.refuses("only --kernel classic", *call, "--kernel", "tiled")
+
+    def test_a_wrong_map_is_not_written(self):
+        for driver in ["idle 1", "patch 1"]:
+            self.cutcp("-i", "water:14", "-o", "out", "--simulator", status=1, env=fault(driver))
+            self.assertEqual(self.files(), [])
 
 
 class Dumps(BenchTest):

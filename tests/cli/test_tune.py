@@ -63,6 +63,12 @@ class Tune(ProgramTest):
         self.cutcp(*TUNE)
         self.assertNotEqual(self.kernel_of()["parameters"]["tile_z"], 2)
 
+    def test_a_tuning_outlives_an_edit_of_the_kernel(self):
+        self.tune()
+        source = self.folder / self.kernel_of("--dump", "dump")["dump_folder"] / "vector.cl"
+        source.write_text(source.read_text() + "// edited")
+        self.assertTrue(self.kernel_of("--kernel-dir", source.parent)["tuned"])
+
     def test_a_damaged_file_gets_a_warning(self):
         path = self.tune()
         good = json.loads(path.read_text())

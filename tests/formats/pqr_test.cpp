@@ -283,8 +283,9 @@ TEST_F(Pqr, NeverSumsModels) {
 
 TEST_F(Pqr, AsksWhatToDoWithFilesThatWereJoined) {
   const std::string two_models = "MODEL 1\n" + good_line + "ENDMDL\nMODEL 1\n" + other_line;
-  for (const std::string& text : {good_line + "END\n" + other_line, good_line + "END" + other_line,
-                                  two_models + other_line + "ENDMDL\n"}) {
+  const std::array texts{good_line + "END\n" + other_line, good_line + "END" + other_line,
+                         two_models + other_line + "ENDMDL\n"};
+  for (const std::string& text : texts) {
     EXPECT_THAT(reading(text), fails_with("as when two files are joined")) << text;
     EXPECT_THAT(read(text, 1).atoms, ElementsAre(good_atom));
     EXPECT_EQ(read(text, 2).atoms.at(0), other_atom);

@@ -41,7 +41,11 @@ TEST(Reference, EqualsABruteForceSum) {
         ASSERT_NEAR(sum.magnitude, expected.magnitude, tolerance);
         ASSERT_NEAR(sum.steepness, expected.steepness, 1e-11 * expected.steepness);
         ASSERT_THAT(sum.nearest, DoubleNear(expected.nearest, 1e-12));
-        ASSERT_EQ(map.at(i, j, k), expected.nearest < 0.8 ? -99 : sum.value);
+        ASSERT_NEAR(map.at(i, j, k), expected.nearest < 0.8 ? -99 : expected.value, tolerance);
+        const PointSum in_row = reference.sum_row(j, k)[i];
+        ASSERT_NEAR(in_row.magnitude, expected.magnitude, tolerance);
+        ASSERT_NEAR(in_row.steepness, expected.steepness, 1e-11 * expected.steepness);
+        ASSERT_THAT(in_row.nearest, DoubleNear(expected.nearest, 1e-12));
       });
     }
   }

@@ -205,6 +205,14 @@ TEST(Cooperating, TakeACardOnceThoughTwoDriversOfferIt) {
   EXPECT_THAT(indices(opencl::cooperating(devices)), ElementsAre(1, 2, 3));
 }
 
+TEST(Cooperating, LeaveOutWhatWindowsOffersASecondTime) {
+  std::vector<Device> devices = numbered({gpu("GeForce", 0, 80), gpu("GeForce", 1, 1, 12)});
+  devices[0].pci_address = "0000:03:00.0";
+  devices[1].platform = "OpenCLOn12";
+  EXPECT_THAT(indices(opencl::cooperating(devices)), ElementsAre(0));
+  EXPECT_EQ(opencl::pinning_flags(devices[1]), std::nullopt);
+}
+
 TEST(HostMemory, IsNeverVideoMemoryOnIntel) {
   Device arc = intel_gpu();
   EXPECT_EQ(opencl::pinning_flags(arc), CL_MEM_FORCE_HOST_MEMORY_INTEL);

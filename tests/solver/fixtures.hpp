@@ -27,8 +27,6 @@ inline Atoms atoms_in(const Lattice& lattice, std::uint64_t seed = 1) {
 // Described as a slow GPU, any device gets pinned memory, read-backs and short launches.
 inline Device as_slow_gpu(Device device) {
   device.type = DeviceType::gpu;
-  device.compute_units = 1;
-  device.clock_mhz = 1;
   return device;
 }
 

@@ -33,6 +33,15 @@ TEST_F(Pool, PinsNoMapUntilOneIsDropped) {
   EXPECT_EQ(pool->for_map(megabyte + 100).get(), address);
 }
 
+TEST(PoolUnderRocm, PinsNoMapThatAForkedChildMayRead) {
+  Device device = as_slow_gpu(default_device());
+  device.platform = "AMD Accelerated Parallel Processing";
+  const opencl::Context context(device);
+  HostPool pool(context);
+  pool.for_map(megabyte);
+  EXPECT_TRUE(pool.needs_staging({pool.for_map(megabyte).get(), megabyte}));
+}
+
 TEST_F(Pool, KeptMapsStayPinnedOnlyUpToTheCap) {
   std::vector<std::shared_ptr<std::byte>> kept;
   for (int n = 0; n < 10; ++n) {

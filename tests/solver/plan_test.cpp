@@ -87,19 +87,26 @@ TEST(SelfTest, ItsCaseTakesEveryPathOfTheKernels) {
   }
 }
 
+TEST(Shapes, LittleLocalMemoryGetsASmallerGroup) {
+  for (const auto& [kilobytes, group] : {std::pair(48, 128), {32, 64}, {16, 32}}) {
+    const Device device{
+        .type = DeviceType::gpu, .max_work_group = 256, .local_memory_bytes = 1024U * kilobytes};
+    EXPECT_EQ(
+        possible_shapes(Kernel::tiled, device, Precision::float32, {}).front().work_group().size,
+        group);
+  }
+}
+
 TEST(LaunchEnds, BoundTheWorkOfAGpuAndTheIndicesOfAll) {
-  // A quarter of a second is 250,000 bins of 8 atoms for 512 points.
-  const Device gpu{.type = DeviceType::gpu, .compute_units = 4, .clock_mhz = 1024};
-  const Device cpu{.type = DeviceType::cpu, .compute_units = 4, .clock_mhz = 1024};
+  const double gpu = operations_for(250'000);
   const std::vector<std::uint32_t> even(600, 1000);
-  EXPECT_THAT(launch_ends(even, gpu, Precision::float32), ElementsAre(250, 500, 600));
-  EXPECT_EQ(launch_ends(even, gpu, Precision::float64).front(), 32);
-  EXPECT_THAT(launch_ends(even, cpu, Precision::float32), ElementsAre(600));
-  EXPECT_THAT(launch_ends({}, gpu, Precision::float32), IsEmpty());
+  EXPECT_THAT(launch_ends(even, gpu), ElementsAre(250, 500, 600));
+  EXPECT_THAT(launch_ends(even, HUGE_VAL), ElementsAre(600));
+  EXPECT_THAT(launch_ends({}, gpu), IsEmpty());
   const std::vector<std::uint32_t> crowded{900'000, 1, 900'000, 1};
-  EXPECT_THAT(launch_ends(crowded, gpu, Precision::float32), ElementsAre(1, 3, 4));
+  EXPECT_THAT(launch_ends(crowded, gpu), ElementsAre(1, 3, 4));
   const std::vector<std::uint32_t> many((1 << 21) + 5, 1);
-  EXPECT_THAT(launch_ends(many, cpu, Precision::float32), ElementsAre(1 << 21, many.size()));
+  EXPECT_THAT(launch_ends(many, HUGE_VAL), ElementsAre(1 << 21, many.size()));
 }
 
 }  // namespace

@@ -120,7 +120,7 @@ TEST(Solver, TwoDevicesGiveTheBitsOfOne) {
   Pipeline pipeline(both, {});
   Map map(large);
   pipeline.solve_into(atoms, map, short_range);
-  for (Worker& worker : pipeline.workers()) EXPECT_FALSE(worker.log().kernels.empty());
+  for (Worker& worker : pipeline.workers()) EXPECT_FALSE(worker.log().kernels.events.empty());
 }
 
 TEST(Solver, CopiesAndShortLaunchesKeepTheBits) {
@@ -137,7 +137,7 @@ TEST(Solver, CopiesAndShortLaunchesKeepTheBits) {
   EXPECT_TRUE(same_bits(map.slab(), plain.solve(atoms, large, parboil)));
   const opencl::CommandLog& log = pipeline.workers()[0].log();
   // A slab that is summed in one launch has at most one more, for its idle regions.
-  EXPECT_GT(log.kernels.size(), 2 * log.downloads.size());
+  EXPECT_GT(log.kernels.events.size(), 2 * log.downloads.events.size());
 }
 
 TEST(Solver, KeepsToTheLargestBuffer) {

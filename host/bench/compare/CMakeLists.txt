@@ -2,4 +2,4 @@ cutcp_module(compare
   SOURCES
     comparison.cpp devices.cpp estimate.cpp gate.cpp history.cpp notes.cpp ranking.cpp screening.cpp
   HEADERS bench/compare
-  USES records)
+  USES compute records)

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <set>
 
+#include "compute/sources.hpp"
 #include "support/callbacks.hpp"
 #include "support/checks.hpp"
 #include "support/figures.hpp"
@@ -45,7 +46,9 @@ void tell_sections_apart(std::vector<Section>& sections) {
     const Section* other = by_atoms.emplace(section.workload.hash, &section).first->second;
     if (namesake != &section) other = namesake;
     if (other == &section) other = &sections.front();
-    section.title = section.workload.name;
+    const Result& first = section.measurements[0].runs[0];
+    section.title = workload_title(first);
+    if (!first.suite_test.empty()) continue;
     if (other == &section || section.workload.atoms == 0 || other->workload.atoms == 0) continue;
     const std::string found = differences(work(section), work(*other));
     section.why_apart =
@@ -135,6 +138,8 @@ void check_result(const Result& result, std::optional<std::int64_t> pairs,
     measurement.fault = fault(result);
   } else if (check.points_wrong != 0 || check.solves_wrong != 0 || check.first_wrong) {
     measurement.fault = "it is marked as verified, but its check found wrong points";
+  } else if (result.smoke) {
+    measurement.why_unranked = "it is a smoke test";
   } else if (const std::string own = self_contradiction(result); !own.empty()) {
     measurement.why_unranked = own;
   } else if (result.workload.pairs != pairs) {
@@ -171,10 +176,18 @@ Measurement measurement_of(const Entries& entries, std::optional<std::int64_t> p
   return measurement;
 }
 
+bool is_built_in(const KernelRecord& record) {
+  static const auto hashes = collect(kernels(), [](Kernel kernel) {
+    return std::pair(std::string(to_string(kernel)),
+                     cutcp::source_hash(embedded_sources(), kernel));
+  });
+  return record.name == "reference" ||
+         std::ranges::count(hashes, std::pair(record.name, record.source_hash)) > 0;
+}
+
 CompareOptions checked(CompareOptions options) {
   require_range("`fail_slower`", options.fail_slower.value_or(0), 0, 1e6);
   require_range("`fail_slower_compile`", options.fail_slower_compile.value_or(0), 0, 1e6);
-  if (options.strict && !options.has_gate()) throw InputError("`strict` needs `fail_slower`");
   options.nodes = options.nodes || options.fail_slow_device;
   if (options.history && (options.has_gate() || options.nodes || !options.workload.empty())) {
     throw InputError(
@@ -264,7 +277,8 @@ Work work_of(const Result& result) {
             {"potential", settings.potential},
             {"tolerance", fmt::format("{}", settings.tolerance)},
             {"Debye length", length(settings.debye_length)},
-            {"periodic", settings.periodic ? "yes" : "no"}}}};
+            {"periodic", settings.periodic ? "yes" : "no"},
+            {"task", settings.task}}}};
 }
 
 bool is_default_work(const Result& result) {
@@ -279,6 +293,30 @@ std::string changes_in(const Measurement& measurement) {
   std::set<std::string> changes;
   for (const Result& run : measurement.runs) changes.insert(user_changes(run));
   return join({changes.begin(), changes.end()}, "; ");
+}
+
+std::string marks_of(const Measurement& measurement) {
+  constexpr std::size_t ample_samples = 5;
+  std::set<std::string> marks;
+  for (const Result& run : measurement.runs) {
+    const auto mark = [&](bool applies, const std::string& text) {
+      if (applies) marks.insert(text);
+    };
+    const auto [nx, ny, nz] = run.workload.counts;
+    const auto checked = static_cast<double>(run.verification.points_checked);
+    mark(!is_optimized(run.kernel), measurement.kernel + " kernel only");
+    mark(run.kernel.tuned, "tuned");
+    mark(run.noisy, "noisy");
+    mark(run.kernel_samples.size() < ample_samples, fmt::format("under {} samples", ample_samples));
+    mark(run.share_timed < 1, "timed on part of the lattice");
+    mark(checked == 0, "no check recorded");
+    mark(checked > 0 && checked < 1.0 * nx * ny * nz && run.share_timed == 1 &&
+             run.settings.potential == "short",
+         "checked on a sample");
+    mark(run.kernel.source_folder.empty() && !is_built_in(run.kernel),
+         join({"other kernel source", run.kernel.source_hash.substr(0, 8)}, " "));
+  }
+  return join({join({marks.begin(), marks.end()}), changes_in(measurement)});
 }
 
 std::string tag(std::size_t device) {
@@ -362,13 +400,14 @@ Comparison compare(const CompareJob& job, const Callbacks& callbacks) {
   comparison.screening = screen(comparison);
   record_slow_devices(comparison, entries);
   if (options.has_gate()) comparison.verdicts = run_gate(comparison);
-  comparison.failed = options.fail_slow_device && !comparison.screening.slow.empty();
+  const auto& [slow, screened, unjudged, missing] = comparison.screening;
+  comparison.failed =
+      options.fail_slow_device && slow.size() + unjudged.size() + missing.size() > 0;
   for (const Verdict& verdict : comparison.verdicts) comparison.failed |= fails(verdict, options);
   return comparison;
 }
 
 void require_evidence(const Comparison& comparison) {
-  if (comparison.failed) return;
   const auto untested = [](const Verdict& verdict) {
     return verdict.outcome == Outcome::not_tested;
   };
@@ -376,11 +415,6 @@ void require_evidence(const Comparison& comparison) {
     throw InputError(
         "the gate found nothing to test: no two sides share a device, a workload and a kernel "
         "(`same_device` pairs devices whatever their names)");
-  }
-  if (comparison.options.fail_slow_device && comparison.screening.screened.empty()) {
-    throw InputError(
-        "`fail_slow_device` found nothing to screen: no two devices of one model ran the same "
-        "workload and kernel");
   }
 }
 

@@ -48,6 +48,9 @@ bool is_default_work(const Result& result);
 bool compiled_cold(const Measurement& measurement);
 /// What the user changed in any of its runs, as user_changes gives it.
 std::string changes_in(const Measurement& measurement);
+/// All that a reader of its score must know: those changes, and whatever else sets it apart from a
+/// quiet, fully checked run of this release's own kernel.
+std::string marks_of(const Measurement& measurement);
 
 /// Such as "[1]", for the first device.
 std::string tag(std::size_t device);

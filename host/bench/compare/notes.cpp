@@ -63,7 +63,7 @@ void note_runs(Notes& notes, const Measurement& measurement, const Section& sect
   for (const Result& run : measurement.runs) {
     const std::string changes = user_changes(run);
     if (!changes.empty()) note("Run with " + changes);
-    if (run.clock == "host" && run.kernel.name != "reference") {
+    if (run.clock == "host" && run.kernel.name != "reference" && run.settings.task == "map") {
       note("Timed by the host's clock, launch overhead included");
     }
     if (run.noisy) note("A noisy run on " + section.title);

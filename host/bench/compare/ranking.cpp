@@ -108,10 +108,14 @@ void rank(Section& section, const std::vector<ComparedDevice>& devices) {
     if (!shown.contains(i)) add(kernel, by_kernel[kernel]);
   }
   section.ranking = standings(section, std::mem_fn(&Measurement::device));
+  std::map<std::size_t, std::string> marks;  // by device
+  for (const Standing& place : section.ranking) {
+    marks[section.measurements[place.best].device] = marks_of(section.measurements[place.best]);
+  }
   section.models = standings(section, [&](const Measurement& measurement) {
     const ComparedDevice& device = devices[measurement.device];
     return std::tuple(device.model, runtime_name(device.record), device.label,
-                      changes_in(measurement));
+                      changes_in(measurement), marks[measurement.device]);
   });
 }
 
@@ -123,9 +127,10 @@ std::optional<std::size_t> leaderboard_of(const Comparison& comparison) {
   };
   const std::vector<Section>& sections = comparison.sections;
   const auto best = std::ranges::max_element(sections, {}, [&](const Section& section) {
+    const Result& first = section.measurements[0].runs[0];
     return std::tuple(!section.ranking.empty(), is_asked(section),
-                      is_default_work(section.measurements[0].runs[0]), section.ranking.size(),
-                      section.workload.pairs);
+                      section.title == asked && !first.suite_test.empty(), first.suite_test.empty(),
+                      is_default_work(first), section.ranking.size(), section.workload.pairs);
   });
   const bool found = best != sections.end() && !best->ranking.empty();
   if (!asked.empty() && !(found && is_asked(*best))) {

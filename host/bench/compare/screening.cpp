@@ -54,6 +54,49 @@ std::map<Part, double> slow_parts(const Measurement& measurement,
   return slow;
 }
 
+// A node without any score has failed already.
+std::vector<MissingDevice> missing_devices(const Comparison& comparison, bool by_side) {
+  struct Node {
+    std::size_t side = 0;
+    std::multiset<std::size_t> gpus;  // their models
+    bool has_score = false;
+  };
+  std::map<std::pair<std::size_t, std::string>, Node> nodes;
+  std::map<std::size_t, std::string> model_names;
+  const auto node_of = [&](const ComparedDevice& device) -> Node& {
+    return nodes.try_emplace({by_side ? device.side : 0, device.host}, Node{device.side})
+        .first->second;
+  };
+  for (const ComparedDevice& device : comparison.devices) {
+    model_names[device.model] = device.model_name;
+    if (device.record.type != "cpu" && device.record.index >= 0)
+      node_of(device).gpus.insert(device.model);
+  }
+  for (const Section& section : comparison.sections) {
+    for (const Measurement& measurement : section.measurements) {
+      node_of(comparison.devices[measurement.device]).has_score |= measurement.has_score();
+    }
+  }
+  std::erase_if(
+      nodes, [](const auto& node) { return node.first.second.empty() || !node.second.has_score; });
+
+  std::vector<MissingDevice> missing;
+  for (const auto& [place, node] : nodes) {
+    const std::multiset<std::size_t>* fullest = &node.gpus;
+    for (const auto& [other_place, other] : nodes) {
+      if (other_place.first == place.first && std::ranges::includes(other.gpus, *fullest))
+        fullest = &other.gpus;
+    }
+    for (const std::size_t model : std::set(fullest->begin(), fullest->end())) {
+      const auto found = static_cast<int>(node.gpus.count(model));
+      const auto expected = static_cast<int>(fullest->count(model));
+      if (found < expected)
+        missing.push_back({node.side, place.second, model_names[model], found, expected});
+    }
+  }
+  return missing;
+}
+
 }  // namespace
 
 Screening screen(const Comparison& comparison) {
@@ -82,6 +125,15 @@ Screening screen(const Comparison& comparison) {
       }
     }
   }
+  if (!comparison.options.fail_slow_device) return screening;
+  std::set<std::size_t> judged = screening.screened;
+  for (const SlowDevice& slow : screening.slow) {
+    judged.insert(comparison.sections[slow.section].measurements[slow.measurement].device);
+  }
+  for (std::size_t device = 0; device < devices.size(); ++device) {
+    if (!judged.contains(device)) screening.unjudged.push_back(device);
+  }
+  screening.missing = missing_devices(comparison, by_side);
   return screening;
 }
 

@@ -74,6 +74,7 @@ class Benchmark {
   }
 
   void run(const Workload& workload) {
+    if (!workload.suite_test.empty()) return add_suite_rows(workload);
     if (!no_device_.error.empty()) add_missing_device(workload);
     for (const Device& device : devices_) {
       if (job_.kernels.empty()) add_default_rows(workload, device);
@@ -97,6 +98,13 @@ class Benchmark {
     result.refused = no_device_.refused;
   }
 
+  void add_suite_rows(const Workload& workload) {
+    for (const Device& device : devices_) {
+      if (workload.precision == Precision::float64 && !device.has_float64) continue;
+      add_row(workload, device, resolve(Kernel::automatic, device), job_.devices.solver.portable);
+    }
+  }
+
   void add_default_rows(const Workload& workload, const Device& device) {
     const Kernel best = resolve(Kernel::automatic, device);
     add_row(workload, device, best, job_.devices.solver.portable);
@@ -107,20 +115,25 @@ class Benchmark {
 
   void add_row(const Workload& workload, const Device& device, Kernel kernel, bool portable) {
     const bool on_device = kernel != Kernel::reference;
-    std::optional<LimitRecord>& limit = limits_[device.index];
+    std::optional<LimitRecord>& limit = limits_[{device.index, workload.precision}];
     RowTask row{.device = device,
                 .solver = job_.devices.solver,
                 .schedule = schedule_,
                 .probes_limit = job_.with_limit && on_device && !limit && workload.record.pairs > 0,
-                .skips_if_slow = job_.kernels.empty() && kernel == Kernel::classic,
+                .takes_part_if_slow = job_.kernels.empty() && kernel == Kernel::classic,
                 .cold_compile = job_.cold_compile};
     row.solver.kernel = kernel;
     row.solver.portable = portable;
-    if (on_device && !dump_folder_.empty()) {
+    row.solver.precision = workload.precision;
+    const bool in_suite = !workload.suite_test.empty();
+    if (in_suite) row.schedule.sustain.reset();
+    if (on_device && !in_suite && !dump_folder_.empty()) {
       row.dump_folder = dump_folder_ / fmt::format("device{}-{}{}", device.index, to_string(kernel),
                                                    portable ? "-portable" : "");
     }
-    const bool tuned = on_device && apply_tuning(job_.devices.tuning, {&device, 1}, row.solver);
+    const bool tuned = on_device && workload.settings.potential == job_.settings.potential &&
+                       !workload.is_field &&
+                       apply_tuning(job_.devices.tuning, {&device, 1}, row.solver);
 
     Result result = blank_result(workload, row);
     result.kernel.tuned = tuned;
@@ -141,12 +154,6 @@ class Benchmark {
 
   void keep(Result result, std::optional<LimitRecord>& limit) {
     if (!limit) limit = result.limit;
-    if (result.kernel_samples.empty() && result.error.empty()) {
-      results_.back().skipped.push_back(result.kernel.name);
-      results_.back().notes.push_back(result.notes.back());
-      results_.back().classic_estimate_seconds = result.classic_estimate_seconds;
-      return;
-    }
     settle_score(result, limit);
     results_.push_back(std::move(result));
   }
@@ -157,7 +164,7 @@ class Benchmark {
   std::vector<Device> devices_;
   Result no_device_;  // its error says why there is none
   std::filesystem::path dump_folder_;
-  std::map<int, std::optional<LimitRecord>> limits_;  // by device index
+  std::map<std::pair<int, Precision>, std::optional<LimitRecord>> limits_;  // by device index
   std::vector<Result>& results_;
 };
 
@@ -170,6 +177,10 @@ void validate(const BenchmarkJob& job) {
   require_range("`timeout`", job.timeout.value_or(1), 0.001, 1e8);
   if (job.timeout && job.server_command.empty())
     throw InputError("`timeout` needs a `server_command`");
+  if (job.suite &&
+      (job.settings.is_full_range() || job.devices.solver.precision != Precision::float32)) {
+    throw InputError("`suite` sets the `potential` and the `precision` of each test itself");
+  }
   load_sources(job.devices.solver.kernel_folder);  // A bad folder is no device's failure.
 }
 
@@ -219,6 +230,8 @@ Report run_benchmark(const BenchmarkJob& job, const Callbacks& callbacks, const 
     const Settings settings = settings_for(frame, job.settings, job.periodic);
     workloads.push_back(prepare_workload(input.name, std::move(frame.atoms), job.lattice, settings,
                                          job.devices.solver.precision));
+    if (job.suite)
+      std::ranges::move(suite_of(workloads.back(), frame.cell), std::back_inserter(workloads));
   }
   try {
     for (const Workload& workload : workloads) benchmark.run(workload);

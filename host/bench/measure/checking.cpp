@@ -86,12 +86,8 @@ double nan_as_infinity(double value) {
 
 }  // namespace
 
-Checker::Checker(const Workload& workload, Precision precision, Coverage coverage,
-                 std::uint64_t seed)
-    : workload_(workload),
-      coverage_(coverage),
-      standard_(workload.lattice, precision),
-      record_{.seed = seed} {}
+Checker::Checker(const Workload& workload, std::uint64_t seed)
+    : workload_(workload), standard_(workload.lattice, workload.precision), record_{.seed = seed} {}
 
 void Checker::check(Map& map, double scale) {
   const auto difference =
@@ -99,8 +95,9 @@ void Checker::check(Map& map, double scale) {
   // Where two maps differ, the reference says whether the earlier one is to blame.
   if (difference && !verified_) {
     const int z = point_at(workload_.lattice, difference->index)[2];
-    const Verification plane = verify({z, 1}, Coverage::all);
-    if (!plane.passed()) reject_standard(plane);
+    Verifier plane(workload_.atoms, workload_.lattice, workload_.settings, Coverage::all);
+    plane.check(standard_.slab({z, 1}));
+    if (plane.result().points_wrong > 0) reject_standard(plane.result());
   }
   if (standard_solve_ == 0) {
     adopt(map, scale);
@@ -133,21 +130,14 @@ void Checker::adopt(const Map& map, double scale) {
   agreeing_ = 1;
 }
 
-Verification Checker::verify(PlaneRange planes, Coverage coverage) const {
-  Verifier verifier(workload_.atoms, workload_.lattice, workload_.settings, coverage, record_.seed);
-  verifier.check(standard_.slab(planes));
-  Verification outcome = verifier.result();
-  outcome.meets_tolerance = true;  // The mesh is the usual one, even where the potential cancels.
-  return outcome;
-}
-
-bool Checker::verify_standard() {
-  const Verification outcome = verify(workload_.lattice.planes(), coverage_);
+bool Checker::verify_standard(Verifier& verifier) {
+  const Verification outcome = verifier.verify(standard_);
   record_.points_checked = outcome.points_checked;
   record_.points_wrong = outcome.points_wrong;
   record_.worst_share_of_bound = outcome.worst_share_of_bound;
   record_.relative_l2_error = outcome.relative_l2_error;
-  verified_ = outcome.passed();
+  // The tolerance is no test here: the mesh is the usual one, even where the potential cancels.
+  verified_ = outcome.points_checked > 0 && outcome.points_wrong == 0;
   if (!verified_) reject_standard(outcome);
   return verified_;
 }
@@ -190,22 +180,30 @@ CheckedSolver::CheckedSolver(Pipeline& pipeline, Checker& checker)
   poison(map_);
 }
 
-Sample CheckedSolver::solve(bool serial) {
+Sample CheckedSolver::solve_serially() {
+  constexpr double ample_seconds = 0.02;
+  const double launches = std::clamp(ample_seconds / pipeline_.times().kernel, 1.0, 16.0);
+  return solve({.serial = true, .launches = static_cast<int>(launches)});
+}
+
+Sample CheckedSolver::solve(Instruments instruments) {
   // The first solve has the charges as they were given, so that a trace of it shows the true terms.
   if (!first_) atoms_.rescale();
   pipeline_.poison();
   // The first solve makes the device's buffers, so it has to poison them itself.
-  pipeline_.set_instruments({.poison = std::exchange(first_, false), .serial = serial});
+  instruments.poison = std::exchange(first_, false);
+  pipeline_.set_instruments(instruments);
   const Stopwatch stopwatch;
   pipeline_.solve_into(atoms_.atoms(), map_, checker_.workload().settings);
-  const Sample sample{stopwatch.seconds(), pipeline_.times()};
+  const Sample sample{stopwatch.seconds(), pipeline_.times(),
+                      pipeline_.times(&opencl::Commands::seconds_by_events)};
   checker_.check(map_, atoms_.scale());
   return sample;
 }
 
-std::vector<cl::Event> CheckedSolver::kernel_events() const {
+opencl::CommandLog CheckedSolver::commands() const {
   if (pipeline_.devices().empty()) return {};
-  return pipeline_.commands_of(pipeline_.devices().front()).kernels;
+  return pipeline_.commands_of(pipeline_.devices().front());
 }
 
 }  // namespace cutcp::bench

@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "bench/measure/row.hpp"
+#include "bench/measure/sampling.hpp"
 #include "solver/pipeline.hpp"
 #include "support/random.hpp"
 
@@ -22,7 +23,7 @@ struct Difference {
 
 class Checker {
  public:
-  Checker(const Workload& workload, Precision precision, Coverage coverage, std::uint64_t seed);
+  Checker(const Workload& workload, std::uint64_t seed);
 
   const Workload& workload() const { return workload_; }
   std::uint64_t seed() const { return record_.seed; }
@@ -33,19 +34,17 @@ class Checker {
   /// Counts a solve that has been compared with the standard.
   void count(const std::optional<Difference>& difference);
   /// Checks the standard against the reference. If it is wrong, so is each solve that equalled it.
-  bool verify_standard();
+  bool verify_standard(Verifier& verifier);
   /// Sets the result's `verified` and `verification`. Once the standard is verified, another thread
   /// may call this.
   void record(Result& result) const;
 
  private:
   void adopt(const Map& map, double scale);
-  Verification verify(PlaneRange planes, Coverage coverage) const;
   void reject_standard(const Verification& outcome);
   void count_wrong(std::int64_t solves, const WrongSolve& first);
 
   const Workload& workload_;
-  Coverage coverage_;
   Map standard_;
   std::int64_t standard_solve_ = 0;  // the one that it came from; 0 while there is none
   std::int64_t agreeing_ = 0;
@@ -71,23 +70,21 @@ class ScaledAtoms {
   int exponent_ = 0;
 };
 
-struct Sample {
-  double solve = 0;  ///< seconds
-  SolveTimes parts;
-};
-
 /// Solves a checker's workload again and again. All that serves the check is outside the times.
 class CheckedSolver {
  public:
   CheckedSolver(Pipeline& pipeline, Checker& checker);
 
-  /// With `serial`, as Instruments::serial.
-  Sample solve(bool serial = false);
+  Sample solve() { return solve({}); }
+  /// With one command at a time, and launches queued back to back.
+  Sample solve_serially();
   /// Those of the last solve.
-  std::vector<cl::Event> kernel_events() const;
+  opencl::CommandLog commands() const;
   ScaledAtoms& atoms() { return atoms_; }
 
  private:
+  Sample solve(Instruments instruments);
+
   Pipeline& pipeline_;
   Checker& checker_;
   ScaledAtoms atoms_;

@@ -18,23 +18,22 @@ constexpr double launch_seconds = 0.02;
 constexpr int timed_launches = 5;
 // Mesa's CPU driver ends any loop after 65,535 trips.
 constexpr int most_trips = 1 << 15;
+// Enough to fill any device many times over. Its count of compute units may be untrue.
+constexpr std::size_t most_groups = 1 << 15;
 
 struct Probe {
   int width;
   int chains;
   int unroll;
   int work_group;
-  int groups_per_unit;
 };
 
 // Chains must be enough to hide the latency, and few enough to stay in registers. A vector of 16
 // takes one register with AVX-512, two with AVX2 and four with NEON, and twice that in float64.
 std::vector<Probe> probes_for(const Device& device) {
-  if (device.type != DeviceType::cpu) return {{1, 8, 64, 256, 16}};
-  return {{VECTOR_WIDTH, 12, 8, 1, 64},
-          {VECTOR_WIDTH, 6, 8, 1, 64},
-          {VECTOR_WIDTH, 3, 8, 1, 64},
-          {1, 8, 8, 64, 4}};
+  if (device.type != DeviceType::cpu) return {{1, 8, 64, 256}};
+  return {
+      {VECTOR_WIDTH, 12, 8, 1}, {VECTOR_WIDTH, 6, 8, 1}, {VECTOR_WIDTH, 3, 8, 1}, {1, 8, 8, 64}};
 }
 
 double peak_rate(opencl::Context& context, Precision precision, const Probe& probe,
@@ -46,9 +45,8 @@ double peak_rate(opencl::Context& context, Precision precision, const Probe& pro
                       probe.unroll)};
   cl::Kernel kernel = context.kernel(source, name);
   const opencl::WorkGroup group{std::min(probe.work_group, context.max_work_group(kernel))};
-  const opencl::WorkItems items{static_cast<std::size_t>(group.size) * probe.groups_per_unit *
-                                context.device().compute_units};
-  const cl::Buffer out = context.buffer(items.count * probe.width * value_size(precision));
+  opencl::WorkItems items{static_cast<std::size_t>(group.size)};
+  const cl::Buffer out = context.buffer(probe.width * value_size(precision));
   const cl::CommandQueue queue = context.queue();
 
   const auto seconds_for = [&](cl_int trips) {
@@ -61,14 +59,15 @@ double peak_rate(opencl::Context& context, Precision precision, const Probe& pro
     CHECK_ERROR("clWaitForEvents", opencl::launch(queue, kernel, items, group).wait());
     return stopwatch.seconds();
   };
-  int trips = 1;
+  int trips = 16;
   seconds_for(trips);  // Some drivers compile at the first launch.
-  // The lesser of two, since one may have been interrupted.
-  const auto long_enough = [&] {
-    const double first = seconds_for(trips);
-    return std::min(first, seconds_for(trips)) >= launch_seconds;
+  // Twice, since a launch may have been interrupted.
+  const auto lasts = [&](double seconds) {
+    if (seconds_for(trips) < seconds) return false;
+    return seconds_for(trips) >= seconds;
   };
-  while (trips < most_trips && !long_enough()) trips *= 2;
+  while (items.count < most_groups * group.size && !lasts(launch_seconds)) items.count *= 2;
+  while (trips < most_trips && !lasts(launch_seconds)) trips *= 2;
   double fastest = seconds_for(trips);
   for (int i = 1; i < timed_launches; ++i) fastest = std::min(fastest, seconds_for(trips));
   return static_cast<double>(items.count) * probe.width * probe.chains * probe.unroll * trips /
@@ -79,17 +78,11 @@ double peak_rate(opencl::Context& context, Precision precision, const Probe& pro
 
 LimitRecord raise_limit(LimitRecord limit, const Device& device, Precision precision) {
   opencl::Context context(device);
-  // No score rests on the mixed probe, so it runs only once.
-  const bool with_mixed = limit.mixed_per_second == 0;
-  for (Probe probe : probes_for(device)) {
+  for (const Probe& probe : probes_for(device)) {
     limit.rsqrt_per_second =
         std::max(limit.rsqrt_per_second, peak_rate(context, precision, probe, "peak_rsqrt"));
     limit.fma_per_second =
         std::max(limit.fma_per_second, peak_rate(context, precision, probe, "peak_fma"));
-    if (!with_mixed) continue;
-    probe.unroll = std::min(probe.unroll, 16);  // Its code is five times as long.
-    limit.mixed_per_second =
-        std::max(limit.mixed_per_second, peak_rate(context, precision, probe, "peak_mixed"));
   }
   return limit;
 }

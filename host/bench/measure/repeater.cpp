@@ -30,7 +30,7 @@ Repeater::Repeater(Pipeline& pipeline, Checker& checker)
       worker_(pipeline.workers().front()),
       check_(build_check(worker_.compute())) {}
 
-std::vector<cl::Event> Repeater::repeat(const ScaledAtoms& atoms, int solves) {
+opencl::CommandLog Repeater::repeat(const ScaledAtoms& atoms, int solves) {
   const Workload& workload = checker_.workload();
   const PlaneRange all = workload.lattice.planes();
   const SolveInput input = pipeline_.prepare(atoms.atoms(), workload.lattice, workload.settings,
@@ -47,17 +47,14 @@ std::vector<cl::Event> Repeater::repeat(const ScaledAtoms& atoms, int solves) {
   }
 
   Differences differences(solves);
-  std::vector<cl::Event> kernels;
-  const auto add = [&](const opencl::CommandLog& log) {
-    kernels.insert(kernels.end(), log.kernels.begin(), log.kernels.end());
-  };
+  opencl::CommandLog commands;
   for (const PlaneRange& slab : slabs) {
     repeat_slab(input, slab, atoms.scale(), differences);
-    add(worker_.log());
+    commands.append(worker_.log());
   }
-  if (input.mesh != nullptr) add(worker_.device().mesh->queue().log());
+  if (input.mesh != nullptr) commands.append(worker_.device().mesh->queue().log());
   for (const std::optional<Difference>& difference : differences) checker_.count(difference);
-  return kernels;
+  return commands;
 }
 
 // A slab stays on the device for all the solves. Their meshes are computed along with the first.

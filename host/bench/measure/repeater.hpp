@@ -11,8 +11,8 @@ class Repeater {
   /// The pipeline has one device, and the checker's standard must be verified.
   Repeater(Pipeline& pipeline, Checker& checker);
 
-  /// Solves this many times, and tells the checker of each. Returns the kernels that ran.
-  std::vector<cl::Event> repeat(const ScaledAtoms& atoms, int solves);
+  /// Solves this many times, and tells the checker of each. Returns what ran.
+  opencl::CommandLog repeat(const ScaledAtoms& atoms, int solves);
 
  private:
   using Differences = std::vector<std::optional<Difference>>;  // one for each solve

@@ -6,13 +6,12 @@
 #include <random>
 
 #include "bench/measure/dump.hpp"
+#include "bench/measure/field_row.hpp"
 #include "bench/measure/limit.hpp"
 #include "bench/measure/sampling.hpp"
 #include "bench/measure/sustain.hpp"
-#include "model/pairs.hpp"
+#include "bench/records/statistics.hpp"
 #include "support/callbacks.hpp"
-#include "support/checks.hpp"
-#include "support/figures.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 
@@ -61,40 +60,58 @@ void probe_limit(const RowTask& row, const Callbacks& callbacks, Result& result)
   }
 }
 
-// The user's own code could be right only where it expects to be looked at.
-Coverage coverage_of(const RowTask& row) {
+// A full-range reference has a term for every atom at every point, which would take hours. But the
+// user's own code could be right only where it expects to be looked at.
+Coverage coverage_of(const Workload& workload, const RowTask& row) {
   const bool own = !row.solver.kernel_folder.empty() || !row.solver.build_options.empty();
-  return own ? Coverage::all : row.schedule.coverage;
+  const bool usual =
+      row.schedule.coverage == Coverage::automatic && !workload.settings.is_full_range();
+  return own || usual ? Coverage::all : row.schedule.coverage;
 }
 
 // A setting that does not apply is 0, so that it cannot set two equal runs apart.
-SettingsRecord settings_record(const Workload& workload, Precision precision) {
+SettingsRecord settings_record(const Workload& workload) {
   const Settings& settings = workload.settings;
   return {.cutoff = settings.is_full_range() ? 0 : settings.cutoff_radius(),
-          .spacing = workload.lattice.spacing,
+          .spacing = workload.is_field ? 0 : workload.lattice.spacing,
           .exclusion = settings.exclusion.value_or(0),
-          .precision = precision_name(precision),
+          .precision = precision_name(workload.precision),
           .potential = std::string(to_string(settings.potential)),
           .tolerance = settings.is_full_range() ? settings.tolerance : 0,
           .debye_length = settings.potential == Potential::screened ? settings.debye_length : 0,
-          .periodic = settings.cell.has_value()};
+          .periodic = settings.cell.has_value(),
+          .task = workload.is_field ? "field" : "map"};
+}
+
+void sample(Pipeline& pipeline, Checker& checker, const RowTask& row, const Callbacks& callbacks,
+            Result& result) {
+  CheckedSolver solver(pipeline, checker);
+  Sampler sampler{[&] { return solver.solve(); }};
+  if (row.device.type != DeviceType::cpu)
+    sampler.solve_serially = [&] { return solver.solve_serially(); };
+  take_samples(sampler, row.schedule, callbacks, result);
+  if (pipeline.devices().empty()) result.clock = "host";
 }
 
 void measure(Pipeline& pipeline, const Workload& workload, const RowTask& row,
-             const Callbacks& callbacks, Result& result) {
+             SharedReference& reference, const Callbacks& callbacks, Result& result) {
   const std::string what = fmt::format("{} with {} on {}", workload.record.name, result.kernel.name,
                                        full_name(row.device));
   // A slow probe would flatter the kernel, so a busy moment must not catch the only one.
   if (row.probes_limit) probe_limit(row, callbacks, result);
   advance(callbacks, {"timing " + what});
-  Checker checker(workload, row.solver.precision, coverage_of(row), result.verification.seed);
-  take_samples(pipeline, checker, row.schedule, callbacks, result);
+  Checker checker(workload, result.verification.seed);
+  sample(pipeline, checker, row, callbacks, result);
   if (!pipeline.devices().empty() && !pipeline.split().by_regions) {
     result.notes.push_back(what +
                            ": this input is faster to sum directly, so that kernel did not run");
   }
   advance(callbacks, {"verifying " + what});
-  const bool knows_answer = checker.verify_standard();
+  std::optional<Verifier> sampled;
+  if (const Coverage coverage = coverage_of(workload, row); coverage != Coverage::all) {
+    sampled.emplace(workload.atoms, workload.lattice, workload.settings, coverage, checker.seed());
+  }
+  const bool knows_answer = checker.verify_standard(sampled ? *sampled : reference.of(workload));
   checker.record(result);
   if (result.limit && result.limit->pairs_per_second() > 0) probe_limit(row, callbacks, result);
   if (row.schedule.sustain && knows_answer) {
@@ -102,39 +119,43 @@ void measure(Pipeline& pipeline, const Workload& workload, const RowTask& row,
   }
 }
 
-}  // namespace
-
-Workload prepare_workload(const std::string& name, Atoms atoms, const LatticeOptions& lattice,
-                          Settings settings, Precision precision) {
-  settings = with_parboil_defaults(settings);
-  if (settings.smear != 0) throw InputError("a benchmark cannot have a `smear`");
-  const Lattice points = with_parboil_defaults(lattice).around(atoms, settings.cell);
-  require_host_memory(2 * static_cast<double>(points.points() * value_size(precision)),
-                      "the map, with the copy that it is checked against,");
-  std::string bytes(reinterpret_cast<const char*>(atoms.data()), atoms.size() * sizeof(Atom));
-  if (settings.cell) bytes.append(reinterpret_cast<const char*>(&*settings.cell), sizeof(Cell));
-  Workload workload{std::move(atoms), points, settings};
-  workload.record = {
-      .name = std::filesystem::path(name).filename().string(),  // A folder may name the user.
-      .hash = fingerprint(bytes),
-      .atoms = std::ssize(workload.atoms),
-      .counts = points.counts,
-      .origin = points.origin,
-      .pairs = pairs_on(points, workload)};
-  const auto is_charged = [](const Atom& atom) { return atom.charge != 0; };
-  if (settings.is_full_range() ? std::ranges::none_of(workload.atoms, is_charged)
-                               : workload.record.pairs == 0) {
-    throw InputError(name + ": no charged atom reaches the lattice, so there is nothing to time");
-  }
-  return workload;
+// Nothing if a few solves of the whole fit into the time. A small cube gives an estimate.
+std::optional<Workload> affordable_part(Pipeline& pipeline, const Workload& workload,
+                                        double seconds) {
+  constexpr int trial_edge = 32;
+  const Workload trial = part_of(workload, trial_edge);
+  if (trial.record.pairs == 0) return std::nullopt;
+  Map map = pipeline.make_map(trial.lattice);
+  // The first solve may compile.
+  for (int i = 0; i < 2; ++i) pipeline.solve_into(trial.atoms, map, trial.settings);
+  const double trial_seconds = pipeline.times().kernel;
+  const double scale =
+      static_cast<double>(workload.record.pairs) / static_cast<double>(trial.record.pairs);
+  if (least_samples * scale * trial_seconds <= seconds) return std::nullopt;
+  constexpr double solves = 20;
+  const auto regions =
+      static_cast<int>(trial_edge * std::cbrt(seconds / solves / trial_seconds)) / REGION_EDGE;
+  return part_of(workload, std::max(regions * REGION_EDGE, trial_edge));
 }
 
-std::int64_t pairs_on(const Lattice& lattice, const Workload& workload) {
-  const auto& [atoms, whole, settings, record] = workload;
-  if (settings.is_full_range()) return 0;
-  if (!settings.cell) return count_pairs(atoms, lattice, settings.cutoff_radius());
-  return count_pairs(periodic_images(atoms, *settings.cell, lattice, settings), lattice,
-                     settings.cutoff_radius());
+// The part has all the atoms, so only its kernel's time grows with the lattice.
+void scale_to_whole(const Workload& part, Result& result) {
+  result.share_timed =
+      static_cast<double>(part.record.pairs) / static_cast<double>(result.workload.pairs);
+  const double rest = (1 / result.share_timed - 1) * median(result.kernel_samples);
+  for (double& seconds : result.kernel_samples) seconds /= result.share_timed;
+  for (double& seconds : result.solve_samples) seconds += rest;
+}
+
+}  // namespace
+
+Verifier& SharedReference::of(const Workload& workload) {
+  if (!verifier_ || workload_ != workload.record || settings_ != settings_record(workload)) {
+    verifier_.emplace(workload.atoms, workload.lattice, workload.settings, Coverage::all);
+    workload_ = workload.record;
+    settings_ = settings_record(workload);
+  }
+  return *verifier_;
 }
 
 Result blank_result(const Workload& workload, const RowTask& row) {
@@ -142,7 +163,7 @@ Result blank_result(const Workload& workload, const RowTask& row) {
   // A device's own kernel is built with vendor instructions. The build then shows if it has any.
   const bool is_own = row.solver.kernel == resolve(Kernel::automatic, device);
   return {.workload = workload.record,
-          .settings = settings_record(workload, row.solver.precision),
+          .settings = settings_record(workload),
           .device = {.name = device.name,
                      .type = std::string(to_string(device.type)),
                      .vendor = device.vendor,
@@ -155,7 +176,8 @@ Result blank_result(const Workload& workload, const RowTask& row) {
                      .board_name = device.board_name,
                      .pci_address = device.pci_address,
                      .uuid = device.uuid,
-                     .environment = device.environment},
+                     .environment = device.environment,
+                     .usable_cores = device.usable_cores},
           .kernel = {.name = std::string(to_string(row.solver.kernel)),
                      .vendor_instructions = is_own && !row.solver.portable,
                      .portable = row.solver.portable,
@@ -164,22 +186,25 @@ Result blank_result(const Workload& workload, const RowTask& row) {
                      .build_options = row.solver.build_options,
                      .source_folder = distinct_names({row.solver.kernel_folder.string()}).front()},
           .verification = {.seed = row.schedule.seed.value_or(0)},
-          .cold_compile = row.cold_compile};
+          .cold_compile = row.cold_compile,
+          .smoke = row.schedule.smoke,
+          .suite_test = workload.suite_test};
 }
 
-void run_row(const Workload& workload, const RowTask& row, const Callbacks& callbacks,
-             Result& result) {
+void run_row(const Workload& workload, const RowTask& row, SharedReference& reference,
+             const Callbacks& callbacks, Result& result) {
   record_failure(result, [&] {
+    if (workload.is_field) return measure_field(workload, row, callbacks, result);
     const std::string& name = result.kernel.name;
     advance(callbacks, {fmt::format("building {} for {}", name, full_name(row.device))});
     const std::unique_ptr<Pipeline> pipeline = build(row, workload.settings, result);
-    const double predicted = row.skips_if_slow ? predict_seconds(*pipeline, workload) : 0;
-    result.classic_estimate_seconds = predicted;
-    if (predicted * least_samples <= row.schedule.time) {
-      return measure(*pipeline, workload, row, callbacks, result);
-    }
-    result.notes.push_back(fmt::format("{0} was skipped: about {1} per solve; `kernel` {0} runs it",
-                                       name, format_seconds(predicted)));
+    const std::optional<Workload> part =
+        row.takes_part_if_slow ? affordable_part(*pipeline, workload, row.schedule.time)
+                               : std::nullopt;
+    if (!part) return measure(*pipeline, workload, row, reference, callbacks, result);
+    SharedReference of_part;
+    measure(*pipeline, *part, row, of_part, callbacks, result);
+    scale_to_whole(*part, result);
   });
 }
 
@@ -203,8 +228,7 @@ std::uint64_t fresh_seed() {
 
 std::string source_hash(const SolverOptions& solver) {
   if (solver.kernel == Kernel::reference || solver.kernel == Kernel::automatic) return "";
-  return fingerprint(
-      program_text(load_sources(solver.kernel_folder), std::string(to_string(solver.kernel))));
+  return cutcp::source_hash(load_sources(solver.kernel_folder), solver.kernel);
 }
 
 }  // namespace cutcp::bench

@@ -1,30 +1,16 @@
 // One row of a benchmark: a workload on a device with a kernel, from the build to the result.
 #pragma once
 
-#include "cutcp/bench/benchmark.hpp"
+#include "bench/measure/workload.hpp"
 
 namespace cutcp::bench {
-
-struct Workload {
-  Atoms atoms;
-  Lattice lattice;
-  Settings settings;
-  WorkloadRecord record;
-};
-
-/// Throws InputError if there is nothing to sum, or if the host cannot hold the map.
-Workload prepare_workload(const std::string& name, Atoms atoms, const LatticeOptions& lattice,
-                          Settings settings, Precision precision);
-
-/// 0 for a full-range potential, whose pairs are not summed one by one.
-std::int64_t pairs_on(const Lattice& lattice, const Workload& workload);
 
 struct RowTask {
   Device device;
   SolverOptions solver;  ///< its kernel is not `automatic`
   Schedule schedule;     ///< with a seed
   bool probes_limit = false;
-  bool skips_if_slow = false;  ///< a skipped row has a note, and neither samples nor an error
+  bool takes_part_if_slow = false;  ///< of the lattice
   std::filesystem::path dump_folder;
   bool cold_compile = false;
 };
@@ -32,9 +18,20 @@ struct RowTask {
 /// The part of a row's result that is known before anything is built or run.
 Result blank_result(const Workload& workload, const RowTask& row);
 
+/// The reference of the last workload that was checked at every point, which its other rows share.
+class SharedReference {
+ public:
+  Verifier& of(const Workload& workload);
+
+ private:
+  WorkloadRecord workload_;
+  SettingsRecord settings_;
+  std::optional<Verifier> verifier_;
+};
+
 /// Fills in a blank result. At each report of progress, it holds all that was measured so far.
-void run_row(const Workload& workload, const RowTask& row, const Callbacks& callbacks,
-             Result& result);
+void run_row(const Workload& workload, const RowTask& row, SharedReference& reference,
+             const Callbacks& callbacks, Result& result);
 
 /// Does the work. If that fails, the cause becomes the result's error.
 void record_failure(Result& result, const std::function<void()>& work);

@@ -1,143 +1,102 @@
 // The parent sends a request. The child sends warnings and progress, each report of progress with
-// the row's result so far, and then an answer or an error. A message is its length, then its
-// values.
+// the row's result so far, and then an answer or an error. A message is its length, then a JSON
+// object in binary form (CBOR), which also holds infinities and any bytes.
 #include "bench/measure/runner.hpp"
 
 #include <fmt/core.h>
 
 #include <cstdio>
-#include <type_traits>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
 
-#include "bench/records/statistics.hpp"
 #include "jobs/setup.hpp"
 #include "support/callbacks.hpp"
 #include "support/stopwatch.hpp"
 
+template <class T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  static void to_json(json& out, const std::optional<T>& value) {
+    out = value ? json(*value) : json();
+  }
+  static void from_json(const json& in, std::optional<T>& value) {
+    value = in.is_null() ? std::nullopt : std::optional(in.get<T>());
+  }
+};
+
+template <>
+struct nlohmann::adl_serializer<cutcp::Atoms> {
+  static void to_json(json& out, const cutcp::Atoms& atoms) {
+    const auto* const bytes = reinterpret_cast<const std::uint8_t*>(atoms.data());
+    out = json::binary({bytes, bytes + std::span(atoms).size_bytes()});
+  }
+  static void from_json(const json& in, cutcp::Atoms& atoms) {
+    atoms.resize(in.get_binary().size() / sizeof(cutcp::Atom));
+    std::ranges::copy(in.get_binary(), reinterpret_cast<std::uint8_t*>(atoms.data()));
+  }
+};
+
+namespace cutcp {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, index, platform_index, name, vendor, platform, driver,
+                                   type, shares_host_memory, has_float64, compute_units, clock_mhz,
+                                   max_work_group, memory_bytes, max_buffer_bytes,
+                                   local_memory_bytes, board_name, pci_address, uuid, version,
+                                   extensions, too_old, environment, usable_cores)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SolverOptions, kernel, precision, portable, work_group,
+                                   device_memory, parameters, build_options, kernel_folder, poison)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lattice, origin, counts, spacing)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cell, edges)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, cutoff, exclusion, potential, tolerance, debye_length,
+                                   cell, smear, dielectric)
+
+}  // namespace cutcp
+
 namespace cutcp::bench {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schedule, warmup, repeats, time, coverage, seed, sustain, smoke)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RowTask, device, solver, schedule, probes_limit,
+                                   takes_part_if_slow, dump_folder, cold_compile)
+// The record travels in the row's result.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Workload, atoms, lattice, settings, precision, is_field,
+                                   suite_test)
+
 namespace {
+
+using Json = nlohmann::json;
 
 constexpr double polling_seconds = 0.05;
 
-enum class Request { select, run };
-enum class Reply { warning, progress, answer, input_error, system_error };
-
-// These serve both packing and unpacking. A binding stops compiling when its struct gains a field,
-// so that none is lost on the way.
-void fields(auto& io, Device& device) {
-  auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v] = device;
-  io(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v);
+std::string file_of(const Result& result) {
+  return to_json({.results = {result}});
 }
 
-void fields(auto& io, SolverOptions& solver) {
-  auto& [a, b, c, d, e, f, g, h, i] = solver;
-  io(a, b, c, d, e, f, g, h, i);
+Result result_in(const Json& message) {
+  return parse_report(message.at("result").get<std::string>(), "a row").results.at(0);
 }
 
-void fields(auto& io, RowTask& row) {
-  auto& [a, b, c, d, e, f, g] = row;
-  io(a, b, c, d, e, f, g);
-}
-
-// The record travels in the row's result.
-void fields(auto& io, Workload& workload) {
-  auto& [atoms, lattice, settings, record] = workload;
-  io(atoms, lattice, settings);
-}
-
-// These travel in another form.
-void fields(auto& io, std::filesystem::path& path) {
-  auto text = path.native();
-  io(text);
-  path = text;
-}
-
-template <class T>
-void fields(auto& io, std::map<std::string, T>& map) {
-  std::vector<std::string> names = collect(map, [](const auto& item) { return item.first; });
-  io(names);
-  for (const std::string& name : names) io(map[name]);
-}
-
-// Values as bytes. One function packs and unpacks, so the two cannot disagree.
-class Message {
- public:
-  Message() = default;
-  explicit Message(std::string_view received) : unread_(received) {}
-
-  void operator()(auto&... values) { (transfer(values), ...); }
-
-  template <class T>
-  T next() {
-    T value{};
-    transfer(value);
-    return value;
-  }
-
+void send(const Pipe& pipe, const Json& message) {
   std::string bytes;
-
- private:
-  void require(std::size_t count) const {
-    if (unread_ && count > unread_->size())
-      throw SystemError("a message between the processes is damaged");
-  }
-
-  void transfer_bytes(char* value, std::size_t count) {
-    require(count);
-    if (unread_) {
-      unread_->remove_prefix(unread_->copy(value, count));
-    } else {
-      bytes.append(value, count);
-    }
-  }
-
-  template <class T>
-  void transfer(T& value) {
-    if constexpr (std::is_trivially_copyable_v<T>) {
-      transfer_bytes(reinterpret_cast<char*>(&value), sizeof value);
-    } else if constexpr (requires { value.resize(0); }) {
-      std::size_t count = value.size();
-      transfer(count);
-      require(count);
-      value.resize(count);
-      for (auto& item : value) transfer(item);
-    } else {
-      fields(*this, value);
-    }
-  }
-
-  void transfer(Result& result) {
-    std::string file = unread_ ? "" : to_json({.results = {result}});
-    transfer(file);
-    if (unread_) result = parse_report(file, "a row").results.at(0);
-  }
-
-  std::optional<std::string_view> unread_;  // absent while packing
-};
-
-std::string pack(auto... values) {
-  Message message;
-  message(values...);
-  return std::move(message.bytes);
-}
-
-void send(const Pipe& pipe, const std::string& message) {
-  if (pipe.write(pack(message.size()))) pipe.write(message);
+  Json::to_cbor(message, bytes);
+  if (pipe.write(fmt::format("{}\n", bytes.size()))) pipe.write(bytes);
 }
 
 // The next whole message, or nothing if the pipe is closed. `buffer` keeps the bytes that follow
 // it. `meanwhile` is called often, and may throw.
-std::optional<std::string> receive(const Pipe& pipe, std::string& buffer, const auto& meanwhile) {
-  constexpr std::size_t start = sizeof(std::size_t);
-  const auto length = [&] { return Message(buffer).next<std::size_t>(); };
-  while (buffer.size() < start || buffer.size() - start < length()) {
+std::optional<Json> receive(const Pipe& pipe, std::string& buffer, const auto& meanwhile) {
+  for (;;) {
+    const std::size_t start = buffer.find('\n') + 1;
+    const std::size_t length = std::strtoull(buffer.c_str(), nullptr, 10);
+    if (start > 0 && buffer.size() - start >= length) {
+      Json message = Json::from_cbor(std::string_view(buffer).substr(start, length), true, false);
+      if (!message.is_object()) throw SystemError("a message between the processes is damaged");
+      buffer.erase(0, start + length);
+      return message;
+    }
     meanwhile();
     const std::optional<std::string> bytes = pipe.read(polling_seconds);
     if (!bytes) return std::nullopt;
     buffer += *bytes;
   }
-  std::string message = buffer.substr(start, length());
-  buffer.erase(0, start + length());
-  return message;
 }
 
 std::vector<Device> select_here(const std::string& selection, const Cluster& cluster,
@@ -158,26 +117,28 @@ void require_same(const Device& device) {
   throw SystemError("the driver no longer lists this device");
 }
 
-std::string answer(Message request, const Pipe& pipe) {
+Json answer(const Json& request, const Pipe& pipe, SharedReference& reference) {
   Result result;
-  const Callbacks callbacks{
-      .warn = [&](const std::string& text) { send(pipe, pack(Reply::warning, text)); },
-      .progress =
-          [&](const Progress& step) { send(pipe, pack(Reply::progress, step.what, result)); }};
-  if (request.next<Request>() == Request::select) {
-    std::string selection;
-    Cluster cluster;
-    request(selection, cluster.size, cluster.rank_on_node);
-    return pack(select_here(selection, cluster, callbacks));
+  const Callbacks callbacks{.warn =
+                                [&](const std::string& text) {
+                                  send(pipe, {{"warning", text}});
+                                },
+                            .progress =
+                                [&](const Progress& step) {
+                                  send(pipe, {{"step", step.what}, {"result", file_of(result)}});
+                                }};
+  if (request.contains("selection")) {
+    const Cluster cluster{.size = request.at("ranks"), .rank_on_node = request.at("rank_on_node")};
+    return {{"devices", select_here(request.at("selection"), cluster, callbacks)}};
   }
-  Workload workload;
-  RowTask row;
-  request(workload, row, result);
+  auto workload = request.at("workload").get<Workload>();
+  const auto row = request.at("row").get<RowTask>();
+  result = result_in(request);
   workload.record = result.workload;
   require_same(row.device);
-  run_row(workload, row, callbacks, result);
+  run_row(workload, row, reference, callbacks, result);
   std::fflush(stdout);  // What a kernel printed comes before the parent's table.
-  return pack(result);
+  return {{"result", file_of(result)}};
 }
 
 }  // namespace
@@ -185,13 +146,14 @@ std::string answer(Message request, const Pipe& pipe) {
 void serve_benchmark() {
   const Pipe pipe = pipe_to_parent();
   std::string buffer;
-  while (const std::optional<std::string> request = receive(pipe, buffer, [] {})) {
+  SharedReference reference;
+  while (const std::optional<Json> request = receive(pipe, buffer, [] {})) {
     try {
-      send(pipe, pack(Reply::answer, answer(Message(*request), pipe)));
+      send(pipe, {{"answer", answer(*request, pipe, reference)}});
     } catch (const InputError& error) {
-      send(pipe, pack(Reply::input_error, std::string(error.what())));
+      send(pipe, {{"input_error", error.what()}});
     } catch (const std::exception& error) {
-      send(pipe, pack(Reply::system_error, std::string(error.what())));
+      send(pipe, {{"system_error", error.what()}});
     }
   }
 }
@@ -199,18 +161,20 @@ void serve_benchmark() {
 std::vector<Device> Runner::select(const std::string& selection, const Cluster& cluster) {
   if (job_.server_command.empty()) return select_here(selection, cluster, callbacks_);
   Result unused;
-  const std::string request = pack(Request::select, selection, cluster.size, cluster.rank_on_node);
-  return Message(ask(request, unused)).next<std::vector<Device>>();
+  const Json request{
+      {"selection", selection}, {"ranks", cluster.size}, {"rank_on_node", cluster.rank_on_node}};
+  return ask(request, unused).at("devices").get<std::vector<Device>>();
 }
 
 void Runner::run(const Workload& workload, const RowTask& row, Result& result) {
-  if (job_.server_command.empty()) return run_row(workload, row, callbacks_, result);
+  if (job_.server_command.empty()) return run_row(workload, row, reference_, callbacks_, result);
   record_failure(result, [&] {
-    result = Message(ask(pack(Request::run, workload, row, result), result)).next<Result>();
+    result =
+        result_in(ask({{"workload", workload}, {"row", row}, {"result", file_of(result)}}, result));
   });
 }
 
-std::string Runner::ask(const std::string& request, Result& result) {
+Json Runner::ask(const Json& request, Result& result) {
   if (!child_) child_ = std::make_unique<ChildProcess>(job_.server_command);
   try {
     return follow(request, result);
@@ -221,7 +185,7 @@ std::string Runner::ask(const std::string& request, Result& result) {
   }
 }
 
-std::string Runner::follow(const std::string& request, Result& result) {
+Json Runner::follow(const Json& request, Result& result) {
   std::string step = "starting the driver";
   Stopwatch stopwatch;
   const auto keep_watch = [&] {
@@ -233,17 +197,14 @@ std::string Runner::follow(const std::string& request, Result& result) {
   send(child_->pipe(), request);
   std::string buffer;
   while (const auto message = receive(child_->pipe(), buffer, keep_watch)) {
-    Message reply(*message);
-    const auto kind = reply.next<Reply>();
-    auto text = reply.next<std::string>();
-    if (kind == Reply::answer) return text;
-    if (kind == Reply::input_error) throw InputError(text);
-    if (kind == Reply::system_error) throw SystemError(text);
-    if (kind == Reply::warning) warn(callbacks_, text);
-    if (kind != Reply::progress) continue;
-    result = reply.next<Result>();
+    if (message->contains("answer")) return message->at("answer");
+    if (message->contains("input_error")) throw InputError(message->value("input_error", ""));
+    if (message->contains("system_error")) throw SystemError(message->value("system_error", ""));
+    warn(callbacks_, message->value("warning", ""));
+    if (!message->contains("step")) continue;
+    result = result_in(*message);
     if (result.sustained) stopwatch = {};
-    step = text;
+    step = message->value("step", "");
     advance(callbacks_, {step});
   }
   throw SystemError(fmt::format("the process crashed ({}) while {}",

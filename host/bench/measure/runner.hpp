@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <nlohmann/json_fwd.hpp>
 
 #include "bench/measure/row.hpp"
 #include "support/process.hpp"
@@ -21,12 +22,13 @@ class Runner {
  private:
   /// Passes on what the child reports until it has answered, and returns the answer. Throws
   /// SystemError if it crashes or hangs.
-  std::string ask(const std::string& request, Result& result);
-  std::string follow(const std::string& request, Result& result);
+  nlohmann::json ask(const nlohmann::json& request, Result& result);
+  nlohmann::json follow(const nlohmann::json& request, Result& result);
 
   const BenchmarkJob& job_;
   const Callbacks& callbacks_;
   std::unique_ptr<ChildProcess> child_;
+  SharedReference reference_;  // A child has its own.
 };
 
 }  // namespace cutcp::bench

@@ -1,3 +1,6 @@
+// Each kernel is timed twice: by the device's events, which are exact if the driver is sound, and
+// by the host's clock, which no driver can make too short. The events count only if the host's
+// times for the same samples confirm them.
 #include "bench/measure/sampling.hpp"
 
 #include <fmt/core.h>
@@ -16,51 +19,16 @@ namespace {
 constexpr double settling_seconds = 0.3;
 constexpr std::size_t most_samples = 1000;
 
-// From the queueing of the first of these commands to the end of the last, by the device's clock.
-double queued_seconds(const std::vector<cl::Event>& events) {
-  if (events.empty()) return 0;
-  cl_ulong queued = 0;
-  cl_ulong end = 0;
-  CHECK_ERROR("clGetEventProfilingInfo",
-              events.front().getProfilingInfo(CL_PROFILING_COMMAND_QUEUED, &queued));
-  CHECK_ERROR("clGetEventProfilingInfo",
-              events.back().getProfilingInfo(CL_PROFILING_COMMAND_END, &end));
-  return 1e-9 * static_cast<double>(end - queued);
+using Samples = std::vector<Sample>;
+using Solve = std::function<Sample()>;
+
+std::vector<double> times_of(const Samples& samples, SolveTimes Sample::*clock,
+                             double SolveTimes::*part = &SolveTimes::kernel) {
+  return collect(samples, [&](const Sample& sample) { return sample.*clock.*part; });
 }
 
-// Solves again and again, and finds out on the way whether the device's events tell the time.
-// Until they have agreed with the host's clock once, commands run one at a time so that it can
-// time the kernels too.
-class Sampler {
- public:
-  Sampler(Pipeline& pipeline, Checker& checker, const Callbacks& callbacks)
-      : solver_(pipeline, checker), callbacks_(callbacks) {}
-
-  Sample solve() {
-    stop_if_cancelled(callbacks_);
-    const Sample sample = solver_.solve(!trusts_events_);
-    trusts_events_ =
-        trusts_events_ || clocks_agree(sample.parts.kernel, sample.parts.kernel_by_host);
-    return sample;
-  }
-
-  /// A driver may compile while the first launch waits in its queue. If no later solve can show
-  /// that the clocks agree, that wait is counted on the device's side too.
-  void allow_for_compiling(const Sample& only) {
-    const double queued = queued_seconds(solver_.kernel_events());
-    trusts_events_ = trusts_events_ || (only.parts.kernel > 0 && only.parts.kernel <= queued &&
-                                        clocks_agree(queued, only.parts.kernel_by_host));
-  }
-
-  bool trusts_events() const { return trusts_events_; }
-
- private:
-  CheckedSolver solver_;
-  const Callbacks& callbacks_;
-  bool trusts_events_ = false;
-};
-
-void warm_up(Sampler& sampler, const Schedule& schedule, Result& result) {
+void warm_up(const Solve& solve, const Schedule& schedule, const Callbacks& callbacks,
+             Result& result) {
   const Stopwatch stopwatch;
   const auto wants_more = [&](int done) {
     if (schedule.warmup) return done < *schedule.warmup;
@@ -68,99 +36,76 @@ void warm_up(Sampler& sampler, const Schedule& schedule, Result& result) {
     return done == 0 || (spent < schedule.time && (done < 2 || spent < settling_seconds));
   };
   for (; wants_more(result.warmup_solves); ++result.warmup_solves) {
-    sampler.solve();
+    stop_if_cancelled(callbacks);
+    solve();
     result.warmup_seconds = stopwatch.seconds();
   }
 }
 
-std::vector<double> part_times(const std::vector<Sample>& samples, double SolveTimes::*part) {
-  return collect(samples, [part](const Sample& sample) { return sample.parts.*part; });
-}
-
-std::vector<Sample> repeat(Sampler& sampler, const Schedule& schedule) {
+Samples repeat(const Solve& solve, const Schedule& schedule, const Callbacks& callbacks) {
   const Stopwatch stopwatch;
-  std::vector<Sample> samples;
+  Samples samples;
   double timed = 0;
   const auto has_enough = [&] {
     if (schedule.repeats) return std::ssize(samples) >= *schedule.repeats;
     if (samples.size() < least_samples) return false;
     if (samples.size() == most_samples) return true;
     if (stopwatch.seconds() + samples.back().solve > schedule.time) return true;
-    const auto clock = sampler.trusts_events() ? &SolveTimes::kernel : &SolveTimes::kernel_by_host;
-    return timed > settling_seconds && is_stable(part_times(samples, clock)) &&
+    return timed > settling_seconds && is_stable(times_of(samples, &Sample::by_host)) &&
            is_stable(collect(samples, &Sample::solve));
   };
-  while (!has_enough()) timed += samples.emplace_back(sampler.solve()).solve;
+  while (!has_enough()) {
+    stop_if_cancelled(callbacks);
+    timed += samples.emplace_back(solve()).solve;
+  }
   return samples;
 }
 
-void record_times(const std::vector<Sample>& samples, bool trusts_events, Result& result) {
-  const auto middle = [&](double SolveTimes::*part) { return median(part_times(samples, part)); };
-  result.solve_samples = collect(samples, &Sample::solve);
-  result.phases.binning = middle(&SolveTimes::binning);
-  if (trusts_events) {
-    result.kernel_samples = part_times(samples, &SolveTimes::kernel);
-    result.phases.upload = middle(&SolveTimes::upload);
-    result.phases.download = middle(&SolveTimes::download);
-  } else {
-    result.clock = "host";
-    result.kernel_samples = part_times(samples, &SolveTimes::kernel_by_host);
-    result.notes.push_back(fmt::format(
-        "the device's events gave {} for kernels that took {}; transfers did not overlap them",
-        format_seconds(middle(&SolveTimes::kernel)),
-        format_seconds(middle(&SolveTimes::kernel_by_host))));
-  }
-  for (std::size_t i = 0; i < samples.size(); ++i) {
-    const double kernel = result.kernel_samples[i];
-    if (kernel > 0 && kernel <= 1.05 * samples[i].solve) continue;
-    // A clock that was right and then fails leaves only this bound on the kernel's time.
-    result.clock = "host";
-    result.kernel_samples = result.solve_samples;
-    result.notes.emplace_back("an event's time was impossible, so kernel times are solve times");
-    break;
-  }
-  if (result.kernel.name == "reference") result.clock = "host";
-  result.noisy = is_noisy(result.kernel_samples);
+bool is_possible(const Sample& sample) {
+  return sample.by_events.kernel > 0 && sample.by_events.kernel <= 1.05 * sample.solve;
 }
 
 }  // namespace
 
-// The host's time includes the launches' latency, which the slack allows for.
+// The host's time includes the latency of a launch and of waking up after it.
 bool clocks_agree(double by_events, double by_host) {
-  return by_events <= 1.05 * by_host && by_events >= std::max(0.8 * by_host - 5e-4, by_host / 20);
+  constexpr double latency = 10e-6;
+  return by_events <= 1.02 * by_host &&
+         by_events >= std::max(0.98 * by_host - latency, by_host / 2);
 }
 
-void take_samples(Pipeline& pipeline, Checker& checker, const Schedule& schedule,
-                  const Callbacks& callbacks, Result& result) {
-  Sampler sampler(pipeline, checker, callbacks);
-  warm_up(sampler, schedule, result);
-  const std::vector<Sample> samples = repeat(sampler, schedule);
-  if (result.warmup_solves == 0) {
-    if (samples.size() == 1) sampler.allow_for_compiling(samples.front());
+void take_samples(const Sampler& sampler, const Schedule& schedule, const Callbacks& callbacks,
+                  Result& result) {
+  warm_up(sampler.solve, schedule, callbacks, result);
+  const Samples samples = repeat(sampler.solve, schedule, callbacks);
+  if (result.warmup_solves == 0 && !schedule.smoke) {
     result.notes.emplace_back("no warm-up: the first sample may include compilation");
   }
-  record_times(samples, sampler.trusts_events(), result);
-}
-
-double predict_seconds(Pipeline& pipeline, const Workload& workload) {
-  // A cube of 32 points around one of the atoms.
-  Lattice part = workload.lattice;
-  for (int axis = 0; axis < 3; ++axis) {
-    part.counts[axis] = std::min(part.counts[axis], 32);
-    part.origin[axis] = workload.atoms[workload.atoms.size() / 2].position[axis] -
-                        part.spacing * part.counts[axis] / 2;
+  const std::vector<double> by_events = times_of(samples, &Sample::by_events);
+  std::vector<double> by_host = times_of(samples, &Sample::by_host);
+  // In a whole solve, the host's time for a GPU's kernels includes waits for transfers.
+  if (sampler.solve_serially && !schedule.smoke) {
+    const auto serial =
+        times_of(repeat(sampler.solve_serially, schedule, callbacks), &Sample::by_host);
+    if (median(serial) < median(by_host)) by_host = serial;
   }
-  Map map = pipeline.make_map(part);
-  pipeline.set_instruments({.serial = true});
-  // The first solve may compile.
-  for (int i = 0; i < 2; ++i) pipeline.solve_into(workload.atoms, map, workload.settings);
-  const std::int64_t pairs = pairs_on(part, workload);
-  const double by_pairs =
-      static_cast<double>(workload.record.pairs) / std::max(1.0, static_cast<double>(pairs));
-  const double by_points =
-      static_cast<double>(workload.lattice.points()) / static_cast<double>(part.points());
-  return pipeline.times().kernel_by_host *
-         (by_pairs > 0 ? std::min(by_pairs, by_points) : by_points);
+
+  const bool is_confirmed =
+      std::ranges::all_of(samples, is_possible) && clocks_agree(median(by_events), median(by_host));
+  const auto clock = is_confirmed ? &Sample::by_events : &Sample::by_host;
+  result.clock = is_confirmed ? "events" : "host";
+  result.kernel_samples = is_confirmed ? by_events : by_host;
+  result.solve_samples = collect(samples, &Sample::solve);
+  result.phases = {median(times_of(samples, &Sample::by_host, &SolveTimes::binning)),
+                   median(times_of(samples, clock, &SolveTimes::upload)),
+                   median(times_of(samples, clock, &SolveTimes::download))};
+  result.noisy = is_noisy(result.kernel_samples);
+  const double gap = std::abs(median(by_events) - median(by_host));
+  if (median(by_events) > 0 && gap > 0.1 * median(by_host) + 2e-4 && result.warmup_solves > 0) {
+    result.notes.push_back(fmt::format("the device's events gave {} for kernels that took {}",
+                                       format_seconds(median(by_events)),
+                                       format_seconds(median(by_host))));
+  }
 }
 
 }  // namespace cutcp::bench

@@ -1,21 +1,30 @@
-// Timing one workload with one built kernel.
+// Timing one kind of solve.
 #pragma once
 
-#include "bench/measure/checking.hpp"
+#include "cutcp/bench/benchmark.hpp"
 
 namespace cutcp::bench {
 
 /// Even past the time budget, a median needs this many.
 inline constexpr int least_samples = 3;
 
-/// Whether a device's event times can be believed, given the host's time for the same launches.
+struct Sample {
+  double solve = 0;  ///< seconds
+  SolveTimes by_host;
+  SolveTimes by_events;  ///< all 0 where there are none
+};
+
+/// Whether the host's time for some launches confirms that of their events.
 bool clocks_agree(double by_events, double by_host);
 
-/// Adds the warm-up and the samples to a result. The checker sees every solve.
-void take_samples(Pipeline& pipeline, Checker& checker, const Schedule& schedule,
-                  const Callbacks& callbacks, Result& result);
+struct Sampler {
+  std::function<Sample()> solve;
+  /// The same with the launches back to back. Empty if no transfer overlaps a kernel anyway.
+  std::function<Sample()> solve_serially;
+};
 
-/// About how long a solve would take, from a small part of the lattice.
-double predict_seconds(Pipeline& pipeline, const Workload& workload);
+/// Adds the warm-up and the samples to a result.
+void take_samples(const Sampler& sampler, const Schedule& schedule, const Callbacks& callbacks,
+                  Result& result);
 
 }  // namespace cutcp::bench

@@ -28,7 +28,7 @@ constexpr double most_repeats = 1000;
 struct Batch {
   double time = 0;
   std::int64_t solves = 0;
-  std::vector<cl::Event> kernels;
+  opencl::CommandLog commands;
 };
 
 // In each round, one whole solve is followed by its repeats. They run on a thread of their own, so
@@ -61,7 +61,7 @@ class Load {
   void run() {
     do {
       const double solve_seconds = solver_.solve().solve;
-      add(1, solver_.kernel_events());
+      add(1, solver_.commands());
       const double time = std::min({round_seconds, seconds_ / 8, seconds_ - seconds()});
       const auto repeats = static_cast<int>(std::clamp(time / solve_seconds, 0.0, most_repeats));
       if (repeater_ == nullptr || repeats == 0) continue;
@@ -70,11 +70,11 @@ class Load {
     } while (!stopping_ && last_end_ < seconds_);
   }
 
-  void add(int solves, const std::vector<cl::Event>& kernels) {
+  void add(int solves, const opencl::CommandLog& commands) {
     const std::lock_guard lock(mutex_);
     batch_.time = last_end_ = seconds();
     batch_.solves += solves;
-    batch_.kernels.insert(batch_.kernels.end(), kernels.begin(), kernels.end());
+    batch_.commands.append(commands);
   }
 
   CheckedSolver& solver_;
@@ -221,7 +221,7 @@ void sustain(Pipeline& pipeline, Checker& checker, const RowTask& row, double se
     history.add_solves(batch.time, batch.solves);
     SustainedRecord& so_far = result.sustained.emplace(history.throughput(result.workload.pairs));
     if (result.clock == "events") {
-      busy_seconds += opencl::busy_seconds(batch.kernels);
+      busy_seconds += batch.commands.kernels.seconds_by_events();
       so_far.busy_share = std::min(busy_seconds / batch.time, 1.0);
     }
     result.energy = history.energy(result.workload.pairs);

@@ -64,18 +64,26 @@ std::filesystem::path store(const Json& key, const KernelParameters& parameters)
   return path;
 }
 
-// What a release stored for its built-in kernels serves today's, until they are tuned again.
+// What was stored for another source of the kernel serves until this one is tuned: the latest such
+// file.
 std::filesystem::path find_file(const Device& device, const SolverOptions& solver,
                                 const Settings& settings) {
-  constexpr std::array released{std::pair("84d801c63ecac6ab", "7bfd40a90c48622b"),   // 1.1
-                                std::pair("ae26943249eae784", "3049db8abad7c293")};  // 1.0
   Json key = key_of(device, solver, settings);
+  std::filesystem::path found = path_of(key);
   std::error_code ignored;
-  for (const auto& [tiled_hash, vector_hash] : released) {
-    if (!solver.kernel_folder.empty() || std::filesystem::exists(path_of(key), ignored)) break;
-    key["source_hash"] = solver.kernel == Kernel::tiled ? tiled_hash : vector_hash;
+  if (std::filesystem::exists(found, ignored)) return found;
+  auto latest = std::filesystem::file_time_type::min();
+  for (const auto& file : std::filesystem::directory_iterator(found.parent_path(), ignored)) {
+    if (!file.is_regular_file(ignored) || file.last_write_time(ignored) <= latest) continue;
+    const Json stored = Json::parse(std::ifstream(file.path()), nullptr, false);
+    const Json::json_pointer hash("/key/source_hash");
+    if (!stored.contains(hash)) continue;
+    key["source_hash"] = stored[hash];
+    if (path_of(key) != file.path()) continue;
+    found = file.path();
+    latest = file.last_write_time(ignored);
   }
-  return path_of(key);
+  return found;
 }
 
 KernelParameters read_parameters(std::istream& file, const Device& device,
@@ -140,11 +148,12 @@ Tuning run_tuning(const TuningJob& job, const Callbacks& callbacks) {
     input.name = row.device.type == DeviceType::cpu ? "water:50" : "water:100";
   const Workload workload = prepare_workload(input.name, load_on_cluster(input, in_turn, {}).atoms,
                                              job.lattice, job.settings, job.solver.precision);
+  SharedReference reference;
   const auto measure = [&](const KernelParameters& parameters) {
     row.solver.parameters = parameters;
     row.schedule.seed = fresh_seed();
     Result result = blank_result(workload, row);
-    run_row(workload, row, in_turn, result);
+    run_row(workload, row, reference, in_turn, result);
     if (job.tried) job.tried(result);
     return result;
   };

@@ -113,6 +113,11 @@ std::vector<Cell> cells(const Report& report, const Result& result) {
       {"environment", text(assignments(result.device.environment))},
       {"cold_compile", fmt::to_string(result.cold_compile)},
       {"energy_covers", text(energy.covers)},
+      {"task", text(result.settings.task)},
+      {"suite_test", text(result.suite_test)},
+      {"share_timed", number(result.share_timed)},
+      {"usable_cores", given(result.device.usable_cores)},
+      {"smoke", fmt::to_string(result.smoke)},
   };
 }
 

@@ -50,6 +50,7 @@ void describe(auto& file, SettingsRecord& settings) {
   file.optional("tolerance", settings.tolerance);
   file.optional("debye_length", settings.debye_length);
   file.optional("periodic", settings.periodic);
+  file.optional("task", settings.task);
 }
 
 void describe(auto& file, DeviceRecord& device) {
@@ -60,6 +61,7 @@ void describe(auto& file, DeviceRecord& device) {
   file.optional("driver", device.driver);
   file.optional("index", device.index);
   file.optional("compute_units", device.compute_units);
+  file.optional("usable_cores", device.usable_cores);
   file.optional("clock_mhz", device.clock_mhz);
   file.optional("memory_bytes", device.memory_bytes);
   file.optional("board_name", device.board_name);
@@ -176,6 +178,9 @@ void describe(auto& file, Result& result) {
   file.optional("notes", result.notes);
   file.optional("skipped", result.skipped);
   file.optional("classic_estimate_seconds", result.classic_estimate_seconds);
+  file.optional("share_timed", result.share_timed);
+  file.optional("smoke", result.smoke);
+  file.optional("suite_test", result.suite_test);
   file.optional("slow", result.slow);
   file.optional("rank", result.rank);
   file.optional("host_name", result.host_name);

@@ -76,7 +76,7 @@ bool Result::has_score() const {
 }
 
 std::optional<double> Result::pairs_per_second() const {
-  if (!has_score() || workload.pairs == 0) return std::nullopt;
+  if (!has_score() || smoke || workload.pairs == 0) return std::nullopt;
   return static_cast<double>(workload.pairs) / median(kernel_samples);
 }
 

@@ -41,7 +41,12 @@ std::string titled(const char* title, const std::string& value) {
 }
 
 std::string lattice_size(const WorkloadRecord& workload) {
+  if (workload.counts[1] == 1 && workload.counts[2] == 1) return format_count(workload.counts[0]);
   return fmt::format("{}×{}×{}", workload.counts[0], workload.counts[1], workload.counts[2]);
+}
+
+std::string workload_title(const Result& result) {
+  return join({result.workload.name, result.suite_test});
 }
 
 std::string workload_size(const WorkloadRecord& workload) {
@@ -58,8 +63,10 @@ std::string settings_list(const SettingsRecord& settings) {
            : fmt::format("{} potential, tolerance {}", settings.potential, settings.tolerance),
        settings.debye_length > 0 ? fmt::format("Debye length {:.4g} Å", settings.debye_length) : "",
        settings.periodic ? "periodic" : "",
-       fmt::format("spacing {} Å, exclusion {} Å, {} precision", settings.spacing,
-                   settings.exclusion, settings.precision)});
+       settings.task == "field"
+           ? "the field at all atoms"
+           : fmt::format("spacing {} Å, exclusion {} Å", settings.spacing, settings.exclusion),
+       settings.precision + " precision"});
 }
 
 std::string runtime_name(const DeviceRecord& device) {
@@ -68,7 +75,8 @@ std::string runtime_name(const DeviceRecord& device) {
 
 std::string units_of(const DeviceRecord& device) {
   const char* noun = device.type == "cpu" ? "core" : "unit";
-  return device.compute_units > 0 ? count_of(device.compute_units, noun) : "";
+  const int units = device.usable_cores > 0 ? device.usable_cores : device.compute_units;
+  return units > 0 ? count_of(units, noun) : "";
 }
 
 std::string clock_of(const DeviceRecord& device) {
@@ -90,7 +98,8 @@ std::string device_name(const DeviceRecord& device) {
                     .driver = device.driver,
                     .type = device.type == "cpu" ? DeviceType::cpu : DeviceType::other,
                     .compute_units = device.compute_units,
-                    .board_name = device.board_name});
+                    .board_name = device.board_name,
+                    .usable_cores = device.usable_cores});
 }
 
 std::string parameter_list(const KernelRecord& kernel) {

@@ -29,6 +29,9 @@ std::string assignments(const auto& items, const char* pattern = "{}={}") {
 /// Such as "203×203×203".
 std::string lattice_size(const WorkloadRecord& workload);
 
+/// Such as "water:100", or "water:100, float64" for a test of the suite.
+std::string workload_title(const Result& result);
+
 /// Such as "99,999 atoms, 203×203×203 points, 5,000,000,000 pairs".
 std::string workload_size(const WorkloadRecord& workload);
 

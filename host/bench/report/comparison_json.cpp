@@ -52,6 +52,7 @@ Json measurement_json(const Measurement& measurement) {
           {"fault", measurement.fault},
           {"why_unranked", measurement.why_unranked},
           {"changes", changes_in(measurement)},
+          {"marks", marks_of(measurement)},
           {"seconds", seconds_json(measurement)},
           {"pairs_per_second", has_pairs ? Json(measurement.score.per_second) : Json()},
           {"share_of_limit", or_null(measurement.share_of_limit)},
@@ -126,7 +127,16 @@ Json screening_json(const Comparison& comparison) {
             {"seconds", seconds_json(measurement)},
             {"healthy_seconds", by_part(slow.healthy_seconds, std::identity())}};
   };
+  const auto missing_json = [&](const MissingDevice& missing) -> Json {
+    return {{"side", comparison.sides[missing.side].name},
+            {"host", missing.host},
+            {"model_name", missing.model_name},
+            {"found", missing.found},
+            {"expected", missing.expected}};
+  };
   return {{"screened", comparison.screening.screened},
+          {"unjudged", comparison.screening.unjudged},
+          {"missing", collect(comparison.screening.missing, missing_json)},
           {"slow", collect(comparison.screening.slow, slow_json)}};
 }
 

@@ -30,7 +30,7 @@ std::string laid_out(const Table& table, int indent) {
 
 // Each place takes two lines: its words, and then its bar and its figures.
 std::string leaderboard(const Comparison& comparison) {
-  if (!comparison.leaderboard || comparison.devices.size() < 2) return "";
+  if (!comparison.leaderboard) return "";
   const Section& section = comparison.sections[*comparison.leaderboard];
   const Table ranking = ranking_table(section, comparison);
   Table table{.columns = {ranking.columns.begin() + marks_column, ranking.columns.end()}};
@@ -91,10 +91,28 @@ std::string findings_text(const Comparison& comparison) {
 }
 
 std::string to_text(const Comparison& comparison) {
+  // Before and after share a row of the ranking, so only their ratios say anything.
+  const auto is_paired = [](const ComparedDevice& device) {
+    return device.side == 0 || device.baseline;
+  };
+  const bool wants_ratios = comparison.sides.size() > 1 && !comparison.options.has_gate() &&
+                            std::ranges::all_of(comparison.devices, is_paired);
+  if (wants_ratios || !comparison.leaderboard) return to_verbose_text(comparison);
+  const std::string notes =
+      comparison.notes.empty() ? "" : ", and " + count_of(comparison.notes.size(), "note");
+  return join(
+      {leaderboard(comparison), "--verbose adds each file's times and ratios" + notes + ".\n",
+       findings_text(comparison)},
+      "\n");
+}
+
+std::string to_verbose_text(const Comparison& comparison) {
   if (comparison.options.history) return history_text(comparison);
   std::vector<std::string> parts{leaderboard(comparison), laid_out(device_table(comparison), 0)};
   for (const Section& section : comparison.sections) {
-    parts.push_back(line(join({section.workload.name, workload_size(section.workload)}, ": ")) +
+    parts.push_back(line(join({workload_title(section.measurements[0].runs[0]),
+                               workload_size(section.workload)},
+                              ": ")) +
                     line(settings_list(section.settings)) + line(section.why_apart) + '\n' +
                     laid_out(times_table(section, comparison), 2));
   }

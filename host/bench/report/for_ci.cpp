@@ -52,15 +52,19 @@ std::vector<TestCase> gate_cases(const Comparison& comparison) {
 std::vector<TestCase> screening_cases(const Comparison& comparison) {
   if (!comparison.options.fail_slow_device) return {};
   auto cases = collect(comparison.devices, [&](const ComparedDevice& device) -> TestCase {
-    return {comparison.sides[device.side].name + ": " + device.name, "skipped",
-            "no other device of its model ran the same work"};
+    return {comparison.sides[device.side].name + ": " + device.name, "failure", why_unjudged};
   });
   for (const std::size_t i : comparison.screening.screened)
     cases[i] = {cases[i].name, "system-out"};
   for (const SlowDevice& slow : comparison.screening.slow) {
     TestCase& test = cases[comparison.sections[slow.section].measurements[slow.measurement].device];
-    if (test.state != "failure") test = {test.name, "failure"};
+    if (test.state != "failure" || test.message == why_unjudged) test = {test.name, "failure"};
     test.message = join({test.message, slow_line(slow, comparison)}, "; ");
+  }
+  for (const MissingDevice& missing : comparison.screening.missing) {
+    cases.push_back(
+        {comparison.sides[missing.side].name + ": " + missing.model_name + " on " + missing.host,
+         "failure", missing_line(missing)});
   }
   return cases;
 }

@@ -1,5 +1,6 @@
 // What `cutcp bench` prints.
 #include <algorithm>
+#include <cmath>
 #include <sstream>
 
 #include "bench/report/tables.hpp"
@@ -28,7 +29,7 @@ Cells figures(const Result& result) {
     return {name, "-", "-", "-", "-", "-", "-", result.error.empty() ? "WRONG" : "FAILED"};
   const bool repeated = result.kernel_samples.size() > 1;
   return {name,
-          format_seconds(median(result.kernel_samples)),
+          result.settings.task == "map" ? format_seconds(median(result.kernel_samples)) : "-",
           format_seconds(median(result.solve_samples)),
           rate ? format_rate(*rate, "pairs/s")
                : fmt::format("{:.1e}", result.verification.relative_l2_error),
@@ -62,7 +63,12 @@ std::vector<std::string> remarks(const Result& result, Detail detail) {
   lines.push_back(user_changes(result));
   if (result.noisy)
     lines.emplace_back("noisy: the times varied too much to trust small differences");
-  if (result.clock == "host" && result.kernel.name != "reference") {
+  if (result.share_timed < 1) {
+    lines.push_back(fmt::format("timed and checked on {} of the pairs; the times are scaled to all",
+                                format_share(result.share_timed)));
+  }
+  if (result.clock == "host" && result.kernel.name != "reference" &&
+      result.settings.task == "map" && !result.smoke) {
     lines.emplace_back("kernel timed by the host's clock");
   }
   lines.insert(lines.end(), result.notes.begin(), result.notes.end());
@@ -78,14 +84,15 @@ std::string limit_line(const LimitRecord& limit) {
 
 std::string workload_section(const Results& results, Detail detail) {
   const Result& first = results.front();
-  TextTable table({{""},
-                   {"kernel time", Align::right},
-                   {"solve time", Align::right},
-                   {first.settings.potential == "short" ? "rate" : "L2 error", Align::right},
-                   {"of limit", Align::right},
-                   {"spread", Align::right},
-                   {"repeats", Align::right},
-                   {"verified"}});
+  TextTable table(
+      {{""},
+       {"kernel time", Align::right},
+       {"solve time", Align::right},
+       {first.settings.potential == "short" && !first.smoke ? "rate" : "L2 error", Align::right},
+       {"of limit", Align::right},
+       {"spread", Align::right},
+       {"repeats", Align::right},
+       {"verified"}});
   for (const Results& of_device : group_by(results, heading)) {
     table.add_line(heading(of_device.front()));
     std::optional<LimitRecord> limit;
@@ -98,10 +105,20 @@ std::string workload_section(const Results& results, Detail detail) {
     if (limit) table.add_line("  " + limit_line(*limit));
     table.add_line("  " + titled("runtime:", runtime_name(of_device.front().device)));
   }
-  return join({printable(first.workload.name + ": " + workload_size(first.workload)),
+  return join({printable(workload_title(first) + ": " + workload_size(first.workload)),
                printable(settings_list(first.settings))},
               "\n") +
          "\n\n" + table.str(2);
+}
+
+// Scripts read this, so a score has one unit, three digits, and no separator or exponent.
+std::string headline(const Score& score) {
+  if (score.unit != Score::Unit::pairs) return "Time: " + score_text(score);
+  const double rate = score.per_second / 1e9;
+  const int decimals = 2 - static_cast<int>(std::floor(std::log10(rate)));
+  const double last_digit = std::pow(10, -decimals);
+  return fmt::format("Score: {:.{}f} Gpairs/s", std::round(rate / last_digit) * last_digit,
+                     std::max(decimals, 0));
 }
 
 // A score may be quoted alone, so its line says all that sets it apart from a default run's. A
@@ -112,7 +129,11 @@ std::string score_line(const Comparison& comparison, std::size_t device) {
   for (const Section& section : comparison.sections) {
     for (const Measurement& result : section.measurements) {
       if (result.device != device || result.is_ranked()) continue;
-      failure = fmt::format("{} on {}", result.kernel, section.workload.name);
+      if (result.has_score() && result.runs.front().smoke) {
+        if (failure.empty()) reason = "Passed the smoke test on " + name;
+        continue;
+      }
+      failure = fmt::format("{} on {}", result.kernel, workload_title(result.runs.front()));
       reason = fmt::format("No score on {}: {}: {}", name, failure, result.why_unranked);
       if (result.runs.front().verification.solves_wrong > 0) return reason;
     }
@@ -123,9 +144,9 @@ std::string score_line(const Comparison& comparison, std::size_t device) {
     if (best.device != device) continue;
     const Result& run = best.runs.front();
     const std::string work =
-        join({run.workload.name,
+        join({workload_title(run),
               run.settings == default_work.settings ? "" : settings_list(run.settings)});
-    return join({fmt::format("Score: {} on {}, verified", score_text(best.score), name),
+    return join({fmt::format("{} on {}, verified", headline(best.score), name),
                  is_default_work(run) ? "" : "not the default workload: " + work, marks_of(best),
                  titled("no score for", failure)},
                 "; ");

@@ -20,6 +20,32 @@ std::string time_change(Part part, double ratio, const std::string& detail) {
   return fmt::format("{} time {} ({})", name_of(part), percent_change(ratio), detail);
 }
 
+constexpr std::array suite_tests{"float64", "PME map", "field"};
+
+// The median over a place's devices. A test that one of them failed shows no figure.
+std::string suite_cell(const std::string& test, const Section& section, const Standing& standing,
+                       const Comparison& comparison) {
+  std::set<std::size_t> devices;
+  for (const std::size_t i : standing.alike) devices.insert(section.measurements[i].device);
+  std::vector<Score> scores;
+  for (const Section& other : comparison.sections) {
+    if (other.workload.name != section.workload.name ||
+        other.workload.atoms != section.workload.atoms)
+      continue;
+    for (const Measurement& measurement : other.measurements) {
+      if (measurement.runs.front().suite_test != test || !devices.contains(measurement.device))
+        continue;
+      if (!measurement.is_ranked()) return "failed";
+      scores.push_back(measurement.score);
+    }
+  }
+  if (scores.empty()) return "-";
+  std::ranges::sort(scores, {}, &Score::per_second);
+  const Score& middle = scores[(scores.size() - 1) / 2];
+  return middle.unit == Score::Unit::pairs ? score_text(middle)
+                                           : format_seconds(1 / middle.per_second);
+}
+
 Cells ranking_row(const Section& section, const Standing& standing, const Comparison& comparison) {
   const std::vector<Measurement>& all = section.measurements;
   const auto pooled = [&](std::optional<double> Measurement::*figure, const char* unit) {
@@ -33,7 +59,7 @@ Cells ranking_row(const Section& section, const Standing& standing, const Compar
   for (const std::size_t i : standing.alike) {
     if (all[i].pairs_per_joule) covers = all[i].runs.back().energy.value_or(EnergyRecord()).covers;
   }
-  return {
+  Cells cells{
       device.model_name,
       join({device.record.type == "cpu" ? "" : runtime_name(device.record), labelled(device.label),
             count > 1 ? "median of " + count_of(count, "result") : "", titled("watts of", covers)}),
@@ -43,6 +69,9 @@ Cells ranking_row(const Section& section, const Standing& standing, const Compar
       format_share(best.share_of_limit),
       pooled(&Measurement::sustained_pairs_per_second, "pairs/s"),
       pooled(&Measurement::pairs_per_joule, "pairs/J")};
+  for (const char* test : suite_tests)
+    cells.push_back(suite_cell(test, section, standing, comparison));
+  return cells;
 }
 
 // Devices with the same reason share a line.
@@ -92,7 +121,8 @@ void add_times(Table& table, const Section& section, const Row& row, const Compa
   if (!measurement.is_ranked())
     table.rows.push_back({indent + "no score, " + measurement.why_unranked});
   for (const auto& [part, time] : measurement.times) {
-    if (part == Part::transfer) continue;
+    if (part == Part::transfer || (part == Part::kernel && section.settings.task == "field"))
+      continue;
     const bool rated = part == Part::kernel && measurement.is_ranked() &&
                        measurement.score.unit == Score::Unit::pairs;
     const Cells ratio = ratio_cells(section, row, part, comparison);
@@ -120,6 +150,7 @@ Table ranking_table(const Section& section, const Comparison& comparison) {
   for (const char* title : {"score", "portable", "of limit", "sustained", "efficiency"}) {
     table.columns.push_back({title, Align::right});
   }
+  for (const char* title : suite_tests) table.columns.push_back({title, Align::right});
   for (const Standing& standing : section.models) {
     Cells& row = table.rows.emplace_back(ranking_row(section, standing, comparison));
     row.insert(row.begin(), fmt::format("{}.", table.rows.size()));
@@ -183,7 +214,7 @@ Table gate_table(const Comparison& comparison) {
     return percent ? fmt::format("{}%{}", *percent, what) : "";
   };
   table.title = fmt::format(
-      "{} at {}: {}.", options.strict ? "Strict gate" : "Gate",
+      "{} at {}: {}.", options.strict ? "Gate" : "Lenient gate",
       join({limit(options.fail_slower, ""), limit(options.fail_slower_compile, " to compile")},
            " and "),
       counts);
@@ -191,7 +222,7 @@ Table gate_table(const Comparison& comparison) {
 }
 
 Table screening_table(const Comparison& comparison) {
-  const auto& [slow_devices, screened] = comparison.screening;
+  const auto& [slow_devices, screened, unjudged, missing] = comparison.screening;
   if (slow_devices.empty() && !comparison.options.fail_slow_device) return {};
   Table table{.columns = {{"outcome"}, {"finding"}}};
   std::set<std::size_t> devices;
@@ -199,9 +230,15 @@ Table screening_table(const Comparison& comparison) {
     devices.insert(comparison.sections[slow.section].measurements[slow.measurement].device);
     table.rows.push_back({"slow", slow_line(slow, comparison)});
   }
-  table.title =
-      fmt::format("Screened {} of {} against others of their model: {} slow or without a score.",
-                  screened.size(), count_of(comparison.devices.size(), "device"), devices.size());
+  for (const MissingDevice& absent : missing)
+    table.rows.push_back({"missing", missing_line(absent)});
+  for (const std::size_t device : unjudged) {
+    table.rows.push_back({"not judged", comparison.devices[device].name + ": " + why_unjudged});
+  }
+  table.title = fmt::format(
+      "Screened {} of {} against others of their model: {} slow or without a score{}.",
+      screened.size(), count_of(comparison.devices.size(), "device"), devices.size(),
+      missing.empty() ? "" : ", and " + count_of(missing.size(), "node") + " with a GPU missing");
   return table;
 }
 
@@ -214,11 +251,6 @@ std::string subject_of(const Measurement& measurement, const Comparison& compari
 std::string score_text(const Score& score) {
   return score.unit == Score::Unit::pairs ? format_rate(score.per_second, "pairs/s")
                                           : format_seconds(1 / score.per_second) + " per solve";
-}
-
-std::string marks_of(const Measurement& measurement) {
-  const bool optimized = is_optimized(measurement.runs.front().kernel);
-  return join({optimized ? "" : measurement.kernel + " kernel only", changes_in(measurement)});
 }
 
 double share_of_leader(const Section& section, std::size_t measurement) {
@@ -281,6 +313,11 @@ std::string slow_line(const SlowDevice& slow, const Comparison& comparison) {
                comparison.devices[measurement.device].name,
                join({section.title, measurement.kernel}, " with "), join(findings)},
               ": ");
+}
+
+std::string missing_line(const MissingDevice& missing) {
+  return fmt::format("{} has {} of {}, where another node has {}", missing.host, missing.found,
+                     missing.model_name, missing.expected);
 }
 
 const Measurement& measurement_at(const Series& series, std::size_t point,

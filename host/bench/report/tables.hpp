@@ -33,9 +33,6 @@ Table screening_table(const Comparison& comparison);
 std::string subject_of(const Measurement& measurement, const Comparison& comparison);
 /// Such as "2,500 Gpairs/s" or "2.00 ms per solve".
 std::string score_text(const Score& score);
-/// What a reader of a score must know: the user's changes, or that it is not of an optimized
-/// kernel.
-std::string marks_of(const Measurement& measurement);
 /// A measurement's score over the best of its section's `models`.
 double share_of_leader(const Section& section, std::size_t measurement);
 /// The last of its runs that had a sustained load; null without one, or without a rank.
@@ -52,6 +49,8 @@ std::string verdict_subject(const Verdict& verdict, const Comparison& comparison
 /// Its changes in time with their intervals, its reason, and the runs that would settle it.
 std::string verdict_detail(const Verdict& verdict);
 std::string slow_line(const SlowDevice& slow, const Comparison& comparison);
+std::string missing_line(const MissingDevice& missing);
+inline constexpr const char* why_unjudged = "no other device of its model ran the same work";
 
 const Measurement& measurement_at(const Series& series, std::size_t point,
                                   const Comparison& comparison);

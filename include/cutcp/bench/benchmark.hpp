@@ -24,10 +24,12 @@ struct Schedule {
   std::optional<int> warmup;   ///< solves; if absent, enough to settle the device's clocks
   std::optional<int> repeats;  ///< if absent, until the median is stable or `time` is spent
   double time = 5;             ///< seconds
-  /// With a `kernel_folder` or `build_options`, every point is checked whatever this says.
+  /// `automatic` is every point for the short range. With a `kernel_folder` or `build_options`,
+  /// every point is checked whatever this says.
   Coverage coverage = Coverage::automatic;
   std::optional<std::uint64_t> seed;  ///< of the check; if absent, a fresh one
   std::optional<double> sustain;      ///< seconds of constant load, after the samples
+  bool smoke = false;                 ///< only a test of the driver, which gives no score
 };
 
 struct BenchmarkJob {
@@ -53,6 +55,9 @@ struct BenchmarkJob {
   /// Gives each build an option of its own, so that no cache of the driver has it. A driver that
   /// also caches its later stages, as NVIDIA's may, needs its cache turned off as well.
   bool cold_compile = false;
+  /// Adds each device's best kernel in float64, on a periodic `coulomb` map, and on the field at
+  /// all atoms.
+  bool suite = false;
 };
 
 /// How a benchmark is cancelled once it has begun to measure.

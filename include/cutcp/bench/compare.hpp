@@ -35,10 +35,10 @@ CUTCP_API Side read_nodes(const std::string& name, const WarningHandler& warn = 
 struct CompareOptions {
   std::optional<double> fail_slower;          ///< the gate's percent for the times of solving
   std::optional<double> fail_slower_compile;  ///< and for cold compile times
-  bool strict = false;                        ///< inconclusive and untested results fail the gate
+  bool strict = true;                         ///< inconclusive and untested results fail the gate
   bool same_device = false;                   ///< pair the sides' devices whatever their names
   bool nodes = false;             ///< a run with no host's name or ranks is a node of its own
-  bool fail_slow_device = false;  ///< a device that is slow or has no score fails; implies `nodes`
+  bool fail_slow_device = false;  ///< a slow, missing or unjudged device fails; implies `nodes`
   bool history = false;           ///< each run becomes a side, in order of date
   std::string workload;           ///< the leaderboard's; if empty, the default one if a file has it
 
@@ -139,8 +139,8 @@ struct Section {
   std::vector<Measurement> measurements;
   std::vector<KernelClass> classes;
   std::vector<Standing> ranking;  ///< the devices that have a score, fastest first
-  /// The same, with one place for the devices that agree in model, runtime, label and the user's
-  /// changes. This is the ranking that the views show.
+  /// The same, with one place for the devices that agree in model, runtime, label and marks. This
+  /// is the ranking that the views show.
   std::vector<Standing> models;
 };
 
@@ -170,9 +170,19 @@ struct SlowDevice {
   std::map<Part, double> healthy_seconds;  ///< of each part that is slow
 };
 
+/// A node that has fewer GPUs of a model than another, and none of any other model in their place.
+struct MissingDevice {
+  std::size_t side = 0;
+  std::string host, model_name;
+  int found = 0, expected = 0;
+};
+
 struct Screening {
   std::vector<SlowDevice> slow;
   std::set<std::size_t> screened;  ///< the devices that were set beside a sibling
+  /// These two are filled in for `fail_slow_device`.
+  std::vector<std::size_t> unjudged;  ///< the other devices, unless they are among the slow
+  std::vector<MissingDevice> missing;
 };
 
 /// A lasting change of one time.
@@ -206,14 +216,19 @@ struct Comparison {
 /// Throws InputError for options that contradict each other, or a `workload` that no file has.
 CUTCP_API Comparison compare(const CompareJob& job, const Callbacks& callbacks = {});
 
-/// Throws InputError if the gate or the screening that was asked for had nothing to work on.
+/// Throws InputError if the gate that was asked for had nothing to work on.
 CUTCP_API void require_evidence(const Comparison& comparison);
 
+/// The ranking and the findings; for two states of the same devices, their times and ratios too.
 CUTCP_API std::string to_text(const Comparison& comparison);
+/// The same, always with the files, times, ratios and notes.
+CUTCP_API std::string to_verbose_text(const Comparison& comparison);
 /// The end of that text: slow devices, and the gate's verdicts.
 CUTCP_API std::string findings_text(const Comparison& comparison);
 /// One page that needs no other file, no script and no network.
 CUTCP_API std::string to_html(const Comparison& comparison);
+/// The ranking as a chart. Throws InputError if nothing has a rank.
+CUTCP_API std::string to_svg(const Comparison& comparison);
 CUTCP_API std::string to_json(const Comparison& comparison);
 CUTCP_API std::string to_markdown(const Comparison& comparison);
 CUTCP_API std::string to_junit(const Comparison& comparison);

@@ -35,6 +35,7 @@ struct SettingsRecord {
   double tolerance = 0;     ///< 0 for "short"
   double debye_length = 0;  ///< 0 unless "screened"
   bool periodic = false;
+  std::string task = "map";  ///< or "field", for the potential and the field at all atoms
 
   bool operator==(const SettingsRecord&) const = default;
 };
@@ -52,7 +53,8 @@ struct DeviceRecord {
   std::string board_name;
   std::string pci_address;
   std::string uuid;  ///< empty unless the user asked for the host's name
-  std::map<std::string, std::string> environment;  ///< as in Device
+  std::map<std::string, std::string> environment;  ///< as in Device, as is the next
+  int usable_cores = 0;
 
   bool operator==(const DeviceRecord&) const = default;
 };
@@ -83,7 +85,7 @@ struct PhaseRecord {
 struct LimitRecord {
   double rsqrt_per_second = 0;
   double fma_per_second = 0;
-  double mixed_per_second = 0;  ///< steps of one root and four multiply-adds; 0 if not probed
+  double mixed_per_second = 0;  ///< steps of a root and four multiply-adds, in files of 1.1 and 1.2
 
   double pairs_per_second() const {
     return rsqrt_per_second < fma_per_second / 5 ? rsqrt_per_second : fma_per_second / 5;
@@ -183,7 +185,7 @@ struct CUTCP_API Result {
   std::string error;     ///< why the run failed; empty if it ran
   bool refused = false;  ///< whether the cause was a setting, and not the device
   std::vector<std::string> notes;
-  std::vector<std::string> skipped;  ///< kernels that were too slow to run on this device
+  std::vector<std::string> skipped;  ///< kernels that releases up to 1.2 found too slow to run
   /// "kernel", "solve", "transfer" or "sustained": that time over the time of healthy devices of
   /// this model. Empty if the device is not slow.
   std::map<std::string, double> slow;
@@ -192,9 +194,12 @@ struct CUTCP_API Result {
   std::string host_name;    ///< empty unless the user asked for it
 
   bool cold_compile = false;  ///< whether the driver's cache was kept out of `compile_seconds`
-  /// The kernel time of `classic`, as estimated from a small part of the lattice; 0 if it was not.
-  /// It is in the result of `classic`, or in the result that lists `classic` as skipped.
+  /// The kernel time of `classic`, as those releases estimated it; 0 if they did not.
   double classic_estimate_seconds = 0;
+  /// The share of the pairs that was timed and checked. The samples are scaled up to all of them.
+  double share_timed = 1;
+  bool smoke = false;      ///< whether it only tests the driver, and has no rate or rank
+  std::string suite_test;  ///< "float64", "PME map" or "field", if the suite added it
 
   /// Whether it ran, was timed and was right.
   bool has_score() const;

@@ -28,7 +28,7 @@ TEST(Comparison, RanksKernelsByClass) {
   EXPECT_THAT(rankings(comparison),
               ElementsAre("best: 2 300", "portable: 3 300", "classic: 10 9000", "reference: 50",
                           "tiled, portable: 3 900"));
-  EXPECT_THAT(to_text(comparison), HasSubstr("150× slower than [1]"));
+  EXPECT_THAT(to_verbose_text(comparison), HasSubstr("150× slower than [1]"));
 }
 
 TEST(Comparison, APortableKernelThatWinsIsAlsoTheBest) {
@@ -54,7 +54,7 @@ TEST(Comparison, DifferentProblemsAreNeverRankedAndTheTextSaysWhy) {
   for (const auto& [change, why] : cases) {
     const Comparison comparison =
         compare_files({tiled(1)}, {changed(tiled(2), change)}, {.fail_slower = 5});
-    EXPECT_THAT(to_text(comparison), AllOf(HasSubstr(why), Not(HasSubstr("slower"))));
+    EXPECT_THAT(to_verbose_text(comparison), AllOf(HasSubstr(why), Not(HasSubstr("slower"))));
     EXPECT_THAT(gate_table(comparison).title,
                 HasSubstr("0 passed, 1 regressed, 0 inconclusive, 1 not tested"));
   }
@@ -76,7 +76,7 @@ TEST(Notes, FlagWhatMakesARatioUnfair) {
       {[](Result& r) { r.noisy = true; }, "noisy"}};
   for (const auto& [change, words] : cases) {
     const Comparison comparison = compare_files({tiled(1)}, {changed(tiled(2), change)});
-    EXPECT_THAT(to_text(comparison), HasSubstr(words));
+    EXPECT_THAT(to_verbose_text(comparison), HasSubstr(words));
     EXPECT_THAT(to_html(comparison), HasSubstr("Before you trust a ratio"));
   }
   EXPECT_THAT(compare_files({tiled(1)}, {tiled(2)}).notes, IsEmpty());
@@ -164,7 +164,7 @@ TEST(Devices, OneCpuWithTwoInstructionSetsGetsTwoNames) {
 TEST(Devices, AreMeasuredAgainstThemselvesInTheBaseline) {
   const Result cpu = result_of("CPU", "vector", 100);
   const Result moved = changed(cpu, [](Result& r) { r.device.index = 3; });
-  EXPECT_THAT(to_text(compare_files({tiled(1), cpu}, {moved, tiled(1)})),
+  EXPECT_THAT(to_verbose_text(compare_files({tiled(1), cpu}, {moved, tiled(1)})),
               AllOf(HasSubstr("inside the noise of [2]"), HasSubstr("inside the noise of [1]")));
 }
 

@@ -8,6 +8,7 @@
 
 #include "bench/report/tables.hpp"
 #include "bench/samples.hpp"
+#include "compute/sources.hpp"
 #include "cutcp/error.hpp"
 #include "support/random.hpp"
 
@@ -15,7 +16,6 @@ namespace cutcp::bench {
 
 using test::failed;
 using test::report_of;
-using test::result_of;
 using test::samples_around;
 using test::wrong;
 using testing::AllOf;
@@ -27,7 +27,20 @@ using testing::Not;
 using Results = std::vector<Result>;
 using Change = void (*)(Result&);
 
-inline constexpr auto vendor = test::Instructions::vendor;
+inline constexpr bool vendor = true;
+
+/// Of this build's own kernel, and checked at every point.
+inline Result result_of(const std::string& device, const std::string& kernel, double seconds,
+                        bool is_vendors = false) {
+  Result result = test::result_of(device, kernel, seconds);
+  result.kernel.vendor_instructions = is_vendors;
+  for (const Kernel known : kernels()) {
+    if (to_string(known) == kernel)
+      result.kernel.source_hash = cutcp::source_hash(embedded_sources(), known);
+  }
+  result.verification.points_checked = std::int64_t{203} * 203 * 203;
+  return result;
+}
 
 inline Result tiled(double seconds) {
   return result_of("GPU", "tiled", seconds);

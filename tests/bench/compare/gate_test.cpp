@@ -63,7 +63,7 @@ TEST(Gate, OnlyAStrictOneFailsOnDoubt) {
     EXPECT_FALSE(compare_files({tiled(1)}, {tiled(0.5)}, options).failed);
     EXPECT_TRUE(compare_files({tiled(1)}, {tiled(2)}, options).failed);
   }
-  EXPECT_THROW(compare_files({}, {}, {.strict = true}), InputError);
+  EXPECT_TRUE(compare_files({tiled(1)}, {tiled(1)}, {.fail_slower = 5}).failed);
 }
 
 TEST(Gate, TheRunsThatItAsksForSettleIt) {
@@ -174,8 +174,8 @@ TEST(Gate, TestsOnlyColdCompilesAgainstEachOther) {
       EXPECT_THAT(verdicts(comparison),
                   ElementsAre(AllOf(is("inconclusive"),
                                     testing::EndsWith("--cold-compile on both sides"))));
-      EXPECT_FALSE(comparison.failed);
-      EXPECT_THAT(to_text(comparison), Not(testing::ContainsRegex("compile .* than")));
+      EXPECT_TRUE(comparison.failed);
+      EXPECT_THAT(to_verbose_text(comparison), Not(testing::ContainsRegex("compile .* than")));
     }
   }
 }
@@ -187,7 +187,8 @@ TEST(Gate, CompileTimeHasItsOwnThreshold) {
   const auto at = [&](const Result& after, std::optional<double> percent) {
     return compare_files({quick}, {after}, {.fail_slower = 10, .fail_slower_compile = percent});
   };
-  EXPECT_THAT(to_text(at(slow, {})), testing::ContainsRegex("compile +3.00 s +3.00× slower"));
+  EXPECT_THAT(to_verbose_text(at(slow, {})),
+              testing::ContainsRegex("compile +3.00 s +3.00× slower"));
   EXPECT_THAT(verdicts(at(slow, {})), ElementsAre(is("passed")));
   EXPECT_THAT(verdicts(at(slow, 50)), ElementsAre(is("regressed: compile time +200.0%")));
   EXPECT_THAT(verdicts(at(slow, 400)), ElementsAre(is("passed")));

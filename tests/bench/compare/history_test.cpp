@@ -48,8 +48,8 @@ TEST(History, NamesTheDateLabelAndDriverOfAStep) {
                   "+10.0% (1.00 s to 1.10 s), solve time +10.0% (2.00 s to 2.20 s); "
                   "changed: driver 1.0 to 2.0",
                   HasSubstr("no score on 2030-01-05")));
-  for (const std::string& view :
-       {to_text(comparison), to_html(comparison), to_json(comparison), to_markdown(comparison)}) {
+  for (const std::string& view : {to_verbose_text(comparison), to_html(comparison),
+                                  to_json(comparison), to_markdown(comparison)}) {
     EXPECT_THAT(view, HasSubstr("driver 1.0 to 2.0"));
   }
 }
@@ -62,7 +62,7 @@ TEST(History, AStepMustLast) {
 }
 
 TEST(History, SaysWhenItCannotTell) {
-  EXPECT_THAT(to_text(history_of(nightly({1, 1, 2, 2}))), HasSubstr("too few runs"));
+  EXPECT_THAT(to_verbose_text(history_of(nightly({1, 1, 2, 2}))), HasSubstr("too few runs"));
   EXPECT_THROW(history_of(runs_of({1})), InputError);  // no date
   EXPECT_THROW(compare({{nightly({1})}, {.fail_slower = 5, .history = true}}), InputError);
 }

@@ -44,7 +44,7 @@ TEST(Leaderboard, RanksDevicesFastestFirst) {
           Cells{"2.", "plain", runtime, "classic kernel only", "1.25 Gpairs/s", "-", "0.0%"},
           Cells{"3.", "slow", runtime, "", "625 Mpairs/s", "625 Mpairs/s", "0.0%"}));
   EXPECT_THAT(table.remarks,
-              ElementsAre("Not ranked: [2] wrong: wrong at 7 of 4,096 points checked."));
+              ElementsAre("Not ranked: [2] wrong: wrong at 7 of 8,365,427 points checked."));
 }
 
 TEST(Leaderboard, AFullRangePotentialIsRankedBySolveTime) {
@@ -55,7 +55,8 @@ TEST(Leaderboard, AFullRangePotentialIsRankedBySolveTime) {
       compare_each({quick_kernel, changed(result_of("B", "tiled", 2), full)});
   EXPECT_THAT(column(comparison, score_column),
               ElementsAre("4.00 s per solve", "9.00 s per solve"));
-  EXPECT_THAT(to_text(comparison), AllOf(HasSubstr("by solve time"), Not(HasSubstr("pairs/s"))));
+  EXPECT_THAT(to_verbose_text(comparison),
+              AllOf(HasSubstr("by solve time"), Not(HasSubstr("pairs/s"))));
 }
 
 TEST(Leaderboard, AModelHasOneRowWithWhatAllItsFilesMeasured) {
@@ -67,7 +68,8 @@ TEST(Leaderboard, AModelHasOneRowWithWhatAllItsFilesMeasured) {
                        report_of({result_of("GPU", "classic", 9)})});
   EXPECT_THAT(leaderboard(comparison).rows,
               ElementsAre(Cells{"1.", "GPU", "Runtime, driver 1.0, median of 3 results", "",
-                                "5.00 Gpairs/s", "2.50 Gpairs/s", "0.1%", "2.50 Gpairs/s"}));
+                                "5.00 Gpairs/s", "2.50 Gpairs/s", "0.1%", "2.50 Gpairs/s"},
+                          Contains("classic kernel only")));
   EXPECT_EQ(comparison.sections[0].ranking.size(), 4U);
 }
 
@@ -104,9 +106,55 @@ TEST(Leaderboard, TheUsersChangesAreMarkedInARowOfTheirOwn) {
   }
 }
 
-TEST(Leaderboard, AnotherReleasesSourceIsNoEdit) {
-  const Result older = changed(tiled(1), [](Result& r) { r.kernel.source_hash = "ffff"; });
-  EXPECT_THAT(column(compare_each({tiled(1), older}), marks_column), ElementsAre(""));
+TEST(Leaderboard, ADoubtfulResultCannotTakeThePlaceOfASoundOne) {
+  const std::vector<std::pair<Change, std::string>> cases{
+      {[](Result& r) { r.noisy = true; }, "noisy"},
+      {[](Result& r) { r.kernel_samples.resize(3); }, "under 5 samples"},
+      {[](Result& r) { r.kernel.tuned = true; }, "tuned"},
+      {[](Result& r) { r.kernel.source_hash = "0123456789"; }, "other kernel source 01234567"},
+      {[](Result& r) { r.verification.points_checked = 0; }, "no check recorded"},
+      {[](Result& r) { r.verification.points_checked = 99; }, "checked on a sample"}};
+  for (const auto& [change, mark] : cases) {
+    const Comparison comparison = compare_each({tiled(1), changed(tiled(5), change)});
+    EXPECT_THAT(column(comparison, marks_column), ElementsAre("", mark));
+    EXPECT_EQ(column(comparison, score_column).front(), "5.00 Gpairs/s");
+  }
+}
+
+TEST(Leaderboard, ACpuCountsTheCoresThatItCouldUse) {
+  Result all = result_of("CPU", "vector", 1);
+  all.device.type = "cpu";
+  all.device.compute_units = 8;
+  const Result two = changed(all, [](Result& r) { r.device.usable_cores = 2; });
+  EXPECT_THAT(column(compare_each({all, two}), name_column),
+              ElementsAre(HasSubstr("8 cores"), HasSubstr("2 cores")));
+}
+
+TEST(Leaderboard, TheSuiteAddsColumnsAndLeavesTheScore) {
+  Result in_float64 = tiled(4), map = tiled(0.002), field = tiled(0.003);
+  in_float64.suite_test = "float64";
+  in_float64.settings.precision = "double";
+  map.suite_test = "PME map";
+  map.settings.potential = field.settings.potential = "coulomb";
+  field.suite_test = field.settings.task = "field";
+  const Comparison comparison =
+      compare_reports({report_of({in_float64, map, wrong(field), tiled(1)}),
+                       report_of({result_of("other", "tiled", 2)})});
+  const Table table = leaderboard(comparison);
+  EXPECT_EQ(table.columns.back().title, "field");
+  EXPECT_THAT(table.rows,
+              ElementsAre(Cells{"1.", "GPU", "Runtime, driver 1.0", "", "5.00 Gpairs/s",
+                                "5.00 Gpairs/s", "0.1%", "1.25 Gpairs/s", "4.00 ms", "failed"},
+                          Cells{"2.", "other", "Runtime, driver 1.0", "", "2.50 Gpairs/s",
+                                "2.50 Gpairs/s", "0.1%", "-", "-", "-"}));
+  EXPECT_THAT(to_svg(comparison), HasSubstr("float64: 1.25 Gpairs/s; PME map: 4.00 ms"));
+}
+
+TEST(Leaderboard, StandsAloneUnlessTheSidesAreTheSameDevices) {
+  const Comparison two_models = compare_each({tiled(1), result_of("other", "tiled", 2)});
+  EXPECT_THAT(to_text(two_models), AllOf(HasSubstr("Ranking"), Not(HasSubstr("than [1]"))));
+  EXPECT_THAT(to_verbose_text(two_models), HasSubstr("slower than [1]"));
+  EXPECT_THAT(to_text(compare_each({tiled(1), tiled(2)})), HasSubstr("slower than [1]"));
 }
 
 TEST(Leaderboard, ShowsTheDefaultWorkloadOrTheOneAskedFor) {
@@ -142,7 +190,7 @@ TEST(Leaderboard, AResultThatContradictsItselfHasANoteAndNoRank) {
     EXPECT_THAT(column(comparison, name_column), ElementsAre("GPU")) << why;
     EXPECT_THAT(leaderboard(comparison).remarks, ElementsAre(HasSubstr(why)));
     EXPECT_THAT(comparison.notes, ElementsAre(AllOf(HasSubstr("No rank"), HasSubstr(why))));
-    EXPECT_THAT(to_text(comparison),
+    EXPECT_THAT(to_verbose_text(comparison),
                 Not(testing::AnyOf(HasSubstr("5.00 Gpairs/s"), HasSubstr("than [1]"))));
   }
 }

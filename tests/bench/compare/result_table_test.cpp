@@ -76,12 +76,24 @@ TEST(ResultTable, EndsWithEachDevicesScore) {
       report_of({standard(result_of("NVIDIA H200", "tiled", 0.001953, vendor)),
                  standard(result_of("NVIDIA H200", "classic", 0.01)), radeon, tiled(1e-2)});
   for (const auto view : {result_table, verbose_result_table}) {
-    EXPECT_THAT(
-        view(report),
-        AllOf(HasSubstr("gpu 0: AMD Radeon RX 7800 XT (gfx1101)\n"),
-              EndsWith("\nScore: 2,660 Gpairs/s on NVIDIA H200, verified\n"
-                       "Score: 1,300 Gpairs/s on AMD Radeon RX 7800 XT (gfx1101), verified\n"
-                       "No score on GPU\n")));
+    EXPECT_THAT(view(report),
+                AllOf(HasSubstr("gpu 0: AMD Radeon RX 7800 XT (gfx1101)\n"),
+                      EndsWith("\nScore: 2660 Gpairs/s on NVIDIA H200, verified\n"
+                               "Score: 1300 Gpairs/s on AMD Radeon RX 7800 XT (gfx1101), verified\n"
+                               "No score on GPU\n")));
+  }
+}
+
+TEST(ResultTable, AScoreIsAlwaysInGpairsPerSecond) {
+  for (const auto& [seconds, score] :
+       {std::pair(94.5, "0.0529"), {0.0945, "52.9"}, {0.000405, "12300"}}) {
+    Result result = tiled(seconds);
+    result.limit.reset();
+    EXPECT_THAT(result_table(report_of({result})),
+                HasSubstr(fmt::format("Score: {} Gpairs/s on", score)));
+    result.settings.potential = "coulomb";
+    EXPECT_THAT(result_table(report_of({result})),
+                AllOf(HasSubstr("\nTime: "), Not(HasSubstr("Score"))));
   }
 }
 
@@ -108,7 +120,7 @@ TEST(ResultTable, AScoreSaysWhatSetsItApart) {
 TEST(ResultTable, AWrongResultShowsNoScore) {
   EXPECT_THAT(result_table(report_of({wrong(result_of("GPU", "tiled", 0.002))})),
               AllOf(ContainsRegex("portable +- +- +- +- +- +- +WRONG"),
-                    HasSubstr("wrong at 7 of 4,096 points"), Not(HasSubstr("2.00 ms")),
+                    HasSubstr("wrong at 7 of 8,365,427 points"), Not(HasSubstr("2.00 ms")),
                     Not(HasSubstr("pairs/s"))));
 }
 

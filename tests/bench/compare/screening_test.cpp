@@ -107,7 +107,34 @@ TEST(Screening, NeverPassesInSilence) {
   const CompareOptions options{.fail_slow_device = true};
   EXPECT_FALSE(compare({{runs_of({1, 1})}, options}).failed);
   EXPECT_TRUE(compare({{side_of({tiled(1), tiled(1), wrong(tiled(1))})}, options}).failed);
-  EXPECT_THROW(require_evidence(compare({{runs_of({1})}, options})), InputError);
+  EXPECT_TRUE(compare({{runs_of({1})}, options}).failed);
+  const Comparison odd =
+      compare({{side_of({tiled(1), tiled(1), result_of("other", "tiled", 1)})}, options});
+  EXPECT_TRUE(odd.failed);
+  EXPECT_THAT(findings_text(odd), HasSubstr("not judged: other on run 3"));
+}
+
+TEST(Screening, FindsANodeThatLacksAGpu) {
+  const auto node = [](const std::string& host, int gpus, const char* model = "GPU") {
+    Result cpu = on_host(result_of("CPU", "vector", 9), host);
+    cpu.device.type = "cpu";
+    Report report = report_of({cpu});
+    for (int n = 0; n < gpus; ++n) {
+      report.results.push_back(on_host(result_of(model, "tiled", 1), host, std::to_string(n)));
+    }
+    return report;
+  };
+  const auto screened = [](const std::vector<Report>& nodes) {
+    return compare({{{"rack", nodes}}, {.fail_slow_device = true}});
+  };
+  EXPECT_FALSE(screened({node("a", 2), node("b", 2), node("c", 4, "other")}).failed);
+  for (const int left : {0, 1}) {
+    const Comparison comparison = screened({node("a", 2), node("b", left), node("c", 2)});
+    EXPECT_TRUE(comparison.failed);
+    const std::string finding = fmt::format("b has {} of GPU, where another node has 2", left);
+    for (const auto view : {findings_text, to_junit})
+      EXPECT_THAT(view(comparison), HasSubstr(finding));
+  }
 }
 
 TEST(Screening, WarnsOfRanksThatShareADevice) {

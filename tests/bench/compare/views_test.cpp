@@ -14,9 +14,9 @@ Result sustained(Result result) {
 }
 
 TEST(Text, OpensWithTheRankingInLinearBars) {
-  EXPECT_THAT(to_text(compare_files({result_of("slow", "tiled", 0.008)},
-                                    {sustained(result_of("fast", "tiled", 0.002, vendor)),
-                                     result_of("fast", "tiled", 0.004)})),
+  EXPECT_THAT(to_verbose_text(compare_files({result_of("slow", "tiled", 0.008)},
+                                            {sustained(result_of("fast", "tiled", 0.002, vendor)),
+                                             result_of("fast", "tiled", 0.004)})),
               testing::StartsWith("Ranking on water:100, by pairs per second of kernel time\n\n"
                                   "                                   score        portable  of "
                                   "limit      sustained     efficiency\n"
@@ -30,7 +30,7 @@ TEST(Text, OpensWithTheRankingInLinearBars) {
 
 TEST(Text, EndsWithTheCountOfEachVerdict) {
   EXPECT_THAT(
-      to_text(compare_files({tiled(1)}, {tiled(1)}, {.fail_slower = 5})),
+      to_verbose_text(compare_files({tiled(1)}, {tiled(1)}, {.fail_slower = 5})),
       testing::EndsWith("\nGate at 5%: 0 passed, 0 regressed, 1 inconclusive, 0 not tested.\n"));
 }
 
@@ -94,7 +94,7 @@ TEST(Views, GiveNoIntervalAndNoCompileRatioBetweenModels) {
   };
   const Comparison one_model = compare_files({cold("A", 1)}, {cold("A", 2)});
   const Comparison two_models = compare_files({cold("A", 1)}, {cold("B", 2)});
-  for (const auto view : {to_text, to_html}) {
+  for (const auto view : {to_verbose_text, to_html}) {
     EXPECT_EQ(occurrences(view(one_model), "2.00× slower than [1]"), 3U);
     EXPECT_THAT(view(one_model), HasSubstr("1.87 to 2.14"));
     EXPECT_EQ(occurrences(view(two_models), "2.00× slower than [1]"), 2U);
@@ -122,7 +122,7 @@ TEST(Views, UsersTextStaysText) {
     EXPECT_THAT(to_markdown(comparison), HasSubstr("\\<i\\>'{}'\\&\uFFFD\\|\\*x\\* "));
     EXPECT_THAT(to_html(comparison) + to_markdown(comparison) + to_junit(comparison),
                 Not(HasSubstr("<i>")));
-    EXPECT_THAT(to_text(comparison) + to_json(comparison), Not(HasSubstr("\x1B")));
+    EXPECT_THAT(to_verbose_text(comparison) + to_json(comparison), Not(HasSubstr("\x1B")));
   }
 }
 
@@ -135,7 +135,8 @@ TEST(Views, DrawNoNonsenseWithoutScoresOrPairs) {
     side.runs[0].date = "2030-01-01";
     for (const CompareOptions& options : {CompareOptions{.fail_slower = 5}, {.history = true}}) {
       const Comparison comparison = compare({{side, side}, options});
-      std::string words = to_html(comparison) + to_text(comparison) + to_markdown(comparison);
+      std::string words =
+          to_html(comparison) + to_verbose_text(comparison) + to_markdown(comparison);
       std::ranges::replace_if(
           words, [](char c) { return c < 'a' || c > 'z'; }, ' ');
       EXPECT_THAT(words, Not(testing::AnyOf(HasSubstr(" nan "), HasSubstr(" inf "))));

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "bench/compare/comparison.hpp"
+#include "bench/measure/row.hpp"
 #include "bench/measure/sampling.hpp"
 #include "bench/measure/tune.hpp"
 #include "common/files.hpp"
@@ -12,8 +13,8 @@ namespace cutcp::bench {
 namespace {
 
 TEST(Clocks, AgreeUpToTheLatencyOfLaunches) {
-  EXPECT_TRUE(clocks_agree(2.0e-3, 2.1e-3));
-  EXPECT_TRUE(clocks_agree(20e-6, 90e-6));
+  EXPECT_TRUE(clocks_agree(2.0e-3, 2.04e-3));
+  EXPECT_TRUE(clocks_agree(20e-6, 28e-6));
   EXPECT_TRUE(clocks_agree(10.0, 10.001));
 }
 
@@ -23,7 +24,30 @@ TEST(Clocks, DisagreeWhereEventsAreZeroOrScaled) {
     EXPECT_FALSE(clocks_agree(by_host / 42, by_host));
     EXPECT_FALSE(clocks_agree(by_host * 42, by_host));
   }
-  EXPECT_FALSE(clocks_agree(0.5, 1.0));
+}
+
+// A made-up GPU, whose kernel takes 2 ms. In a whole solve, the host sees 5% more.
+Result sampled(double rate_of_events, int honest_solves) {
+  int solves = 0;
+  const auto solve = [&](double by_host) {
+    const double by_events = ++solves > honest_solves ? rate_of_events * 2e-3 : 2e-3;
+    return Sample{3e-3, {.kernel = by_host}, {.kernel = by_events}};
+  };
+  Result result;
+  take_samples({[&] { return solve(2.1e-3); }, [&] { return solve(2.002e-3); }},
+               {.warmup = 10, .repeats = 20}, {}, result);
+  return result;
+}
+
+TEST(Clocks, NoErrorOfTheEventsMovesAKernelsTimeBy3Percent) {
+  EXPECT_EQ(sampled(1, 0).clock, "events");
+  for (int percent = 0; percent <= 200; ++percent) {
+    for (const int honest_solves : {0, 10, 15, 20, 25, 30}) {
+      const Result result = sampled(percent / 100.0, honest_solves);
+      EXPECT_NEAR(2e-3 / median(result.kernel_samples), 1, 0.03) << percent << ' ' << honest_solves;
+      EXPECT_GT(std::ranges::min(result.kernel_samples), 0);
+    }
+  }
 }
 
 TEST(Workload, IsKnownByItsAtomsAndNotByItsFolder) {

@@ -40,7 +40,8 @@ TEST(Benchmark, ChargesThatCannotBeScaledAreNotBlamedOnTheDevice) {
     const Workload workload = workload_of({{{0, 0, 0}, charge}});
     const RowTask row{default_device(), {.kernel = Kernel::classic}, small.schedule};
     Result result = blank_result(workload, row);
-    run_row(workload, row, {}, result);
+    SharedReference reference;
+    run_row(workload, row, reference, {}, result);
     EXPECT_TRUE(result.has_score()) << fault(result);
   }
 }
@@ -50,7 +51,8 @@ TEST(Benchmark, SaysWhenItsKernelDidNotRun) {
       prepare_workload("ion", {{{0, 0, 0}, 1}}, {.padding = 4}, Settings{}, Precision::float32);
   const RowTask row{default_device(), {.kernel = Kernel::classic}, small.schedule};
   Result result = blank_result(workload, row);
-  run_row(workload, row, {}, result);
+  SharedReference reference;
+  run_row(workload, row, reference, {}, result);
   EXPECT_THAT(result.notes, testing::Contains(testing::HasSubstr("that kernel did not run")));
 }
 
@@ -63,13 +65,14 @@ TEST(Benchmark, RefusesASmear) {
 
 TEST(Benchmark, AMapOfEarlierChargesIsWrong) {
   const Workload workload = workload_of({{{0, 0, 0}, 1}});
-  Checker checker(workload, Precision::float32, Coverage::all, 0);
+  Checker checker(workload, 0);
+  SharedReference reference;
   Solver solver(std::vector<Device>(), {.kernel = Kernel::reference});
   for (const double claimed_scale : {1, 1, 2}) {
     Map map = solver.solve(workload.atoms, workload.lattice, workload.settings);
     checker.check(map, claimed_scale);
   }
-  EXPECT_TRUE(checker.verify_standard());
+  EXPECT_TRUE(checker.verify_standard(reference.of(workload)));
   Result result;
   checker.record(result);
   EXPECT_THAT(fault(result), testing::StartsWith("wrong in 1 of 3 solves, first in solve 3"));
@@ -84,11 +87,12 @@ TEST(Benchmark, RepeatsAreCheckedInEverySlab) {
     Settings settings{.potential = potential, .tolerance = 1e-2};
     if (!settings.is_full_range()) settings.cutoff = 2;
     const Workload workload = prepare_workload("ions", ions, {.padding = 1}, settings, {});
-    Checker checker(workload, Precision::float32, Coverage::sample, 0);
+    Checker checker(workload, 0);
+    Verifier verifier(ions, workload.lattice, workload.settings, Coverage::sample);
     Pipeline pipeline({default_device()}, {});
     CheckedSolver solver(pipeline, checker);
     solver.solve();
-    ASSERT_TRUE(checker.verify_standard());
+    ASSERT_TRUE(checker.verify_standard(verifier));
     Repeater repeater(pipeline, checker);
     solver.atoms().rescale();
     repeater.repeat(solver.atoms(), 2);
