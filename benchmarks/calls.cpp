@@ -123,7 +123,7 @@ class Calls {
     Solver solver(default_device());
     const auto check = [&](const Map& map, const Settings& settings) {
       const Verification outcome = verify(atoms, map, settings);
-      require(outcome.passed() && outcome.relative_l2_error <= settings.tolerance);
+      require(outcome.passed() && outcome.relative_l2_error <= 1e-4);
     };
     const auto reused = [&](const std::string& name, const Settings& settings) {
       row("solve_into, " + name, "ms", [&] {
@@ -138,6 +138,24 @@ class Calls {
     // Parboil's files state no cell.
     const Cell cell = input.cell.value_or(Cell::from_parameters({100, 100, 100}, {90, 90, 90}));
     reused("coulomb, periodic", {.potential = Potential::coulomb, .cell = cell});
+    const auto in_cell = [&](const std::string& name, Settings settings, double spacing) {
+      row("solve, " + name + ", periodic", "ms", [&] {
+        settings.cell = cell;
+        const Lattice points = Lattice::around(atoms, spacing, 0.5);
+        const double time = milliseconds([&] { solver.solve(atoms, points, settings); });
+        check(solver.solve(atoms, points, settings), settings);
+        return time;
+      });
+    };
+    in_cell("smear 1 at spacing 1", smeared_settings(1), 1);
+    row("solve_into, coulomb, with an ion 1,000 Å away", "ms", [&] {
+      Atoms with_ion = atoms;
+      with_ion.push_back({{1000, 50, 50}, 1});
+      Map map = solver.make_map(lattice);
+      const double time = milliseconds([&] { solver.solve_into(with_ion, map, coulomb); });
+      require(verify(with_ion, map, coulomb).passed());
+      return time;
+    });
     for (const bool keeps_all : {false, true}) {
       row(keeps_all ? "solve, all maps kept" : "solve, earlier maps dropped", "ms", [&] {
         std::vector<Map> maps;
@@ -168,12 +186,21 @@ class Calls {
             milliseconds([&] { values = solver.solve(water.atoms, points, settings); });
         const PointVerification outcome = verify_points(water.atoms, points, values, settings, {},
                                                         Precision::float32, Coverage::sample);
-        require(outcome.passed() && outcome.field_l2_error <= settings.tolerance);
+        require(outcome.passed() && outcome.field_l2_error <= 1e-5);
         return time;
       });
     };
     for (const int side : {30, 47, 100, 200, 215}) at("all atoms", side, 0, true);
     for (const int side : {47, 100, 215}) at("all atoms", side, 0, false);
+    row("points, all atoms, water:100, open, with an ion 1,000 Å away", "ms", [&] {
+      Atoms atoms = make_workload("water:100").atoms;
+      atoms.push_back({{1000, 50, 50}, 1});
+      std::vector<Vec3> points;
+      for (const Atom& atom : atoms) points.push_back(atom.position);
+      const double time = milliseconds([&] { solver.solve(atoms, points, coulomb); });
+      require(verify_points(atoms, points, solver.solve(atoms, points, coulomb), coulomb).passed());
+      return time;
+    });
     for (const bool periodic : {false, true}) {
       at("a million", 100, 1'000'000, periodic);
       at("five", 100, 5, periodic);

@@ -233,3 +233,25 @@ __kernel MESH_GROUP void scale_waves(const uint2 items, const Pairs pairs,
     own[next_z + next_y] = v.s67;
   }
 }
+
+// ---- Strays ----
+
+// Adds the potential of a few far atoms to each point of the target, so that the mesh need not
+// reach them. Their positions are in spacings from its first point, and their charges per spacing.
+__kernel MESH_GROUP void add_strays(const uint2 items, const uint mesh_x, const uint mesh_y,
+                                    const uint count, __global const real4* restrict strays,
+                                    __global real* restrict mesh,
+                                    const real screening CANARY_PARAMETER) {
+  if (my_item(items) >= items.y) return;
+  const uint row = my_item(items) / ROW_ITEMS;
+  for (uint x = my_item(items) % ROW_ITEMS; x < mesh_x; x += ROW_ITEMS) {
+    real sum = 0;
+    for (uint n = 0; n < count; ++n) {
+      const real3 step = strays[n].xyz - (real3)(x, row % mesh_y, row / mesh_y);
+      const real r2 = step.x * step.x + step.y * step.y + step.z * step.z, inverse = rsqrt(r2);
+      sum += strays[n].w * inverse * (screening > 0 ? exp(-screening * r2 * inverse) : 1);
+    }
+    mesh[(size_t)row * mesh_x + x] += sum;
+  }
+  CHECK_CANARY();
+}

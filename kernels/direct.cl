@@ -5,20 +5,18 @@
 // sphere meets, and there the atoms of the cells along its chord, which lie together:
 //
 //      +--+--+--+--+--+--+--+--+
-//      |  |  |##|##|##|##|  |  |      rows are half the reach wide,
-//      +--+--+--+--+--+--+--+--+      and cells an eighth of it long
+//      |  |  |##|##|##|##|  |  |      rows are about half the reach wide,
+//      +--+--+--+--+--+--+--+--+      and cells a quarter of that long
 //      |  |##|##|##|##|##|##|  |
 //
 // A few points would leave most of a device idle, so several work-items may share a point. Each
 // takes every n-th packet of atoms, and the host adds up their parts. The host defines:
 //
-//   WIDTH           the atoms in a packet: 1 on a GPU; 16 on a CPU, whose vectors run across atoms
-//   ROOT_STEPS      the Newton steps that the square root needs at that width
-//   TERM            one of the terms below
-//   IN_CELLS        0 if the reach has no end, and every atom is summed
-//   GROUPS          1 if points leave out the atoms of their own group
-//   FACTOR_DEGREE   these two only for the near part, which leaves the rest to the mesh
-//   OFFSET_DEGREE
+//   WIDTH           the atoms in a packet: 1 on a GPU; 8 or 16 on a CPU, whose vectors run across
+//   atoms ROOT_STEPS      the Newton steps that the square root needs at that width TERM one of the
+//   terms below IN_CELLS        0 if the reach has no end, and every atom is summed GROUPS 1 if
+//   points leave out the atoms of their own group FACTOR_DEGREE   these two only for the near part,
+//   which leaves the rest to the mesh OFFSET_DEGREE
 
 #define NO_TERM 0  // only finds the nearest atom
 #define SHORT_RANGE 1
@@ -44,32 +42,43 @@ INLINE reals inverse_roots(reals x) {
   return r;
 }
 #else
-typedef real16 reals;
+#define JOINED(type, width) type##width
+#define VECTOR_OF(type, width) JOINED(type, width)
+typedef VECTOR_OF(real, WIDTH) reals;
 #if DOUBLE_PRECISION
 typedef long word;
-typedef long16 words;
+typedef VECTOR_OF(long, WIDTH) words;
 #else
 typedef int word;
-typedef int16 words;
+typedef VECTOR_OF(int, WIDTH) words;
 #endif
+#if WIDTH == 8
+#define LANES (words)(0, 1, 2, 3, 4, 5, 6, 7)
+#define AS_SIXTEEN(values) ((real16)(values, values))
+#define FROM_SIXTEEN(values) (values).lo
+#else
 #define LANES (words)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#define AS_SIXTEEN(values) (values)
+#define FROM_SIXTEEN(values) (values)
+#endif
 
 INLINE real added(reals values) {
-  const real8 eight = values.lo + values.hi;
+  const real8 eight =
+      WIDTH == 8 ? AS_SIXTEEN(values).lo : AS_SIXTEEN(values).lo + AS_SIXTEEN(values).hi;
   const real4 four = eight.lo + eight.hi;
   return (four.x + four.z) + (four.y + four.w);
 }
 
 INLINE real least(reals values) {
-  const real8 eight = fmin(values.lo, values.hi);
+  const real8 eight = fmin(AS_SIXTEEN(values).lo, AS_SIXTEEN(values).hi);
   const real4 four = fmin(eight.lo, eight.hi);
   return fmin(fmin(four.x, four.z), fmin(four.y, four.w));
 }
 
 INLINE reals inverse_roots(reals x) {
-  reals r = estimate_rsqrt16(x);
-  for (int step = 0; step < ROOT_STEPS; ++step) r = newton_step16(r, x);
-  return r;
+  real16 r = estimate_rsqrt16(AS_SIXTEEN(x));
+  for (int step = 0; step < ROOT_STEPS; ++step) r = newton_step16(r, AS_SIXTEEN(x));
+  return FROM_SIXTEEN(r);
 }
 #endif
 

@@ -38,7 +38,7 @@ INLINE Stencil stencil_along(const SlabOnMesh* slab, int axis, uint i, uint j, u
 #else
   const real fraction = (int)(place >> 28 & 0xffffff) * 0x1p-24f;
 #endif
-  const Stencil stencil = {place >> 52, {spline(fraction)}};
+  const Stencil stencil = {place >> 52, {window(fraction)}};
   return stencil;
 }
 
@@ -167,8 +167,8 @@ __kernel MESH_GROUP void interpolate_points(const uint2 items, const uint mesh_x
                                             __global real4* restrict values) {
   if (my_item(items) >= items.y) return;
   const MeshPoint point = points[my_item(items)];
-  const Eight y = {spline(point.fractions[1])}, y_slopes = {spline_slopes(point.fractions[1])};
-  real8 z = spline(point.fractions[2]), z_slopes = spline_slopes(point.fractions[2]);
+  const Eight y = {window(point.fractions[1])}, y_slopes = {window_slopes(point.fractions[1])};
+  real8 z = window(point.fractions[2]), z_slopes = window_slopes(point.fractions[2]);
   __global const real* corner = mesh + point.corner;
   // The slopes add up to zero only within rounding, so they are given differences to work on.
   const real middle = corner[(4 * mesh_y + 4) * mesh_x + 4];
@@ -186,8 +186,8 @@ __kernel MESH_GROUP void interpolate_points(const uint2 items, const uint mesh_x
     by_y += sum_by_y * z.s0;
     by_z += sum * z_slopes.s0;
   }
-  const real8 x = spline(point.fractions[0]);
+  const real8 x = window(point.fractions[0]);
   values[my_item(items)] =
-      (real4)(sum_of_eight(total * spline_slopes(point.fractions[0])), sum_of_eight(by_y * x),
+      (real4)(sum_of_eight(total * window_slopes(point.fractions[0])), sum_of_eight(by_y * x),
               sum_of_eight(by_z * x), sum_of_eight(total * x) + middle);
 }

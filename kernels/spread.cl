@@ -21,7 +21,7 @@ typedef struct __attribute__((aligned(16))) {
 
 INLINE void weigh(real position, bool in_block_before, real scale, __local real* weights) {
   const int interval = interval_of(position);
-  const Eight all = {spline(position - interval) * scale};
+  const Eight all = {window(position - interval) * scale};
 #pragma unroll
   for (int n = 0; n < 8; ++n) {
     weights[(interval + n) % 8] = (interval + n >= 8) == in_block_before ? all.each[n] : 0;
@@ -74,8 +74,8 @@ __kernel MESH_GROUP void spread_atoms(const uint2 items, const uint blocks_x, co
 
 INLINE void add_atom(real4 atom, size_t row_length, size_t plane_length, __global real* block) {
   const int x = interval_of(atom.x), y = interval_of(atom.y), z = interval_of(atom.z);
-  const real8 along_x = spline(atom.x - x) * atom.w;
-  const Eight along_y = {spline(atom.y - y)}, along_z = {spline(atom.z - z)};
+  const real8 along_x = window(atom.x - x) * atom.w;
+  const Eight along_y = {window(atom.y - y)}, along_z = {window(atom.z - z)};
   real8 rows[8];
 #pragma unroll
   for (int j = 0; j < 8; ++j) rows[j] = along_x * along_y.each[j];

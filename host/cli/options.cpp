@@ -168,7 +168,7 @@ OptionGroup potential_options(Defaults defaults) {
         science ? "coulomb (the default), screened, or short, which --cutoff implies"
                 : "short (the default), coulomb or screened"},
        {"cutoff", "A", "for short: the cutoff radius, 1 to 100 Å (default 12)"},
-       {"tolerance", "E", "for coulomb and screened: the relative L2 error (default 1e-4)"},
+       {"tolerance", "E", "the relative L2 error of the full range (default 1e-4; at points 1e-5)"},
        {"ionic-strength", "I", "for screened: the ionic strength in mol/L (default 0.15)"}}};
   if (!science) return group;
   group.options.push_back(
@@ -234,7 +234,7 @@ Settings settings_from(const Arguments& arguments, Defaults defaults) {
     settings.smear = arguments.number("smear", 0);
     require_range("--smear", settings.smear, least_smear, most_smear);
   }
-  settings.tolerance = arguments.number("tolerance", settings.tolerance);
+  if (arguments.has("tolerance")) settings.tolerance = arguments.number("tolerance", 0);
   if (screened) {
     settings.debye_length =
         debye_length_of(arguments.number("ionic-strength", default_ionic_strength),

@@ -109,7 +109,7 @@ Exit run_points(const Invocation& invocation) {
   }
 
   summarize(console, result.first_frame, result.cells);
-  summarize(console, job.settings);
+  summarize(console, job.settings.at_points());
   summarize(invocation, result.devices);
   console.summarize("points", format_count(result.points));
   console.summarize("frames", format_count(result.frames));
@@ -141,12 +141,12 @@ Command points_command() {
       .summary = "Compute the potential and field at points or atoms, for each frame",
       .details = fmt::format(
           "{}\nEach model of each PQR file is a frame, unless .dcd, .xtc, .trr or .nc files "
-          "follow.\nThe output is a CSV table with a row for each frame and point.\n{}",
+          "follow.\nThe output is a table with a row for each frame and point.\n{}",
           input_help, boundaries_help),
       .examples = {"protein.pqr --at surface.csv -o out.csv",
                    "system.pqr run.xtc --atoms 12,57-60 --field-units MV/cm -o out.csv"},
       .options = {frame_options(boundary_options(
-                      {{"o,output", "OUT", "the CSV file to write, gzipped if it ends in .gz"},
+                      {{"o,output", "OUT", "the table to write: .csv, .csv.gz or .npy"},
                        {"at", "FILE",
                         "the points: rows of x, y and z, or an XYZ or MSMS .vert file"},
                        {"at-units", "UNIT",

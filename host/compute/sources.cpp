@@ -37,7 +37,7 @@ SourceFiles load_sources(const std::filesystem::path& folder) {
 
 std::string program_text(const SourceFiles& files, const std::string& name) {
   std::vector<std::string> parts{name + ".cl"};
-  if (name == "mesh") parts = {"spline.cl", "spread.cl", "convolve.cl", "interpolate.cl"};
+  if (name == "mesh") parts = {"window.cl", "spread.cl", "convolve.cl", "interpolate.cl"};
   for (const Kernel kernel : kernels()) {
     if (to_string(kernel) == name) parts = entry_of(kernel).sources;
   }

@@ -62,7 +62,7 @@ PairTerm DirectTerm::at(double r) const {
 
 DirectPlan::DirectPlan(ComputeDevice& device)
     : precision_(device.precision()),
-      width_(device.prefers_vectors() ? VECTOR_WIDTH : 1),
+      in_vectors_(device.prefers_vectors()),
       packets_(device.host_pool()) {}
 
 double DirectPlan::expected_bytes(const Charges& charges, const Split& split, const Extent& targets,
@@ -78,6 +78,8 @@ void DirectPlan::plan(const DirectTerm& term, std::span<const Atom> atoms,
   const double reach = term.split.radius;
   origin_ = targets.low;
   in_cells_ = reach < HUGE_VAL;
+  // A near part has few atoms in each row of cells, which would leave wide packets mostly empty.
+  width_ = !in_vectors_ ? 1 : term.near != nullptr ? VECTOR_WIDTH / 2 : VECTOR_WIDTH;
   box_ = in_cells_ ? grown(targets, reach) : targets;
   const Extent sources = charges.box_or(origin_);
   for (int axis = 0; in_cells_ && !cell && axis < 3; ++axis) {
@@ -100,7 +102,8 @@ void DirectPlan::plan(const DirectTerm& term, std::span<const Atom> atoms,
 void DirectPlan::lay_out_cells(double reach, double atoms) {
   const Vec3 size = difference(box_.high, box_.low);
   const double most_cells = atoms < 64 ? 1 : 2 * atoms;
-  for (double row = reach / 2;; row *= 1.25) {
+  // A row must hold enough atoms to fill a few packets.
+  for (double row = reach / (width_ == VECTOR_WIDTH / 2 ? 1.3 : 2);; row *= 1.25) {
     cell_edges_ = {row / 4, row, row};
     Vec3 counts{};
     for (int axis = 0; axis < 3; ++axis)
@@ -174,10 +177,10 @@ void DirectPlan::pack() {
   std::ranges::fill(values.last(packet_values), 0);
   sort.place([values, width](std::size_t slot, const auto& atom) {
     if (width == 1) return void(std::memcpy(&values[slot * values_per_atom], &atom, sizeof atom));
-    const std::size_t lane = slot % VECTOR_WIDTH;
+    const std::size_t lane = slot & (width - 1);
     Real* const own = &values[(slot - lane) * values_per_atom + lane];
     for (std::size_t n = 0; n < values_per_atom; ++n)
-      std::memcpy(own + n * VECTOR_WIDTH, &atom[n], sizeof(Real));
+      std::memcpy(own + n * width, &atom[n], sizeof(Real));
   });
   first_atom_ = sort.first_row();
 }

@@ -81,7 +81,8 @@ class DirectPlan {
   void describe(const DirectTerm& term, bool has_groups);
 
   Precision precision_;
-  int width_;
+  bool in_vectors_;
+  int width_ = 1;
   Vec3 origin_{};
   bool in_cells_ = false;
   Extent box_;  // that the cells cover

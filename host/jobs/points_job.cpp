@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "formats/text/ascii.hpp"
-#include "formats/text/text_output.hpp"
 #include "jobs/frame_loop.hpp"
 #include "jobs/messages.hpp"
+#include "jobs/points_table.hpp"
 #include "jobs/setup.hpp"
 #include "support/callbacks.hpp"
 #include "support/stopwatch.hpp"
@@ -15,28 +15,13 @@
 namespace cutcp {
 namespace {
 
-// One frame's part of the table.
-struct Rows {
-  std::vector<std::int32_t> numbers;  // of the atoms that are followed; none for fixed points
-  std::vector<Vec3> positions;        // likewise
-  PointValues values;
-
-  template <class Visit>
-  void for_each_array(const Visit& visit) {
-    visit(numbers);
-    visit(positions);
-    visit(values.potential);
-    visit(values.field);
-  }
-};
-
 // Where the values are wanted in one frame, and what each point leaves out.
 class Targets {
  public:
   explicit Targets(const PointsJob& job) : job_(job) {}
 
   // Fills in the rows' numbers and positions.
-  void move_to(const LoopFrame& frame, Rows& rows) {
+  void move_to(const LoopFrame& frame, PointRows& rows) {
     if (!job_.points.empty()) return;
     groups_of_atoms_.resize(frame.places.size());
     std::ranges::transform(
@@ -75,44 +60,6 @@ class Targets {
   std::vector<std::int32_t> groups_of_points_;
 };
 
-class Table {
- public:
-  explicit Table(const PointsJob& job)
-      : file_(job.output),
-        text_(file_, ends_with_word(job.output, ".gz") ? Compression::gzip : Compression::none),
-        potential_factor_(job.units.factor()),
-        field_factor_(job.units.field_factor(job.field_unit)),
-        digits_(job.devices.solver.precision == Precision::float32 ? 8 : 15) {
-    text_.write("frame,point,x,y,z,potential,field_x,field_y,field_z\n");
-  }
-
-  void add(std::int64_t frame, std::span<const Vec3> points, const Rows& rows) {
-    const PointValues& values = rows.values;
-    const auto print = [&](std::int64_t first, std::int64_t end, std::string& text) {
-      for (std::int64_t n = first; n < end; ++n) {
-        const auto [x, y, z] = points[n];
-        fmt::format_to(std::back_inserter(text), "{},{},{:.12g},{:.12g},{:.12g},{:.{}g}", frame,
-                       rows.numbers.empty() ? n + 1 : rows.numbers[n], x, y, z,
-                       potential_factor_ * values.potential[n], digits_);
-        for (const double part : values.field[n]) {
-          fmt::format_to(std::back_inserter(text), ",{:.{}g}", field_factor_ * part, digits_);
-        }
-        text += '\n';
-      }
-    };
-    text_.write_items(std::ssize(values.potential), print);
-  }
-
-  void commit() { file_.commit(); }
-
- private:
-  OutputFile file_;
-  TextOutput text_;
-  double potential_factor_;
-  double field_factor_;
-  int digits_;
-};
-
 void validate(const PointsJob& job, const Cluster& cluster) {
   if (std::ranges::count(std::array{!job.points.empty(), !job.atoms.empty(), job.all_atoms},
                          true) != 1) {
@@ -127,7 +74,7 @@ void validate(const PointsJob& job, const Cluster& cluster) {
 
 PointsResult run_points(const PointsJob& job, const Callbacks& callbacks, const Cluster& cluster) {
   validate(job, cluster);
-  warn(callbacks, csv_name_warning(job.output));
+  if (!ends_with_word(job.output, ".npy")) warn(callbacks, csv_name_warning(job.output));
   const Callbacks in_turn = one_at_a_time(callbacks);
   PqrOptions options = job.pqr;
   options.with_places = job.points.empty();
@@ -145,11 +92,11 @@ PointsResult run_points(const PointsJob& job, const Callbacks& callbacks, const 
   SolverOptions solver_options = result.devices.solver;
   solver_options.poison = solver_options.poison || job.verify;
   PointSolver solver(result.devices.devices, solver_options);
-  std::optional<Table> table;
+  std::optional<PointsTable> table;
   if (cluster.leads()) table.emplace(job);
 
   Targets targets(job);
-  Rows rows;
+  PointRows rows;
   const std::vector<Vec3>& points = job.points.empty() ? rows.positions : job.points;
   const auto solve = [&](const LoopFrame& frame) {
     const Stopwatch stopwatch;

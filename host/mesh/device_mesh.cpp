@@ -6,13 +6,14 @@
 #include <cmath>
 #include <utility>
 
+#include "mesh/window.hpp"
 #include "opencl/quirks.hpp"
 #include "support/callbacks.hpp"
 
 namespace cutcp {
 namespace {
 
-// These mirror kernels/spline.cl and the tiles of kernels/convolve.cl.
+// These mirror kernels/window.cl and the tiles of kernels/convolve.cl.
 constexpr int group_size = 64;
 constexpr int row_items = 32;
 constexpr std::size_t group_lines = 64;
@@ -64,17 +65,34 @@ PlaneScratch::PlaneScratch(const MeshLayout& layout, const Lattice& lattice, Pre
 
 DeviceMesh::DeviceMesh(ComputeDevice& device)
     : device_(device),
-      in_groups_(!device.prefers_vectors() && device.device().max_work_group >= group_size),
-      program_(
-          device.program("mesh", defines(device.device(), in_groups_, device.instructions()))) {}
+      in_groups_(!device.prefers_vectors() && device.device().max_work_group >= group_size) {}
 
-std::string DeviceMesh::defines(const Device& device, bool in_groups, Instructions instructions) {
-  return fmt::format(" -DIN_GROUPS={:d}{}", in_groups,
+std::string DeviceMesh::defines(const Device& device, bool in_groups, Instructions instructions,
+                                Window window) {
+  return fmt::format(" -DIN_GROUPS={:d}{}{}", in_groups, window_defines(window),
                      instructions == Instructions::vendor ? opencl::sub_group_options(device) : "");
 }
 
-DeviceKernel DeviceMesh::kernel(const char* name, bool has_canary) {
-  return {device_.context().kernel(program_, name), {in_groups_ ? group_size : 1}, has_canary};
+void DeviceMesh::build_for(Window window) {
+  if (window_ == window) return;
+  window_.reset();
+  const opencl::ProgramSource program = device_.program(
+      "mesh", defines(device_.device(), in_groups_, device_.instructions(), window));
+  const auto kernel = [&](const char* name, bool has_canary = false) -> DeviceKernel {
+    return {device_.context().kernel(program, name), {in_groups_ ? group_size : 1}, has_canary};
+  };
+  spread_ = kernel("spread_atoms", true);
+  transform_ = kernel("transform_axis", true);
+  make_spectrum_ = kernel("make_spectrum", true);
+  scale_ = kernel("scale_waves");
+  add_strays_ = kernel("add_strays", true);
+  set_points_ = kernel("set_points");
+  along_z_ = kernel("interpolate_z");
+  along_y_ = kernel("interpolate_y");
+  along_x_ = kernel("interpolate_x");
+  turned_ = kernel("interpolate_turned");
+  at_points_ = kernel("interpolate_points");
+  window_ = window;
 }
 
 opencl::WorkItems DeviceMesh::for_rows(std::size_t rows) const {
@@ -88,12 +106,14 @@ std::size_t DeviceMesh::reserved_bytes() const {
 }
 
 void DeviceMesh::upload(const MeshPlan& plan, MemoryLimits room) {
+  build_for(plan.window());
   const MeshSizes& sizes = plan.sizes();
   const Spectrum& spectrum = plan.spectrum();
   // What an earlier, larger mesh has left must not crowd out the slabs.
   DeviceArray::reserve({{matrices_, plan.matrices()->size()},
                         {radial_table_, spectrum.radial_table()->size()},
                         {axis_table_, spectrum.axis_table()->size()},
+                        {strays_, plan.strays()->size()},
                         {first_atom_, sizes.first_atom},
                         {atoms_, sizes.atoms},
                         {spectrum_, sizes.spectrum},
@@ -107,6 +127,9 @@ void DeviceMesh::upload(const MeshPlan& plan, MemoryLimits room) {
   queue_.log() = {};
   queue_.upload(first_atom_.buffer(), std::as_bytes(plan.first_atom()));
   queue_.upload(atoms_.buffer(), plan.atoms());
+  stray_count_ = plan.strays()->size() / (4 * value_size(device_.precision()));
+  stray_screening_ = plan.screening_per_spacing();
+  if (stray_count_ > 0) strays_.hold(plan.strays(), queue_);
   matrices_.hold(plan.matrices(), queue_);
   if (!spectrum_.exists() || spectrum_constants_ != spectrum.constants()) spectrum_is_made_ = false;
   spectrum_constants_ = spectrum.constants();
@@ -124,6 +147,7 @@ void DeviceMesh::spread_and_convolve(const Callbacks& callbacks) {
   queue_.wait_on_device(std::exchange(readers_, {}));
   spread();
   convolve(callbacks);
+  if (stray_count_ > 0) add_strays();
   queue_.flush();
 }
 
@@ -186,6 +210,16 @@ void DeviceMesh::convolve(const Callbacks& callbacks) {
     queue_.launch_in_parts(transform_, {items}, transform.multiply_adds(), report);
     std::swap(in, out);
   }
+}
+
+void DeviceMesh::add_strays() {
+  const auto& [x, y, z] = layout_.axes;
+  const std::size_t rows = std::size_t{1} * y.target() * z.target();
+  opencl::set_arguments(add_strays_.kernel, 1, cl_uint(x.target()), cl_uint(y.target()),
+                        cl_uint(stray_count_), strays_.buffer(), points_.buffer());
+  set_reals(add_strays_.kernel, 6, std::array{stray_screening_}, device_.precision());
+  queue_.launch_in_parts(add_strays_, for_rows(rows),
+                         40 * static_cast<double>(rows * x.target() * stray_count_));
 }
 
 void DeviceMesh::set_points(const Slab& slab, const cl::Buffer& points, std::size_t count,

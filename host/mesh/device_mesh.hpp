@@ -37,7 +37,11 @@ class DeviceMesh {
   explicit DeviceMesh(ComputeDevice& device);
 
   /// The compiler options of the program "mesh".
-  static std::string defines(const Device& device, bool in_groups, Instructions instructions);
+  static std::string defines(const Device& device, bool in_groups, Instructions instructions,
+                             Window window);
+
+  /// Builds the program for this window now, rather than in the upload that needs it.
+  void build_for(Window window);
 
   /// Its log has the commands since the last upload.
   CommandQueue& queue() { return queue_; }
@@ -69,24 +73,16 @@ class DeviceMesh {
   void interpolate_points(const cl::Buffer& points, std::size_t count, const cl::Buffer& values);
 
  private:
-  DeviceKernel kernel(const char* name, bool has_canary = false);
   opencl::WorkItems for_rows(std::size_t rows) const;
   void spread();
+  void add_strays();
   void convolve(const Callbacks& callbacks);
 
   ComputeDevice& device_;
   bool in_groups_;
-  opencl::ProgramSource program_;
-  DeviceKernel spread_ = kernel("spread_atoms", true);
-  DeviceKernel transform_ = kernel("transform_axis", true);
-  DeviceKernel make_spectrum_ = kernel("make_spectrum", true);
-  DeviceKernel scale_ = kernel("scale_waves");
-  DeviceKernel set_points_ = kernel("set_points");
-  DeviceKernel along_z_ = kernel("interpolate_z");
-  DeviceKernel along_y_ = kernel("interpolate_y");
-  DeviceKernel along_x_ = kernel("interpolate_x");
-  DeviceKernel turned_ = kernel("interpolate_turned");
-  DeviceKernel at_points_ = kernel("interpolate_points");
+  std::optional<Window> window_;
+  DeviceKernel spread_, transform_, make_spectrum_, scale_, add_strays_, set_points_;
+  DeviceKernel along_z_, along_y_, along_x_, turned_, at_points_;
   std::mutex mutex_;                // guards the interpolating kernels' arguments, and the readers
   std::vector<cl::Event> readers_;  // the launches that read the last mesh
 
@@ -94,9 +90,11 @@ class DeviceMesh {
   double level_ = 0;
   bool is_large_ = false;
   std::size_t atom_count_ = 0;
+  std::size_t stray_count_ = 0;
+  double stray_screening_ = 0;
   std::vector<double> spectrum_constants_;
   bool spectrum_is_made_ = false;
-  DeviceTable matrices_{device_}, radial_table_{device_}, axis_table_{device_};
+  DeviceTable matrices_{device_}, radial_table_{device_}, axis_table_{device_}, strays_{device_};
   DeviceArray first_atom_{device_}, atoms_{device_};
   DeviceArray spectrum_{device_}, points_{device_}, waves_{device_};
   CommandQueue queue_{device_};  // last, so that it ends first

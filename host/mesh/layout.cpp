@@ -40,7 +40,7 @@ MeshAxis along_axis(int index, const Extent& sources, const Extent& targets, dou
   // The 1e-6 keeps rounding from carrying the last point into one more interval.
   axis.target_intervals = whole((targets.high[index] - origin) * scale + 1e-6) + 1;
   const int farthest =
-      std::max(axis.target_intervals - axis.source_first, source_end) + spline_width - 2;
+      std::max(axis.target_intervals - axis.source_first, source_end) + window_width - 2;
   axis.period = period_of_at_least(farthest + std::max(farthest + 1, far_field));
   return axis;
 }

@@ -1,4 +1,4 @@
-// Where the mesh lies, and how large its arrays are. kernels/spline.cl draws the steps.
+// Where the mesh lies, and how large its arrays are. kernels/window.cl draws the steps.
 //
 // The mesh is periodic. In a cell it runs along the cell's edges. With open boundaries its period
 // is so long that no atom's image is nearer to a target than the atom itself, and only two windows
@@ -25,8 +25,8 @@ struct MeshAxis {
   int target_intervals = 0;
 
   /// Rounding to float32 can carry an atom to the very end of the last interval.
-  int source() const { return whole_blocks(source_intervals + spline_width); }
-  int target() const { return whole_blocks(target_intervals + spline_width - 1); }
+  int source() const { return whole_blocks(source_intervals + window_width); }
+  int target() const { return whole_blocks(target_intervals + window_width - 1); }
   /// The wave 0 counts twice.
   int waves() const { return period + 1; }
   int wave_pairs() const { return waves() / 2; }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "mesh/window.hpp"
 #include "support/callbacks.hpp"
 #include "support/figures.hpp"
 
@@ -20,6 +21,8 @@ void MeshPlan::plan(const MeshLayout& layout, const Split& split, const Potentia
   };
   if (!std::ranges::equal(layout.axes, layout_.axes, {}, windows, windows)) matrices_.reset();
   layout_ = layout;
+  window_ = split.grade.window;
+  screening_ = form.screening;
   charge_scale_ = form.charge_scale;
   if (!matrices_) matrices_ = make_matrices();
   if (near_ && !near_->suits(split, form)) near_.reset();
@@ -60,12 +63,28 @@ RealTable MeshPlan::make_matrices() const {
   return make_table(values, precision_);
 }
 
+// Interpolating blurs a potential. Far from its charge, that leaves Coulomb's as it is, and scales
+// a screened one as it would a wave with an imaginary wave number.
+RealTable MeshPlan::table_of(std::span<const Atom> strays) const {
+  const double per_spacing = layout_.axes[0].gradient[0];
+  std::vector<double> values;
+  for (const auto& [position, charge] : strays) {
+    constexpr int points_before_origin = window_width / 2 - 1;
+    for (const double x : difference(position, layout_.origin))
+      values.push_back(x * per_spacing + points_before_origin);
+    values.push_back(charge * charge_scale_ * per_spacing *
+                     window_transform(window_, screening_per_spacing()));
+  }
+  return make_table(values, precision_);
+}
+
 bool MeshPlan::is_large() const {
   return sizes_.points + sizes_.waves > std::size_t{1'000'000'000};
 }
 
 void MeshPlan::set_atoms(std::span<const Atom> atoms, const Charges& charges,
-                         const Callbacks& callbacks) {
+                         const Callbacks& callbacks, std::span<const Atom> strays) {
+  strays_ = table_of(strays);
   net_charge_ = charges.net * charge_scale_;
   sizes_ = layout_.sizes(charges.count, precision_);
   const auto& [x, y, z] = layout_.axes;

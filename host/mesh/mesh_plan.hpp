@@ -20,10 +20,12 @@ class MeshPlan {
   void plan(const MeshLayout& layout, const Split& split, const PotentialForm& form);
   /// The atoms must be those that the layout was made for. A mesh that is large gets a warning, and
   /// another only if it doubles.
-  void set_atoms(std::span<const Atom> atoms, const Charges& charges, const Callbacks& callbacks);
+  void set_atoms(std::span<const Atom> atoms, const Charges& charges, const Callbacks& callbacks,
+                 std::span<const Atom> strays = {});
 
   const MeshLayout& layout() const { return layout_; }
   const MeshSizes& sizes() const { return sizes_; }
+  Window window() const { return window_; }
   /// Whether it takes a CPU seconds.
   bool is_large() const;
   /// Null if the mesh sums all of the potential.
@@ -34,6 +36,9 @@ class MeshPlan {
   /// As kernels/spread.cl takes them.
   std::span<const std::uint32_t> first_atom() const { return first_atom_; }
   std::span<const std::byte> atoms() const { return atoms_.bytes(); }
+  /// As add_strays in kernels/convolve.cl takes them.
+  const RealTable& strays() const { return strays_; }
+  double screening_per_spacing() const { return screening_ / layout_.axes[0].gradient[0]; }
   /// Those of MeshLayout::transforms.
   const RealTable& matrices() const { return matrices_; }
   const Spectrum& spectrum() const { return spectrum_; }
@@ -43,6 +48,7 @@ class MeshPlan {
   using Sort = CountingSort<std::array<Real, 4>>;
 
   RealTable make_matrices() const;
+  RealTable table_of(std::span<const Atom> strays) const;
   template <class Real>
   void sort(std::span<const Atom> atoms);
 
@@ -52,6 +58,9 @@ class MeshPlan {
   std::optional<NearPart> near_;
   RealTable matrices_;
   Spectrum spectrum_;
+  RealTable strays_;
+  Window window_ = Window::spline;
+  double screening_ = 0;
   double charge_scale_ = 1;
   double net_charge_ = 0;
   std::size_t warned_bytes_ = 0;

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "mesh/quadrature.hpp"
+#include "mesh/window.hpp"
 
 namespace cutcp {
 namespace {
@@ -86,12 +87,23 @@ Column least_squares(std::vector<Column> columns) {
   return x;
 }
 
-// About how much of a wave the splines get wrong, over all its directions. `angle` is the wave's
-// advance from one mesh point to the next.
-double share_lost(double angle) {
-  const double along_axis = std::min(0.85 * angle, 1.9 * pi);
-  const double alias = std::pow(along_axis / (2 * pi - along_axis), spline_width);
-  return alias / std::hypot(1, alias);
+// About how much of a wave the mesh gets wrong, over all its directions, if it advances by 0, step,
+// 2 step and so on from one mesh point to the next. Its advance along an axis is equally likely to
+// be any part of that, and each axis loses some in spreading and in interpolating.
+Column shares_lost(Window window, double step, std::size_t count) {
+  Column shares(count);
+  double sum = 0;
+  for (std::size_t n = 1; n < count; ++n) {
+    const double angle = static_cast<double>(n) * step;
+    const double own = std::pow(window_transform(window, angle), 2);
+    // Where the aliases are under the rounding of the whole, the nearest two stand for them.
+    const double nearest = std::pow(window_transform(window, 2 * pi - angle), 2) +
+                           std::pow(window_transform(window, 2 * pi + angle), 2);
+    const double lost = angle < 1 ? nearest / own : 1 - own / window_power(window, angle);
+    shares[n] = std::sqrt(std::min(6 * (sum + lost / 2) / static_cast<double>(n), 1.0));
+    sum += lost;
+  }
+  return shares;
 }
 
 }  // namespace
@@ -126,11 +138,12 @@ void NearPart::fit_offset() {
   }
   columns.push_back(radial_waves(
       [&](double r) { return polynomial(factor_, 1 - r * r) - r * factor_[0]; }, step, count));
+  const Column lost = shares_lost(grade_.window, step / grade_.spacings, count);
   for (std::size_t n = 0; n < count; ++n) {
     const double k = static_cast<double>(n) * step;
     if (n > 0) columns.back()[n] -= 4 * pi / (k * k + screening_ * screening_);
     // One factor k counts the waves of a length, and the other makes it the error of the field.
-    const double weight = k * k * share_lost(k / grade_.spacings);
+    const double weight = k * k * lost[n];
     for (Column& column : columns) column[n] *= weight;
   }
   offset_ = least_squares(columns);

@@ -6,7 +6,8 @@
 //   smooth(r) = exp(-screening r) / r - near(r)
 //
 // The factor is the start of the series of cosh(screening r), and so takes the pole away. The
-// offset is the polynomial that leaves the least of `smooth` in waves too short for the mesh.
+// offset is the polynomial that leaves the least of `smooth` in waves too short for the mesh. With
+// Kaiser's window, that comes close to the prolate split.
 // Smeared charges have the same smooth part, and their own term in place of factor(s) / r.
 #pragma once
 

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "mesh/quadrature.hpp"
+#include "mesh/window.hpp"
 #include "support/parallel.hpp"
 
 namespace cutcp {
@@ -17,24 +18,19 @@ constexpr int entries_above = 3;
 
 // The factor that makes up for spreading and interpolating a wave that advances by `angle` from one
 // mesh point to the next. Counting its aliases in gives the least squared error.
-double sharpening(double angle) {
-  if (angle == 0) return 1;
-  double blur = 0;
-  for (int alias = -6; alias <= 6; ++alias) {
-    blur += std::pow(std::sin(angle / 2) / (angle / 2 + pi * alias), 2 * spline_width);
-  }
-  return 1 / blur;
+double sharpening(Window window, double angle) {
+  return 1 / window_power(window, angle);
 }
 
 // Sharpening as a filter: the weights of the samples 0, 1, 2 ... steps to either side. They fall by
-// a quarter a step.
-std::vector<double> make_sharpening_filter() {
+// a sixth a step or more.
+std::vector<double> make_sharpening_filter(Window window) {
   constexpr int reach = 128;
   constexpr int angles = 2 * reach;
   std::vector<double> weights(reach);
   for (int n = 0; n < angles; ++n) {
     const double angle = pi * (n + 0.5) / angles;
-    const double factor = sharpening(angle) / angles;
+    const double factor = sharpening(window, angle) / angles;
     for (int step = 0; step < reach; ++step) weights[step] += factor * std::cos(step * angle);
   }
   return weights;
@@ -65,8 +61,10 @@ std::vector<QuadratureNode> far_field_nodes(double rate, double screening, doubl
 
 // The waves 0, 1, 2 ... of exp(-(rate n)²), sharpened and then cut off at half a period. `cosines`
 // has those of one period.
-std::vector<double> gaussian_waves(double rate, const std::vector<double>& cosines) {
-  static const std::vector<double> filter = make_sharpening_filter();
+std::vector<double> gaussian_waves(Window window, double rate, const std::vector<double>& cosines) {
+  static const std::array filters{make_sharpening_filter(Window::kaiser),
+                                  make_sharpening_filter(Window::spline)};
+  const std::vector<double>& filter = filters[window == Window::kaiser ? 0 : 1];
   const auto reach = static_cast<int>(filter.size());
   const auto period = static_cast<int>(cosines.size());
   const int half = period / 2 + 1;
@@ -128,6 +126,7 @@ void Spectrum::make_radial_table(const NearPart* near) {
 
 void Spectrum::make_axis_table() {
   const double spacing = key_.split.mesh_spacing;
+  const Window window = key_.split.grade.window;
   std::vector<QuadratureNode> nodes;
   if (!key_.periodic) {
     nodes = far_field_nodes(far_field_rate(), key_.screening, spacing * std::ranges::max(periods_),
@@ -142,11 +141,12 @@ void Spectrum::make_axis_table() {
     table.resize(table.size() + width * pairs);
     // The waves are stored from the shortest down.
     const auto row_of = [&](int wave) { return &table[table.size() - width * (wave + 1)]; };
-    for (int wave = 0; wave < pairs; ++wave) *row_of(wave) = sharpening(2 * pi * wave / period);
+    for (int wave = 0; wave < pairs; ++wave)
+      *row_of(wave) = sharpening(window, 2 * pi * wave / period);
     std::vector<double> cosines(period);
     for (int n = 0; n < period; ++n) cosines[n] = std::cos(2 * pi * n / period);
     parallel_for(std::ssize(nodes), [&](std::size_t n) {
-      const std::vector<double> waves = gaussian_waves(nodes[n].place * spacing, cosines);
+      const std::vector<double> waves = gaussian_waves(window, nodes[n].place * spacing, cosines);
       for (int wave = 0; wave < pairs; ++wave) {
         row_of(wave)[1 + n] = waves[wave] * (axis == 0 ? nodes[n].weight : 1);
       }

@@ -1,5 +1,5 @@
 // What each wave of the mesh is multiplied by: the Fourier transform of the smooth part, sharpened
-// to make up for the blur of the splines. The host makes small tables, and make_spectrum in
+// to make up for the blur of the window. The host makes small tables, and make_spectrum in
 // kernels/convolve.cl puts them together, so a cell that changes costs the host nothing:
 //
 //   spectrum(k) = sharpening(x) sharpening(y) sharpening(z) scale table(|k|) / (k² + screening²)

@@ -101,13 +101,13 @@ std::string Settings::description() const {
   }
   if (smear > 0) text += fmt::format(", smear {:g} Angstrom", smear);
   if (dielectric_constant() != 1) text += fmt::format(", dielectric {:g}", dielectric_constant());
-  if (is_full_range()) text += fmt::format(", tolerance {:g}", tolerance);
+  if (is_full_range()) text += fmt::format(", tolerance {:g}", relative_tolerance());
   return text;
 }
 
 void Settings::validate() const {
   if (potential == Potential::screened) require_range("the Debye length", debye_length, 1, 1e4);
-  if (is_full_range()) require_range("`tolerance`", tolerance, 1e-8, 1e-2);
+  if (is_full_range()) require_range("`tolerance`", relative_tolerance(), 1e-8, 1e-2);
   if (is_full_range() && cutoff) {
     throw InputError(
         fmt::format("`cutoff` does not apply to `potential` {}", to_string(potential)));

@@ -43,13 +43,13 @@ PotentialForm in_vacuum(const Settings& settings) {
       return {.kernel_term = settings.smear > 0 ? "SMEARED" : "COULOMB",
               .term_at = settings.smear > 0 ? smeared_term : screened_term,
               .smear = settings.smear,
-              .tolerance = settings.tolerance};
+              .tolerance = settings.relative_tolerance()};
     case Potential::screened:
       // The near part is a difference of terms that grow as exp(r / λ).
       return {.kernel_term = "SCREENED",
               .term_at = screened_term,
               .screening = 1 / settings.debye_length,
-              .tolerance = settings.tolerance,
+              .tolerance = settings.relative_tolerance(),
               .longest_split = 2 * settings.debye_length};
   }
   throw InputError("`potential` is none of short, coulomb and screened");

@@ -11,33 +11,18 @@ namespace {
 
 // ---- Accuracy ----
 
-// The accuracy is a map's relative L2 error. Each is at least three times as accurate as it must be
-// on water, the hardest of the usual inputs.
-constexpr auto map_grades = std::to_array<Grade>({{1e-2, 3.0, 3, 1.1},
-                                                  {1e-3, 4.3, 4, 1.35},
-                                                  {1e-4, 5.6, 5, 1.75},
-                                                  {1e-5, 8.0, 7, 2.4},
-                                                  {1e-6, 9.6, 8, 3.4},
-                                                  {1e-7, 12.8, 9, 4.8},
-                                                  {1e-8, 17.5, 10, 7.0}});
-
-// The accuracy is the largest error of one atom's field, as a share of q / r², at any distance. The
-// bound at points then holds for any input, whether or not the atoms' errors cancel.
-constexpr auto point_grades = std::to_array<Grade>({{2e-5, 8.0, 7, 1.8},
-                                                    {2e-6, 9.6, 8, 2.2},
-                                                    {2e-7, 13, 9, 2.9},
-                                                    {2e-8, 17, 10, 3.9},
-                                                    {2e-9, 23, 11, 5.2},
-                                                    {2e-10, 32, 12, 7.2},
-                                                    {5e-11, 40, 12, 9.0}});
-
-Grade grade_for(std::span<const Grade> grades, double accuracy) {
-  return *std::ranges::find_if(grades,
-                               [&](const Grade& grade) { return grade.accuracy <= accuracy; });
-}
+// The accuracy is the relative L2 error of the potential and of the field. Each grade is about
+// three times as accurate as it must be on water, the hardest of the usual inputs.
+constexpr auto grades = std::to_array<Grade>({{1e-2, 2.45, 4, 1.08, Window::kaiser},
+                                              {1e-3, 3.3, 6, 1.22, Window::kaiser},
+                                              {1e-4, 4.25, 7, 1.38, Window::kaiser},
+                                              {1e-5, 5.3, 8, 1.62, Window::kaiser},
+                                              {1e-6, 9.6, 8, 2.6, Window::spline},
+                                              {1e-7, 12.8, 9, 3.6, Window::spline},
+                                              {1e-8, 17.5, 10, 5.2, Window::spline}});
 
 // float32 rounds a mesh's potentials, and a field is their difference over one spacing. Where no
-// charges cancel, that takes 0.6 of the bound at points in a mesh this long.
+// charges cancel, that is an error of 3e-6 in a mesh this long.
 constexpr double longest_single_mesh = 23;
 
 // ---- Work ----
@@ -54,7 +39,7 @@ struct Prices {
   double finest_mesh;
 };
 
-constexpr Prices map_prices{5, 0.25, 12, 400, 2e6, 1.07};
+constexpr Prices map_prices{5, 0.25, 12, 400, 2e6, 1.0};
 constexpr Prices point_prices{1, 0.05, 200, 100, 2e7, 0};
 
 double sphere_volume(double radius) {
@@ -122,22 +107,13 @@ class Planner {
     constexpr double radius_step = 1.08;
     for (double wanted = shortest, radius = 0; radius < longest; wanted *= radius_step) {
       radius = std::min(wanted, longest);
-      const Grade grade = grade_at(radius);
       found.push_back(
           {.radius = radius,
-           .mesh_spacing = radius / grade.spacings,
-           .grade = grade,
+           .mesh_spacing = radius / grade_.spacings,
+           .grade = grade_,
            .by_regions = lattice_spacing_ > 0 && form_.smear == 0 && radius <= longest_cutoff});
     }
     return found;
-  }
-
-  // The error is largest near the radius, and in a cell the bound at points has terms only for the
-  // images within half its size.
-  Grade grade_at(double radius) const {
-    if (lattice_spacing_ > 0 || !cell_ || radius < 0.45 * std::cbrt(volume_of(*cell_)))
-      return grade_;
-    return grade_for(point_grades, std::max(grade_.accuracy / 8, point_grades.back().accuracy));
   }
 
   double finest_mesh() const { return std::max(prices_.finest_mesh, 0.125); }
@@ -187,10 +163,10 @@ class Planner {
     double blocks = 1;
     for (int axis = 0; axis < 3; ++axis) {
       const double points = span(axis) / split.mesh_spacing;
-      period[axis] = cell_ ? points + spline_width / 2.0 : 2 * (points + spline_width);
-      if (period[axis] > longest_period - 2 * spline_width) return HUGE_VAL;
+      period[axis] = cell_ ? points + window_width / 2.0 : 2 * (points + window_width);
+      if (period[axis] > longest_period - 2 * window_width) return HUGE_VAL;
       const double filled = cell_ ? span(axis) : sources_.high[axis] - sources_.low[axis];
-      blocks *= std::max(filled / split.mesh_spacing / spline_width, 1.0);
+      blocks *= std::max(filled / split.mesh_spacing / window_width, 1.0);
     }
     // With open boundaries, most of the period is padding that the transforms pass over.
     const double passes = cell_ ? 2 : 0.6;
@@ -218,11 +194,12 @@ class Planner {
 
 NearDegrees near_degrees(const PotentialForm& form, const Grade& grade) {
   if (form.screening == 0) return {0, grade.degree};
-  return {grade.degree >= 11 ? 3 : grade.degree >= 5 ? 2 : 1, grade.degree};
+  return {grade.accuracy <= 1e-4 ? 2 : 1, grade.degree};
 }
 
-Grade map_grade(const PotentialForm& form) {
-  return grade_for(map_grades, form.tolerance);
+Grade grade_for(const PotentialForm& form) {
+  return *std::ranges::find_if(
+      grades, [&](const Grade& grade) { return grade.accuracy <= form.tolerance; });
 }
 
 Split map_split(const Charges& charges, const Lattice& lattice, const Settings& settings,
@@ -234,7 +211,7 @@ Split map_split(const Charges& charges, const Lattice& lattice, const Settings& 
   const Extent box = lattice.extent();
   const PointTargets targets{box, static_cast<double>(lattice.points()),
                              gap_between(box, charges.box_or(box.low))};
-  return Planner(charges, targets, settings, map_grade(form), lattice.spacing)
+  return Planner(charges, targets, settings, grade_for(form), lattice.spacing)
       .splits(methods)
       .front();
 }
@@ -243,15 +220,11 @@ std::vector<Split> point_splits(const Charges& charges, const PointTargets& targ
                                 const Settings& settings, Precision precision, Methods methods) {
   const PotentialForm form = form_of(settings);
   if (form.has_cutoff()) return {{.radius = form.reach}};
-  // The bound's ε has these two parts. Half of the first is left for rounding.
-  const bool single = precision == Precision::float32;
-  const double rounding = single ? 5e-6 : 1e-10;
-  const double allowed = settings.cell ? form.tolerance / 50 : 0;
-  const double accuracy = rounding / 2 + allowed;
   const double most_points =
-      single ? longest_single_mesh * (1 + allowed / rounding) / targets.uncancelled : HUGE_VAL;
-  return Planner(charges, targets, settings, grade_for(point_grades, accuracy), 0)
-      .splits(methods, most_points);
+      precision == Precision::float32
+          ? longest_single_mesh * std::max(form.tolerance / 5e-6, 1.0) / targets.uncancelled
+          : HUGE_VAL;
+  return Planner(charges, targets, settings, grade_for(form), 0).splits(methods, most_points);
 }
 
 }  // namespace cutcp

@@ -11,11 +11,14 @@
 namespace cutcp {
 
 /// The mesh points along an axis that an atom is spread over, or a point is interpolated from.
-inline constexpr int spline_width = 8;
+inline constexpr int window_width = 8;
 /// A longer mesh would take minutes on any device.
 inline constexpr int longest_period = 4095;
 /// Of the kernels that sum regions.
 inline constexpr double longest_cutoff = 100;
+
+/// The weights with which an atom is spread over the mesh. mesh/window.hpp explains them.
+enum class Window { kaiser, spline };
 
 /// The shape of a split that reaches an accuracy.
 struct Grade {
@@ -24,6 +27,7 @@ struct Grade {
   int degree = 0;       ///< of the offset, which mesh/near_part.hpp defines
   /// Of the mesh, in the standard deviation of smeared charges that it sums alone.
   double spacings_per_smear = 0;
+  Window window = Window::spline;
 
   bool operator==(const Grade&) const = default;
 };
@@ -53,8 +57,8 @@ struct NearDegrees {
 
 NearDegrees near_degrees(const PotentialForm& form, const Grade& grade);
 
-/// The one that gives a map the potential's tolerance as its relative L2 error.
-Grade map_grade(const PotentialForm& form);
+/// The coarsest that meets the potential's tolerance.
+Grade grade_for(const PotentialForm& form);
 
 enum class Methods { all, with_mesh };
 
@@ -72,7 +76,7 @@ struct PointTargets {
   double uncancelled = 0;
 };
 
-/// The splits that hold the bound at points, from the least work to the most.
+/// The splits that meet the tolerance at points, from the least work to the most.
 std::vector<Split> point_splits(const Charges& charges, const PointTargets& targets,
                                 const Settings& settings, Precision precision,
                                 Methods methods = Methods::all);

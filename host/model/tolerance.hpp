@@ -15,7 +15,7 @@ inline double error_floor(const Settings& settings, Precision precision) {
 }
 
 inline double allowed_rms_error(double rms_value, const Settings& settings, Precision precision) {
-  return std::max(settings.tolerance * rms_value, error_floor(settings, precision));
+  return std::max(settings.relative_tolerance() * rms_value, error_floor(settings, precision));
 }
 
 /// Sums over the values that were compared with a reference.

@@ -4,6 +4,8 @@
 #include <future>
 
 #include "cutcp/error.hpp"
+#include "model/mesh_error.hpp"
+#include "model/tolerance.hpp"
 #include "support/callbacks.hpp"
 #include "support/parallel.hpp"
 
@@ -33,6 +35,46 @@ std::size_t parts_for(const DirectPlan& plan, std::size_t points) {
   const std::size_t worthwhile = plan.usual_visits() / 256 / plan.width();
   const std::size_t needed = plan.most_visits() / 30'000 / plan.width() + 1;
   return std::max(std::min({to_fill_a_device, worthwhile, std::size_t{1024}}), needed);
+}
+
+// In order. None, unless they are few among many.
+std::vector<std::uint32_t> far_points(const PointTask& task) {
+  const std::span<const Vec3> points = task.points;
+  if (task.settings.cell || !task.settings.is_full_range() || points.size() < 1000) return {};
+  struct Far {
+    std::vector<std::uint32_t> points;
+    void add(const Far& more) {
+      points.insert(points.end(), more.points.begin(), more.points.end());
+    }
+  };
+  const Extent core = core_of(points.size(), [&](std::size_t n) { return points[n]; });
+  const Far far = reduce_in_chunks<Far>(points.size(), 1 << 12, [&](std::size_t n, Far& own) {
+    if (!holds(core, points[n])) own.points.push_back(static_cast<std::uint32_t>(n));
+  });
+  return far.points.size() <= points.size() / 100 ? far.points : std::vector<std::uint32_t>();
+}
+
+// The accuracy with which a mesh would meet the tolerance for values of this size.
+double needed_accuracy(const PointValues& values, const Charges& charges, const Split& split,
+                       const Settings& settings, Precision precision) {
+  struct Squares {
+    double potential = 0, field = 0;
+    void add(const Squares& more) {
+      potential += more.potential;
+      field += more.field;
+    }
+  };
+  const std::size_t count = values.potential.size();
+  const auto squares = reduce_in_chunks<Squares>(count, 1 << 12, [&](std::size_t n, Squares& own) {
+    own.add({values.potential[n] * values.potential[n], dot(values.field[n], values.field[n])});
+  });
+  const auto allowed = [&](double sum) {
+    return allowed_rms_error(std::sqrt(sum / static_cast<double>(count)), settings, precision);
+  };
+  // The errors are waves about two spacings long.
+  const double slope = 3 / std::min(split.mesh_spacing, 2.0);
+  return std::min(allowed(squares.potential), allowed(squares.field) / slope) /
+         mesh_error_scale(charges, settings);
 }
 
 }  // namespace
@@ -124,7 +166,8 @@ void PointPipeline::share_out(const PointInput& input, PointValues& values,
 // The values start at 0.
 PointInput PointPipeline::start(const PointTask& task, const PointPlaces& places,
                                 const Charges& charges, PointValues& values,
-                                const Callbacks& callbacks) {
+                                const Callbacks& callbacks, const std::optional<Strays>& strays) {
+  const std::span<const Atom> atoms = strays ? strays->others : task.atoms;
   const std::optional<Cell>& cell = task.settings.cell;
   const Extent& box = places.targets().box;
   PointInput input{task, places, {form_of(task.settings), split_}};
@@ -137,12 +180,12 @@ PointInput PointPipeline::start(const PointTask& task, const PointPlaces& places
 
   const auto start_meshes = [&] {
     if (input.mesh == nullptr) return;
-    mesh_.set_atoms(task.atoms, charges, callbacks);
+    mesh_.set_atoms(atoms, charges, callbacks, strays ? strays->atoms : std::span<const Atom>());
     for (PointWorker& worker : workers_) worker.start_mesh(mesh_, callbacks);
   };
   const auto sort_atoms = [&] {
     if (input.direct == nullptr) return;
-    direct_.plan(input.term, task.atoms, task.groups.of_atoms, charges, box, cell);
+    direct_.plan(input.term, atoms, task.groups.of_atoms, charges, box, cell);
     input.parts = parts_for(direct_, task.points.size());
   };
   side_by_side(
@@ -180,10 +223,10 @@ void PointPipeline::self_test(const PointTask& task) {
   for (PointWorker& worker : workers_) {
     PointValues values = start_values;
     worker.solve(input, order_, values, {});
-    // The split may be one for a cell, which is not made for the bound of open boundaries.
+    // The split was not chosen for this case.
     const PointVerification outcome =
         verify_points(test.atoms, points, values, test.settings, small.groups, precision_);
-    const double allowed = std::max(input.term.form.tolerance, 1e-5);
+    const double allowed = std::max(3 * input.term.form.tolerance, 1e-5);
     if (outcome.worst_share_of_bound == HUGE_VAL || outcome.potential_l2_error > allowed ||
         outcome.field_l2_error > allowed) {
       fail_self_test(worker.compute().device(), kernel_);
@@ -191,21 +234,73 @@ void PointPipeline::self_test(const PointTask& task) {
   }
 }
 
-PointValues PointPipeline::solve(const PointTask& task, const Callbacks& callbacks,
-                                 Methods methods) {
-  const Callbacks in_turn = one_at_a_time(callbacks);
+PointValues PointPipeline::solve_on_one_mesh(const PointTask& task, const PointPlaces& places,
+                                             Charges charges, const Callbacks& callbacks,
+                                             Methods methods) {
   const PotentialForm form = form_of(task.settings);
-  require_precision(form, precision_);
-  const Charges charges = charges_of(task.atoms);
-  const PointPlaces places(task, charges);
-  split_ = choose_split(task, places, charges, methods);
+  std::optional<Strays> strays =
+      find_strays(task.atoms, charges, places.targets().box, task.settings);
+  if (strays) split_ = choose_split(task, places, strays->charges, methods);
+  if (strays && strays->suit(split_, form)) {
+    charges = strays->charges;
+  } else {
+    strays.reset();
+    split_ = choose_split(task, places, charges, methods);
+  }
   self_tests_.run_once(split_, form, task.has_groups(), [&] { self_test(task); });
 
   for (PointWorker& worker : workers_) worker.reset(worker.compute().room());
   PointValues values;
-  PointInput input = start(task, places, charges, values, in_turn);
+  PointInput input = start(task, places, charges, values, callbacks, strays);
   if (needs_own_groups(task, split_)) input.groups = &groups_;
-  share_out(input, values, in_turn);
+  share_out(input, values, callbacks);
+  return values;
+}
+
+// A mesh's error follows the charges, and not the values. Where those are small, it must be finer.
+PointValues PointPipeline::solve_together(const PointTask& task, const Callbacks& callbacks,
+                                          Methods methods) {
+  const Charges charges = charges_of(task.atoms);
+  const PointPlaces places(task, charges);
+  const double finest = precision_ == Precision::float32 ? 1e-6 : 1e-8;
+  PointTask own = task;
+  // For a few points, a finer grade costs less than the risk of a second sum.
+  if (4 * task.points.size() < task.atoms.size()) {
+    own.settings.tolerance = std::max(task.settings.relative_tolerance() / 10, finest);
+  }
+  PointValues values = solve_on_one_mesh(own, places, charges, callbacks, methods);
+  if (!split_.has_mesh() || split_.grade.accuracy <= finest) return values;
+  const double needed = needed_accuracy(values, charges, split_, task.settings, precision_);
+  if (!(needed < split_.grade.accuracy)) return values;
+  own.settings.tolerance = std::max(needed / 3, finest);
+  return solve_on_one_mesh(own, places, charges, callbacks, methods);
+}
+
+PointValues PointPipeline::solve(const PointTask& task, const Callbacks& callbacks,
+                                 Methods methods) {
+  const Callbacks in_turn = one_at_a_time(callbacks);
+  require_precision(form_of(task.settings), precision_);
+  const std::vector<std::uint32_t> far = far_points(task);
+  if (far.empty()) return solve_together(task, in_turn, methods);
+
+  // Each far point gives its place to one of the others, and then gets a sum of its own.
+  std::vector<Vec3> points(task.points.begin(), task.points.end());
+  std::size_t near = 0;
+  while (near < far.size() && far[near] == near) ++near;
+  std::vector<Vec3> places;
+  std::vector<std::int32_t> groups;
+  for (const std::uint32_t n : far) {
+    places.push_back(std::exchange(points[n], points[near]));
+    if (task.has_groups()) groups.push_back(task.groups.of_points[n]);
+  }
+  const PointValues apart = solve_together(
+      {task.atoms, places, task.settings, {task.groups.of_atoms, groups}}, in_turn, Methods::all);
+  PointValues values =
+      solve_together({task.atoms, points, task.settings, task.groups}, in_turn, methods);
+  for (std::size_t n = 0; n < far.size(); ++n) {
+    values.potential[far[n]] = apart.potential[n];
+    values.field[far[n]] = apart.field[n];
+  }
   return values;
 }
 

@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "compute/self_test.hpp"
+#include "model/strays.hpp"
 #include "points/point_worker.hpp"
 
 namespace cutcp {
@@ -24,10 +25,14 @@ class PointPipeline {
   const Split& split() const { return split_; }
 
  private:
+  PointValues solve_together(const PointTask& task, const Callbacks& callbacks, Methods methods);
+  PointValues solve_on_one_mesh(const PointTask& task, const PointPlaces& places, Charges charges,
+                                const Callbacks& callbacks, Methods methods);
   Split choose_split(const PointTask& task, const PointPlaces& places, const Charges& charges,
                      Methods methods);
   PointInput start(const PointTask& task, const PointPlaces& places, const Charges& charges,
-                   PointValues& values, const Callbacks& callbacks);
+                   PointValues& values, const Callbacks& callbacks,
+                   const std::optional<Strays>& strays = {});
   void self_test(const PointTask& task);
   void sort_points(const PointTask& task, const PointPlaces& places);
   void share_out(const PointInput& input, PointValues& values, const Callbacks& callbacks);

@@ -7,10 +7,14 @@
 
 namespace cutcp {
 
+struct PointSettings : Settings {
+  PointSettings(const Settings& given) : Settings(given.at_points()) {}
+};
+
 struct PointTask {
   std::span<const Atom> atoms;
   std::span<const Vec3> points;
-  const Settings& settings;
+  PointSettings settings;
   Groups groups;
 
   /// Throws InputError for a setting or a point out of range, or for groups that do not match.

@@ -7,6 +7,7 @@
 #include "model/tolerance.hpp"
 #include "model/vec3.hpp"
 #include "points/point_reference.hpp"
+#include "support/parallel.hpp"
 #include "support/random.hpp"
 
 namespace cutcp {
@@ -53,24 +54,61 @@ struct Errors {
   double field = 0;
 };
 
-// Far from the atoms, such a sum is held to more than the bound, which would let anything pass.
-bool is_screened_direct_sum(const PointTask& task, Precision precision) {
-  if (task.settings.potential != Potential::screened || task.settings.cell) return false;
-  const Charges charges = charges_of(task.atoms);
-  const PointTargets targets = PointPlaces(task, charges).targets();
-  return !point_splits(charges, targets, task.settings, precision).front().has_mesh();
-}
+// The bound at each point of one task.
+class PointBound {
+ public:
+  PointBound(const PointTask& task, Precision precision) : task_(task), precision_(precision) {
+    if (!task.settings.is_full_range()) return;
+    const Charges charges = charges_of(task.atoms);
+    const PointTargets targets = PointPlaces(task, charges).targets();
+    const auto best = [&](Methods methods) {
+      return point_splits(charges, targets, task.settings, precision, methods).front();
+    };
+    // Far from the atoms, such a sum is held to more than the bound, which would let anything pass.
+    is_damped_ = task.settings.potential == Potential::screened && !task.settings.cell &&
+                 !best(Methods::all).has_mesh() && targets.gap > 0;
+    if (is_damped_) return;
+    // Any other direct sum is held to the bound of the mesh that it replaces.
+    const Split split = best(Methods::with_mesh);
+    radius_ = split.is_mesh_alone ? 4 * task.settings.smear : split.radius;
+  }
 
-Errors bound_at(const Vec3& magnitudes, const PointTask& task, Precision precision) {
-  const bool single = precision == Precision::float32;
-  const double relative =
-      (single ? 5e-6 : 1e-10) + (task.is_ewald() ? task.settings.tolerance / 50 : 0);
-  const double position = single ? 2e-6 : 1e-9;  // in Å
-  constexpr double underflow = 1e-25;
-  const auto [first, second, third] = magnitudes;
-  return {relative * first + position * second + underflow,
-          relative * second + 2 * position * third + underflow};
-}
+  Errors at(const Vec3& point, const ReferenceSum& sum) const {
+    const bool single = precision_ == Precision::float32;
+    const double tolerance = radius_ > 0 ? task_.settings.relative_tolerance() : 0;
+    const double relative = (single ? 5e-6 : 1e-10) + tolerance / 10;
+    const double position = single ? 2e-6 : 1e-9;  // in Å
+    constexpr double underflow = 1e-25;
+    const auto [first, second, third] = is_damped_ ? sum.damped_magnitudes : sum.magnitudes;
+    const double near = radius_ > 0 ? tolerance * charge_near(point) / radius_ : 0;
+    return {
+        relative * first + position * second + near + underflow,
+        relative * second + 2 * position * third + (near > 0 ? 5 * near / radius_ : 0) + underflow};
+  }
+
+ private:
+  // The sum of |q| within two radii.
+  double charge_near(const Vec3& point) const {
+    std::optional<Periodicity> cell;
+    if (task_.settings.cell) cell.emplace(*task_.settings.cell);
+    const Periodicity::Window window =
+        cell ? cell->window(grown({}, 2 * radius_)) : Periodicity::Window();
+    double sum = 0;
+    for (const Atom& atom : task_.atoms) {
+      const auto add = [&](const Vec3& step) {
+        sum += dot(step, step) < 4 * radius_ * radius_ ? std::abs(atom.charge) : 0;
+      };
+      const Vec3 step = difference(atom.position, point);
+      cell ? cell->for_each_image(step, window, add) : add(step);
+    }
+    return sum / task_.settings.dielectric_constant();
+  }
+
+  const PointTask& task_;
+  Precision precision_;
+  bool is_damped_ = false;
+  double radius_ = 0;  // of the split; 0 if the tolerance does not apply
+};
 
 }  // namespace
 
@@ -101,7 +139,10 @@ PointVerification verify_points(std::span<const Atom> atoms, std::span<const Vec
 
   const std::vector<std::size_t> sample = sample_of(task, coverage);
   const std::vector<ReferenceSum> sums = sums_for(sample, task, callbacks);
-  const bool is_damped = is_screened_direct_sum(task, precision);
+  const PointBound point_bound(task, precision);
+  std::vector<Errors> bounds(sample.size());
+  parallel_for(std::ssize(sample),
+               [&](std::size_t n) { bounds[n] = point_bound.at(points[sample[n]], sums[n]); });
   ErrorSquares potentials;
   ErrorSquares fields;
   for (std::size_t n = 0; n < sample.size(); ++n) {
@@ -113,16 +154,15 @@ PointVerification verify_points(std::span<const Atom> atoms, std::span<const Vec
         sum.is_tie ? Errors{}
                    : Errors{std::abs(values.potential[point] - sum.potential),
                             length({x - sum.field[0], y - sum.field[1], z - sum.field[2]})};
-    const Errors bound =
-        bound_at(is_damped ? sum.damped_magnitudes : sum.magnitudes, task, precision);
+    const Errors& bound = bounds[n];
     note(point, std::max(error.potential / bound.potential, error.field / bound.field));
     potentials.add({error.potential * error.potential, sum.potential * sum.potential, 1});
     fields.add({error.field * error.field, dot(sum.field, sum.field), 1});
   }
   outcome.potential_l2_error = potentials.relative_l2_error();
   outcome.field_l2_error = fields.relative_l2_error();
-  outcome.meets_tolerance = potentials.meets_tolerance(settings, precision) &&
-                            fields.meets_tolerance(settings, precision);
+  outcome.meets_tolerance = potentials.meets_tolerance(task.settings, precision) &&
+                            fields.meets_tolerance(task.settings, precision);
   return outcome;
 }
 

@@ -4,24 +4,16 @@
 #include <cmath>
 
 #include "model/cell.hpp"
+#include "model/mesh_error.hpp"
 #include "model/tolerance.hpp"
 #include "support/random.hpp"
 
 namespace cutcp {
 namespace {
 
-// In e/Å: the RMS error of a mesh, for each unit of its grade's accuracy. The law is that of
-// molecules or ions that are neutral over a few Å, at the density of a liquid or a solid. Its
-// factor is above those measured on water, proteins and ionic crystals.
-double mesh_error_scale(const Charges& charges, const Lattice& lattice, const Settings& settings) {
-  constexpr double volume_per_atom = 10;
-  const double factor = settings.smear > 0 ? 0.12 : 0.16;
-  const double blur = std::max(settings.smear, 0.5);
-  double volume = 1;
-  for (const int count : lattice.counts) volume *= count * lattice.spacing;
-  if (settings.cell) volume = std::min(volume, volume_of(*settings.cell));
-  volume = std::max(volume, volume_per_atom * static_cast<double>(charges.count));
-  return factor * std::sqrt(charges.squares / volume / blur) / settings.dielectric_constant();
+double volume_covered(const Lattice& lattice, const std::optional<Cell>& cell) {
+  const double volume = static_cast<double>(lattice.points()) * std::pow(lattice.spacing, 3);
+  return cell ? std::min(volume, volume_of(*cell)) : volume;
 }
 
 // In e/Å: the RMS error of rounding to float32. Each charge seems a little larger or smaller at
@@ -61,7 +53,7 @@ std::optional<double> tighter_tolerance(const Charges& charges, const Split& spl
                                         const Lattice& lattice, const Settings& settings,
                                         Precision precision, const PlaneSource& plane_of) {
   if (!settings.is_full_range()) return std::nullopt;
-  const double scale = mesh_error_scale(charges, lattice, settings);
+  const double scale = mesh_error_scale(charges, settings, volume_covered(lattice, settings.cell));
   const double error = std::max(
       split.has_mesh() ? scale * split.grade.accuracy : 0,
       precision == Precision::float32 ? rounding_error(charges, split, lattice, settings) : 0);
@@ -79,11 +71,11 @@ std::optional<double> tighter_tolerance(const Charges& charges, const Split& spl
   if (!(allowed < error)) return std::nullopt;
   // The margin is for a crystal whose period is near the mesh's.
   constexpr double finest = 1e-8;
-  return std::clamp(allowed / scale / 10, finest, settings.tolerance);
+  return std::clamp(allowed / scale / 10, finest, settings.relative_tolerance());
 }
 
-double for_float32(double tolerance, const Settings& settings) {
-  return std::max(tolerance, settings.smear > 0 ? 1e-5 : 1e-6);
+double for_float32(double tolerance) {
+  return std::max(tolerance, 1e-6);
 }
 
 }  // namespace cutcp

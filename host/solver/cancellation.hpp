@@ -23,6 +23,6 @@ std::optional<double> tighter_tolerance(const Charges& charges, const Split& spl
                                         Precision precision, const PlaneSource& plane_of);
 
 /// The same tolerance where only float32 can be had, in which a finer mesh would add rounding.
-double for_float32(double tolerance, const Settings& settings);
+double for_float32(double tolerance);
 
 }  // namespace cutcp

@@ -20,7 +20,7 @@ std::string remedy(const Charges& charges, const Lattice& lattice, const Setting
   for (const double tolerance : {1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2}) {
     Settings looser = settings;
     looser.tolerance = tolerance;
-    if (tolerance > settings.tolerance && would_fit(lattice, looser)) {
+    if (tolerance > settings.relative_tolerance() && would_fit(lattice, looser)) {
       return fmt::format("it would fit with `tolerance` {}", tolerance);
     }
   }

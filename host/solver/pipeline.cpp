@@ -6,6 +6,7 @@
 #include "cutcp/error.hpp"
 #include "cutcp/verify.hpp"
 #include "model/reference.hpp"
+#include "model/strays.hpp"
 #include "solver/cancellation.hpp"
 #include "solver/mesh_fit.hpp"
 #include "solver/ordered_sink.hpp"
@@ -74,7 +75,9 @@ void Pipeline::build_for(const Settings& settings) {
   const PotentialForm form = form_of(settings);
   for (MapDevice& device : devices_) {
     if (form.smear == 0) device.regions.build_for(form);
-    if (!form.has_cutoff() && !device.mesh) device.mesh.emplace(device.compute);
+    if (form.has_cutoff()) continue;
+    if (!device.mesh) device.mesh.emplace(device.compute);
+    device.mesh->build_for(grade_for(form).window);
   }
 }
 
@@ -92,7 +95,7 @@ void Pipeline::start_meshes(const Task& task, SolveInput& input, const Callbacks
       fitting_layout(split_, task.charges, input.lattice, task.settings, precision_, room);
   for (MapDevice& device : devices_) device.mesh->queue().wait_for_uploads();
   mesh_->plan(layout, split_, task.form);
-  mesh_->set_atoms(task.atoms, task.charges, callbacks);
+  mesh_->set_atoms(task.atoms, task.charges, callbacks, task.strays);
   std::uint64_t taken = 0;
   for (MapDevice& device : devices_) {
     DeviceMesh& mesh = *device.mesh;
@@ -180,14 +183,21 @@ SolveInput Pipeline::prepare(std::span<const Atom> atoms, const Lattice& lattice
   settings.validate();
   require_precision(form_of(settings), precision_);
   if (tolerance) {
-    settings.tolerance =
-        precision_ == Precision::float32 ? for_float32(*tolerance, settings) : *tolerance;
+    settings.tolerance = precision_ == Precision::float32 ? for_float32(*tolerance) : *tolerance;
   }
   last_was_in_float64_ = false;
   Stopwatch stopwatch;
   Task task{atoms, settings, form_of(settings)};
   if (!task.form.has_cutoff()) task.charges = charges_ = charges_of(atoms);
   split_ = map_split(task.charges, lattice, settings, instruments_.methods);
+  const std::optional<Strays> strays = find_strays(atoms, task.charges, lattice.extent(), settings);
+  if (const Split without = strays ? map_split(strays->charges, lattice, settings) : Split();
+      strays && strays->suit(without, task.form)) {
+    split_ = without;
+    task.atoms = strays->others;
+    task.strays = strays->atoms;
+    task.charges = charges_ = strays->charges;
+  }
   if (instruments_.self_test) {
     self_tests_.run_once(split_, task.form, false, [&] {
       self_test(task);

@@ -72,6 +72,7 @@ class Pipeline {
     const Settings& settings;
     PotentialForm form;
     Charges charges;
+    std::span<const Atom> strays;  // not among the atoms
   };
 
   void self_test(const Task& task);

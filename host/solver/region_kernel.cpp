@@ -14,7 +14,7 @@ RegionKernel::RegionKernel(ComputeDevice& device, const SolverOptions& options)
     : device_(device), shape_(choose_shape(options)) {}
 
 void RegionKernel::build_for(const PotentialForm& form) {
-  near_options_ = form.has_cutoff() ? "" : near_defines(near_degrees(form, map_grade(form)));
+  near_options_ = form.has_cutoff() ? "" : near_defines(near_degrees(form, grade_for(form)));
   if (fitting_options_.contains(near_options_)) return;
   if (largest_group(shape_) < shape_.work_group().size) {
     throw InputError(fmt::format("this potential needs a `work_group` under {} on {}",

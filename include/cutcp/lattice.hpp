@@ -85,8 +85,9 @@ struct CUTCP_API Settings {
   /// A map's points that are nearer than this to a charged atom hold 0.
   std::optional<double> exclusion{};
   Potential potential = cutoff ? Potential::short_range : Potential::coulomb;
-  /// The relative L2 error of a full-range potential: 1e-2 to 1e-5, or to 1e-8 in float64.
-  double tolerance = 1e-4;
+  /// The relative L2 error of a full-range potential and its field: 1e-2 to 1e-5, or to 1e-8 in
+  /// float64.
+  std::optional<double> tolerance{};
   double debye_length = default_debye_length;  ///< 1 to 10,000 Å
   std::optional<Cell> cell{};  ///< if given, the sum runs over the atoms' periodic images too
   /// 0, or 0.5 to 10 Å: each charge is a Gaussian cloud with this standard deviation σ, and adds
@@ -96,6 +97,14 @@ struct CUTCP_API Settings {
 
   bool is_full_range() const { return potential != Potential::short_range; }
 
+  /// By default 1e-4, unless these settings are at_points().
+  double relative_tolerance() const { return tolerance.value_or(1e-4); }
+  /// The same settings with the default tolerance of a sum at points, 1e-5.
+  Settings at_points() const {
+    Settings own = *this;
+    own.tolerance = tolerance.value_or(1e-5);
+    return own;
+  }
   double cutoff_radius() const { return cutoff.value_or(default_cutoff); }
   /// By default 1 Å for the short-range potential, where it is never under 0.001 Å, and else 0.
   double exclusion_radius() const;

@@ -28,7 +28,7 @@ struct PointsJob {
   std::optional<bool> periodic;    ///< in each frame's own cell; if absent, is_periodic decides
   DeviceOptions devices;           ///< its tuning is not used
   std::optional<Coverage> verify;  ///< checks the first frame
-  std::string output;              ///< a CSV file, gzipped if it ends in .gz
+  std::string output;              ///< a .npy file; or CSV, gzipped if it ends in .gz
   Units units;
   FieldUnit field_unit = FieldUnit::per_angstrom;
   bool all_atoms = false;  ///< follows every atom, in place of `points` or `atoms`

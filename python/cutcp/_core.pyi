@@ -57,7 +57,7 @@ class Settings:
     cutoff: float | None
     exclusion: float | None
     potential: Potential
-    tolerance: float
+    tolerance: float | None
     debye_length: float
     smear: float
     dielectric: float | None

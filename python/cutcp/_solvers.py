@@ -152,7 +152,7 @@ def potential_at(points: ArrayLike, positions: ArrayLike, charges: ArrayLike, *,
     The potential has the shape (...), and the field (..., 3). A point leaves out an atom that it
     sits on. Given a group's number for each atom and each point, it also leaves out the atoms of
     its own group; a negative number is no group. The options are those of potential_map without
-    the lattice and exclusion.
+    the lattice and exclusion, and with a default tolerance of 1e-5.
     """
     device, others = _options.split(options, PointAndDeviceOptions)
     return shared_solver(device).potential_at(points, positions, charges, atom_groups=atom_groups,

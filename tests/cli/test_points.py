@@ -131,3 +131,13 @@ class Points(ProgramTest):
                 self.refuses(cause, "points", "in.pqr", *words.split(), "-o", "out.csv")
         self.refuses("would replace", "points", "in.pqr", "--at", "at.csv", "-o", "at.csv")
         self.assertEqual(self.files(), ["at.csv", "in.pqr"])
+
+    def test_an_npy_table_has_the_values_of_the_csv(self):
+        for name in ["p.csv", "p.npy"]:
+            done = self.cutcp("points", "water:24", "--atoms", "all", "-o", name)
+            self.assertEqual(done.stderr, "")
+        text = np.genfromtxt(self.folder / "p.csv", delimiter=",", names=True)
+        array = np.load(self.folder / "p.npy")
+        self.assertEqual(array.dtype.names, text.dtype.names)
+        for column in text.dtype.names:
+            np.testing.assert_allclose(array[column], text[column], rtol=1e-7)

@@ -39,7 +39,8 @@ void write_programs(const std::filesystem::path& folder, const Device& gpu, Prec
     const KernelShape shape = possible_shapes(kernel, gpu, precision, {}).at(0);
     write(entry.name, instructions, sum_options(gpu, shape, instructions));
   }
-  write("mesh", Instructions::vendor, DeviceMesh::defines(gpu, true, Instructions::vendor));
+  write("mesh", Instructions::vendor,
+        DeviceMesh::defines(gpu, true, Instructions::vendor, Window::kaiser));
   write("direct", Instructions::vendor,
         " -DWIDTH=1 -DROOT_STEPS=1 -DTERM=SCREENED -DIN_CELLS=1 -DGROUPS=1" + near_defines({2, 8}));
   write("peaks", Instructions::vendor, " -DWIDE=0 -DCHAINS=8 -DUNROLL=16");

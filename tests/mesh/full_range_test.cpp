@@ -10,6 +10,7 @@
 #include "cutcp/statistics.hpp"
 #include "cutcp/workload.hpp"
 #include "mesh/molecules.hpp"
+#include "mesh/window.hpp"
 #include "solver/pipeline.hpp"
 #include "solver/variants.hpp"
 
@@ -38,7 +39,8 @@ class FullRange : public testing::Test {
     const Map map = solve_poisoned(by, atoms, lattice, settings, methods);
     const Verification outcome = verify(atoms, map, settings, coverage);
     if (!outcome.passed()) return passed(outcome);
-    if (outcome.relative_l2_error <= settings.tolerance) return testing::AssertionSuccess();
+    if (outcome.relative_l2_error <= settings.relative_tolerance())
+      return testing::AssertionSuccess();
     return testing::AssertionFailure() << "the L2 error is " << outcome.relative_l2_error;
   }
 
@@ -242,7 +244,7 @@ TEST_F(FullRange, FollowsACellThatChangesFromFrameToFrame) {
     errors += std::pow(ours.at(i, j, k) - exact.at(i, j, k), 2);
     values += std::pow(exact.at(i, j, k), 2);
   });
-  EXPECT_LT(std::sqrt(errors / values), settings.tolerance);
+  EXPECT_LT(std::sqrt(errors / values), settings.relative_tolerance());
   EXPECT_TRUE(same_bits(device.result(Statistic::count).slab(), host.result(Statistic::count)));
 }
 
@@ -273,6 +275,7 @@ TEST_F(FullRange, AMeshThatCannotFitNamesASettingThatDoes) {
   for (const auto& [spacing, name] : {std::pair(0.5, "`spacing`"), {2.0, "`tolerance`"}}) {
     Lattice lattice = Lattice::around(atoms, spacing);
     Settings settings{.potential = Potential::coulomb, .tolerance = spacing < 1 ? 1e-2 : 1e-5};
+    if (spacing > 1) settings.smear = 2;
     // The mesh alone would fill it.
     Solver cramped(default_device(), {.device_memory = mesh_bytes(atoms, lattice, settings)});
     try {
@@ -340,7 +343,7 @@ TEST_F(FullRange, AVastCellGetsASmallMesh) {
 
 // It is cancelled at its first report, long before the mesh is done.
 TEST_F(FullRange, ALargeMeshIsAnnouncedAndReportsItsProgress) {
-  const Atoms atoms = random_atoms(100, grown({}, 60), 1);
+  const Atoms atoms = random_atoms(100, grown({}, 79), 1);
   const Settings brine{.potential = Potential::screened, .debye_length = 1.2};
   if (default_device().max_buffer_bytes < 1'500'000'000) GTEST_SKIP() << "too little memory";
   Pipeline large_mesh({default_device()}, {});
@@ -392,6 +395,33 @@ TEST_F(FullRange, VerifyingCatchesADroppedHydrogenInTheLargeBox) {
   const Lattice middle{{30, 30, 30}, {80, 80, 80}};
   EXPECT_TRUE(passed(verify(all, solver->solve(all, middle, coulomb), coulomb)));
   EXPECT_GT(verify(all, solver->solve(fewer, middle, coulomb), coulomb).points_wrong, 3);
+}
+
+TEST(Strays, AFarIonKeepsAMapsMeshAsItWas) {
+  Atoms atoms = make_workload("water:30").atoms;
+  const Lattice lattice = Lattice::around(atoms);
+  Pipeline pipeline({default_device()}, {});
+  Map map(lattice);
+  pipeline.solve_into(atoms, map, {});
+  const Split usual = pipeline.split();
+  atoms.push_back({{-60, 80, 1000}, 100});
+  pipeline.solve_into(atoms, map, {});
+  EXPECT_EQ(pipeline.split(), usual);
+  EXPECT_TRUE(verify(atoms, map).passed());
+}
+
+// A window whose weights did not add up to 1 would give each atom a trace of charge.
+TEST(Windows, AddUpToOneAtEveryPlace) {
+  for (const Window window : {Window::kaiser, Window::spline}) {
+    std::istringstream defines(window_defines(window));
+    std::vector<long> sums;  // the unit, and then each power's coefficients
+    for (std::string define; defines >> define;) {
+      std::istringstream values(define.substr(define.find('=') + 1));
+      sums.push_back(0);
+      for (std::string value; std::getline(values, value, ',');) sums.back() += std::stol(value);
+    }
+    EXPECT_THAT(sums, testing::ElementsAre(testing::Gt(0), 0, 0, 0, 0, 0, 0, 0, sums.front()));
+  }
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ TEST_P(FullRangeKernels, MeetTheBoundAndTheTolerance) {
         verify(atoms, solve_poisoned(pipeline, atoms, small, settings, Methods::with_mesh),
                settings, Coverage::all);
     EXPECT_TRUE(passed(outcome));
-    EXPECT_LT(outcome.relative_l2_error, settings.tolerance);
+    EXPECT_LT(outcome.relative_l2_error, settings.relative_tolerance());
   }
   EXPECT_TRUE(same_bits(solve_poisoned(pipeline, atoms, small, {}).slab(), short_range));
   settings.cell.reset();

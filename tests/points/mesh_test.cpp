@@ -46,8 +46,8 @@ class PointMesh : public testing::TestWithParam<SolverOptions> {
     const PointValues values = pipeline->solve({atoms, points, settings, groups}, {}, methods);
     const PointVerification outcome =
         verify_points(atoms, points, values, settings, groups, precision(), Coverage::all);
-    if (outcome.passed() &&
-        std::max(outcome.potential_l2_error, outcome.field_l2_error) <= settings.tolerance) {
+    if (outcome.passed() && std::max(outcome.potential_l2_error, outcome.field_l2_error) <=
+                                settings.at_points().relative_tolerance()) {
       return testing::AssertionSuccess();
     }
     return testing::AssertionFailure()
@@ -189,6 +189,35 @@ TEST_F(ManyPoints, GetTheMeshAndAFewGetTheDirectSum) {
   EXPECT_TRUE(pipeline.split().has_mesh());
   pipeline.solve({water.atoms, std::span(points).first(5), Settings{}}, {});
   EXPECT_FALSE(pipeline.split().has_mesh());
+}
+
+TEST_F(ManyPoints, AFarIonKeepsTheMeshAsItWas) {
+  for (const Settings& settings :
+       {Settings{}, Settings{.potential = Potential::screened, .debye_length = 100}}) {
+    PointPipeline pipeline({default_device()}, {});
+    pipeline.solve({water.atoms, points, settings}, {});
+    const Split usual = pipeline.split();
+    for (const double distance : {130.0, 1000.0}) {
+      Atoms atoms = water.atoms;
+      atoms.insert(atoms.begin(), {{distance, 9, 9}, 50});
+      const std::vector<Vec3> all = positions_of(atoms);
+      const PointValues values = pipeline.solve({atoms, all, settings}, {});
+      EXPECT_EQ(pipeline.split(), usual);
+      EXPECT_TRUE(verify_points(atoms, all, values, settings, {}, Precision::float32, Coverage::all)
+                      .passed());
+    }
+  }
+}
+
+// Without its own molecule, an atom's field is a fifth as large, and the mesh's error the same.
+TEST_F(ManyPoints, SmallValuesGetAFinerMesh) {
+  std::vector<std::int32_t> molecules(points.size());
+  for (std::int32_t n = 0; n < std::ssize(molecules); ++n) molecules[n] = n / 3;
+  const Settings settings = in_cell({}, water.cell);
+  const Groups groups{molecules, molecules};
+  const PointValues values =
+      PointSolver(default_device()).solve(water.atoms, points, settings, groups);
+  EXPECT_LT(verify_points(water.atoms, points, values, settings, groups).field_l2_error, 1e-5);
 }
 
 TEST_F(ManyPoints, DevicesChangeNoBit) {

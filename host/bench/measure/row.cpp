@@ -77,7 +77,7 @@ SettingsRecord settings_record(const Workload& workload) {
           .exclusion = settings.exclusion.value_or(0),
           .precision = precision_name(workload.precision),
           .potential = std::string(to_string(settings.potential)),
-          .tolerance = settings.is_full_range() ? settings.tolerance : 0,
+          .tolerance = settings.is_full_range() ? settings.relative_tolerance() : 0,
           .debye_length = settings.potential == Potential::screened ? settings.debye_length : 0,
           .periodic = settings.cell.has_value(),
           .task = workload.is_field ? "field" : "map"};

@@ -47,7 +47,8 @@ Json key_of(const Device& device, const SolverOptions& solver, const Settings& s
            {"precision", precision_name(solver.precision)},
            {"portable", solver.portable}};
   if (settings.is_full_range()) {
-    key.update({{"potential", to_string(settings.potential)}, {"tolerance", settings.tolerance}});
+    key.update({{"potential", to_string(settings.potential)},
+                {"tolerance", settings.relative_tolerance()}});
   }
   return key;
 }

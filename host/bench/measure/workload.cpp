@@ -56,6 +56,7 @@ std::vector<Workload> suite_of(const Workload& workload, const std::optional<Cel
   Workload field = map;
   field.is_field = true;
   field.suite_test = "field";
+  field.settings = map.settings.at_points();
   field.settings.exclusion.reset();
   field.record.counts = {static_cast<int>(field.atoms.size()), 1, 1};
   field.record.origin = {};

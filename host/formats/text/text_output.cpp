@@ -16,7 +16,6 @@
 namespace cutcp {
 namespace {
 
-constexpr std::int64_t items_per_piece = 1 << 15;
 constexpr int pieces_per_batch = 32;
 
 std::string gzip(std::string_view text) {
@@ -66,7 +65,8 @@ void TextOutput::write(std::string_view text) {
   }
 }
 
-void TextOutput::write_items(std::int64_t count, const Printer& print) {
+void TextOutput::write_items(std::int64_t count, const Printer& print,
+                             std::int64_t items_per_piece) {
   const std::int64_t pieces = (count + items_per_piece - 1) / items_per_piece;
   std::vector<std::string> texts(pieces_per_batch);
   for (std::int64_t done = 0; done < pieces; done += pieces_per_batch) {

@@ -24,7 +24,8 @@ class TextOutput {
   using Printer = std::function<void(std::int64_t first, std::int64_t end, std::string& text)>;
 
   /// Writes `count` items in order, holding the text of only a few pieces at a time.
-  void write_items(std::int64_t count, const Printer& print);
+  void write_items(std::int64_t count, const Printer& print,
+                   std::int64_t items_per_piece = 1 << 15);
 
  private:
   OutputFile& file_;
