@@ -5,7 +5,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(cutcp_python NOMINSIZE NB_SUPPRESS_WARNINGS
-  atoms.cpp calls.cpp core.cpp settings.cpp solvers.cpp)
+  atoms.cpp calls.cpp core.cpp readers.cpp settings.cpp solvers.cpp)
 cutcp_compile_settings(cutcp_python)
 target_link_libraries(cutcp_python PRIVATE cutcp::bench)
 set_target_properties(cutcp_python PROPERTIES OUTPUT_NAME _core)

@@ -23,6 +23,7 @@ namespace nb = nanobind;
 void bind_calls(nb::module_& module);
 void bind_settings(nb::module_& module);
 void bind_atoms(nb::module_& module);
+void bind_readers(nb::module_& module);
 void bind_solvers(nb::module_& module);
 
 }  // namespace cutcp::python

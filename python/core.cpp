@@ -23,24 +23,6 @@ void bind_error(nb::module_& module, const char* name, nb::handle base) {
 
 void bind_files(nb::module_& module) {
   module.def(
-      "read_pqr",
-      [](const std::filesystem::path& path, std::optional<int> model,
-         const std::vector<std::string>& skip_residues) {
-        const Frame frame = result_of([&](const Callbacks& callbacks) {
-          return load_input(
-              {path.string(), model, {.skip_residues = skip_residues, .warn = callbacks.warn}});
-        });
-        std::vector<Vec3> positions;
-        std::vector<double> charges;
-        for (const Atom& atom : frame.atoms) {
-          positions.push_back(atom.position);
-          charges.push_back(atom.charge);
-        }
-        return nb::make_tuple(to_array(std::move(positions)), to_array(std::move(charges)),
-                              frame.cell);
-      },
-      nb::arg(), nb::arg().none(), nb::arg());
-  module.def(
       "write_map",
       [](const std::filesystem::path& path, const MapValues& values, const Lattice& lattice,
          const std::optional<Units>& units, const std::string& quantity,
@@ -102,6 +84,7 @@ NB_MODULE(_core, module) {
   bind_settings(module);
   bind_atoms(module);
   bind_solvers(module);
+  bind_readers(module);
   bind_files(module);
   bind_devices(module);
 }

@@ -22,7 +22,7 @@ CC=clang CXX=clang++ configure release "$folder" -DCUTCP_FUZZ=ON -DCUTCP_NETCDF=
     -fsanitize=fuzzer-no-link,address,undefined"
 build "$folder" fuzz_readers
 
-for format in pqr dcd xtc trr nc csv; do
+for format in pqr tpr psf prmtop mol2 pdb gro rst7 dcd xtc trr nc csv; do
   say "Fuzzing .$format"
   corpus=$folder/corpus/$format
   mkdir -p "$corpus"

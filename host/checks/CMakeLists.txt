@@ -1,4 +1,4 @@
 cutcp_module(checks
-  SOURCES boundaries.cpp cell_checks.cpp frame_checks.cpp motion_watch.cpp zeros.cpp
+  SOURCES boundaries.cpp cell_checks.cpp frame_checks.cpp geometry.cpp motion_watch.cpp zeros.cpp
   HEADERS checks
   USES model)

@@ -29,6 +29,7 @@ MapResult compute(const Invocation& invocation, const std::string& input,
              .center = selection_from(arguments, "center"),
              .profile = profile_from(arguments),
              .simulator = arguments.has("simulator")};
+  if (arguments.operands().size() > 1) job.input.positions = arguments.operands()[1];
   job.devices.solver.kernel = kernel_from(arguments.text("kernel", "auto"));
   if (defaults == Defaults::parboil) {
     job.lattice = bench::with_parboil_defaults(job.lattice);
@@ -41,7 +42,7 @@ Exit run_map(const Invocation& invocation) {
   const Stopwatch stopwatch;
   const Arguments& arguments = invocation.arguments;
   const Console& console = invocation.console;
-  arguments.require_operands(1, 1, "one input");
+  arguments.require_operands(1, 2, "one input, and perhaps a file of its positions");
   const std::vector<std::string> outputs = arguments.texts("output");
   const MapFileOptions file = file_options_from(invocation, outputs);
   const MapResult result = compute(invocation, arguments.operands()[0], file, Defaults::science);
@@ -117,11 +118,11 @@ Exit run_parboil(const Invocation& invocation) {
 
 Command map_command() {
   return {.name = "map",
-          .operands = "IN [-o OUT]...",
+          .operands = "IN [POSITIONS] [-o OUT]...",
           .summary = "Compute one molecule's potential map",
           .details = fmt::format("{}\n{}\n{}", input_help, output_help, boundaries_help),
-          .examples = {"cluster.pqr -o cluster.dx", "water:40 --verify",
-                       "bilayer.pqr --profile profile.png",
+          .examples = {"cluster.pqr -o cluster.dx", "system.psf system.pdb -o map.dx",
+                       "water:40 --verify", "bilayer.pqr --profile profile.png",
                        "protein.pqr --potential screened -o map.mrc -o slice.png"},
           .options = {{"General",
                        boundary_options(

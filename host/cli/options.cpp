@@ -77,10 +77,10 @@ std::string remark_from(const Arguments& arguments) {
 OptionGroup input_options(Models models) {
   OptionGroup group{
       "Input",
-      {{"skip-residues", "NAMES", "leave out the residues with these names, such as HOH,NA,CL"},
+      {{"skip-residues", "WHICH", "leave out these atoms, such as water,ions or HOH,NA,CL"},
        {"input-format", "pqr", "read a file that looks like PDB as PQR"}}};
   if (models == Models::one)
-    group.options.push_back({"model", "N", "which MODEL of the file to read (default 1)"});
+    group.options.push_back({"model", "N", "which model or frame of the file to read (default 1)"});
   return group;
 }
 
@@ -96,16 +96,6 @@ Input input_from(const Arguments& arguments, const std::string& name) {
   return input;
 }
 
-std::optional<AtomRange> atom_range_from(const std::string& text) {
-  const std::size_t dash = text.find('-');
-  const double first = parse_number(text.substr(0, dash)).value_or(0);
-  const double last = parse_number(text.substr(dash + 1)).value_or(0);
-  for (const double number : {first, last}) {
-    if (number < 1 || number > max_atoms || number != std::floor(number)) return std::nullopt;
-  }
-  return AtomRange{static_cast<int>(first), static_cast<int>(last)};
-}
-
 Option center_option() {
   return {"center", "WHICH", "put the centre of these atoms at the origin, such as 1-50 or POPC"};
 }
@@ -115,24 +105,10 @@ Option fit_option() {
 }
 
 AtomSelection selection_from(const Arguments& arguments, const std::string& option) {
-  AtomSelection selection;
-  for (const std::string& list : arguments.texts(option)) {
-    for (const std::string& entry : split_list(list)) {
-      // A residue's name may look like a number with an exponent, such as 1E2.
-      if (lower_case(entry) == "all") {
-        selection.all = true;
-      } else if (entry.find_first_not_of("0123456789-. ") != std::string::npos) {
-        selection.residues.push_back(entry);
-      } else if (const std::optional<AtomRange> range = atom_range_from(entry)) {
-        selection.atoms.push_back(*range);
-      } else {
-        throw InputError(fmt::format(
-            "--{} takes atom numbers from 1, such as 12,57-60, residue names or all; not '{}'",
-            option, entry));
-      }
-    }
-  }
-  return selection;
+  std::vector<std::string> words;
+  for (const std::string& list : arguments.texts(option))
+    std::ranges::move(split_list(list), std::back_inserter(words));
+  return selection_of(words, "--" + option);
 }
 
 OptionGroup profile_options() {

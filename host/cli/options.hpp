@@ -10,8 +10,8 @@ namespace cutcp::cli {
 
 /// What IN may be, for a command's help.
 inline constexpr const char* input_help =
-    "IN is a PQR file, - for standard input, or a built-in workload: water:SIDE or droplets:SIDE,\n"
-    "with the side in Å.";
+    "IN is a .pqr, .tpr, .psf, .prmtop or .mol2 file, - for PQR on standard input, or a built-in\n"
+    "workload: water:SIDE or droplets:SIDE, with the side in Å.";
 
 /// The formats, for a command's help.
 inline constexpr const char* output_help =
@@ -34,8 +34,6 @@ enum class Models { one, all };
 OptionGroup input_options(Models models);
 Input input_from(const Arguments& arguments, const std::string& name);
 
-/// The atoms that "12" or "57-60" stands for; nothing for another text.
-std::optional<AtomRange> atom_range_from(const std::string& text);
 Option center_option();
 Option fit_option();
 /// The atoms of --center or --fit.

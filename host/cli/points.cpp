@@ -9,21 +9,6 @@
 namespace cutcp::cli {
 namespace {
 
-std::vector<AtomRange> atoms_from(const Arguments& arguments) {
-  std::vector<AtomRange> ranges;
-  for (const std::string& list : arguments.texts("atoms")) {
-    for (const std::string& entry : split_list(list)) {
-      const std::optional<AtomRange> range = atom_range_from(entry);
-      if (!range) {
-        throw InputError(
-            fmt::format("--atoms takes numbers from 1, such as 12,57-60, or all; not '{}'", entry));
-      }
-      ranges.push_back(*range);
-    }
-  }
-  return ranges;
-}
-
 std::vector<Vec3> points_from(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   PointsFileOptions options;
@@ -47,20 +32,21 @@ PointsJob points_job_from(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   if (arguments.has("at") == arguments.has("atoms"))
     throw InputError("give either --at or --atoms, to say where the points are");
-  if (arguments.has("leave-out") && arguments.has("at"))
-    throw InputError("--leave-out needs --atoms");
+  const std::map<std::string, LeaveOut> own_atoms{
+      {"atom", LeaveOut::atom}, {"residue", LeaveOut::residue}, {"bonded", LeaveOut::bonded}};
+  const auto own = own_atoms.find(lower_case(arguments.text("leave-out")));
+  if (own != own_atoms.end() && arguments.has("at"))
+    throw InputError("--leave-out " + own->first + " needs --atoms");
   if (arguments.has("at-units") && !arguments.has("at")) throw InputError("--at-units needs --at");
   if (arguments.texts("output").size() != 1)
     throw InputError("exactly one output is required, such as -o out.csv");
-  const bool all_atoms =
-      arguments.texts("atoms").size() == 1 && lower_case(arguments.text("atoms")) == "all";
+  const AtomSelection atoms = selection_from(arguments, "atoms");
   PointsJob job{.inputs = arguments.operands(),
                 .pqr = input_from(arguments, "").pqr,
                 .first = arguments.integer("first", 1, 1),
                 .step = arguments.integer("step", 1, 1),
-                .atoms = all_atoms ? std::vector<AtomRange>() : atoms_from(arguments),
-                .leave_out = arguments.choice<LeaveOut>(
-                    "leave-out", {{"atom", LeaveOut::atom}, {"residue", LeaveOut::residue}}),
+                .atoms = atoms.all ? std::vector<AtomRange>() : atoms.atoms,
+                .leave_out = own != own_atoms.end() ? own->second : LeaveOut::atom,
                 .settings = settings_from(arguments, Defaults::science),
                 .periodic = periodic_from(arguments),
                 .devices = devices_from(invocation, Defaults::science),
@@ -70,7 +56,9 @@ PointsJob points_job_from(const Invocation& invocation) {
                 .field_unit = arguments.choice<FieldUnit>(
                     "field-units", {{"auto", FieldUnit::per_angstrom},
                                     {"MV/cm", FieldUnit::megavolt_per_centimeter}})};
-  job.all_atoms = all_atoms;
+  job.all_atoms = atoms.all;
+  if (!atoms.all) job.more_atoms.residues = atoms.residues;
+  if (own == own_atoms.end()) job.region = selection_from(arguments, "leave-out");
   job.center = selection_from(arguments, "center");
   job.fit = selection_from(arguments, "fit");
   if (arguments.has("last")) job.last = arguments.integer("last", 1, 1);
@@ -145,21 +133,21 @@ Command points_command() {
           input_help, boundaries_help),
       .examples = {"protein.pqr --at surface.csv -o out.csv",
                    "system.pqr run.xtc --atoms 12,57-60 --field-units MV/cm -o out.csv"},
-      .options = {frame_options(boundary_options(
-                      {{"o,output", "OUT", "the table to write: .csv, .csv.gz or .npy"},
-                       {"at", "FILE",
-                        "the points: rows of x, y and z, or an XYZ or MSMS .vert file"},
-                       {"at-units", "UNIT",
-                        "the unit of --at: A, bohr or nm (default: that of the columns, else Å)"},
-                       {"atoms", "LIST", "use these atoms as the points, such as 12,57-60, or all"},
-                       {"leave-out", "WHAT",
-                        "what the sum at an atom leaves out: atom (the default) or residue"},
-                       center_option(),
-                       fit_option(),
-                       verify_option(
-                           "compare the first frame with a float64 sum; =all for every point")})),
-                  input_options(Models::all), potential_options(Defaults::science), output,
-                  device_options("auto, tiled, vector or reference")},
+      .options =
+          {frame_options(boundary_options(
+               {{"o,output", "OUT", "the table to write: .csv, .csv.gz or .npy"},
+                {"at", "FILE", "the points: rows of x, y and z, or an XYZ or MSMS .vert file"},
+                {"at-units", "UNIT",
+                 "the unit of --at: A, bohr or nm (default: that of the columns, else Å)"},
+                {"atoms", "WHICH", "use these atoms as the points, such as 12,57-60, LIG or all"},
+                {"leave-out", "WHAT",
+                 "atom (the default), residue, bonded, or a region such as 1-40,LIG"},
+                center_option(),
+                fit_option(),
+                verify_option(
+                    "compare the first frame with a float64 sum; =all for every point")})),
+           input_options(Models::all), potential_options(Defaults::science), output,
+           device_options("auto, tiled, vector or reference")},
       .ranks = Ranks::all,
       .run = run_points};
 }

@@ -1,4 +1,4 @@
-foreach(module text pqr table trajectory picture maps)
+foreach(module text pqr topology table trajectory picture maps)
   add_subdirectory(${module})
 endforeach()
 

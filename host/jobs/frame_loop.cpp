@@ -30,19 +30,15 @@ std::vector<std::string> readable_by_all(std::vector<std::string> files, const C
 FrameLoop::FrameLoop(const FrameInputs& inputs, const Callbacks& callbacks, const Cluster& cluster)
     : callbacks_(callbacks),
       cluster_(cluster),
-      center_("`center`", inputs.center),
-      fit_("`fit`", inputs.fit),
-      frames_(readable_by_all(inputs.files, cluster), fit_.watching(center_.watching(inputs.pqr)),
-              inputs.range, callbacks),
-      first_{
-          .number = inputs.range.first, .frame = frames_.first_frame(), .places = frames_.places()},
+      frames_(readable_by_all(inputs.files, cluster), inputs.pqr, inputs.range, callbacks),
+      center_("`center`", inputs.center, system(), callbacks),
+      fit_("`fit`", inputs.fit, system(), callbacks),
+      first_{.number = inputs.range.first, .frame = system().frame},
       preparation_(prepare_first(inputs.preparation)) {
   first_.settings = preparation_.first().settings;
 }
 
 Preparation FrameLoop::prepare_first(const PreparationOptions& options) {
-  center_.finish(callbacks_);
-  fit_.finish(callbacks_);
   Frame& frame = first_.frame;
   return {frame,
           {center_.positions_in(frame), fit_.positions_in(frame)},
@@ -60,11 +56,9 @@ std::function<void()> FrameLoop::start(LoopFrame& frame) {
   if (!decode || !is_own) return decode;
   if (frame.number == first_.number) {
     frame.frame = first_.frame;
-    frame.places = first_.places;
     frame.settings = first_.settings;
     return decode;
   }
-  frame.places = frames_.places();
   return [this, &frame, decode = std::move(decode)] {
     decode();
     const std::vector<Vec3> center = center_.positions_in(frame.frame);

@@ -25,8 +25,7 @@ struct LoopFrame {
   std::int64_t number = 0;  ///< over all files
   int owner = 0;            ///< the rank that sums it; on the others, the rest is not read
   Frame frame;
-  std::vector<AtomPlace> places;  ///< with PqrOptions::with_places
-  Settings settings;              ///< with the frame's cell, if the job is periodic
+  Settings settings;  ///< with the frame's cell, if the job is periodic
   std::optional<double> expected_frames;
 };
 
@@ -36,6 +35,8 @@ class FrameLoop {
   FrameLoop(const FrameInputs& inputs, const Callbacks& callbacks, const Cluster& cluster);
 
   const LoopFrame& first() const { return first_; }
+  /// Its frame is the first as it was read.
+  const System& system() const { return frames_.system(); }
   const std::optional<Lattice>& lattice() const { return preparation_.lattice(); }
 
   /// Calls `take` for each selected frame in order, and reports the progress.
@@ -49,9 +50,9 @@ class FrameLoop {
 
   const Callbacks& callbacks_;
   const Cluster& cluster_;
+  FrameSelection frames_;
   SelectedAtoms center_;
   SelectedAtoms fit_;
-  FrameSelection frames_;
   LoopFrame first_;
   Preparation preparation_;
   Bounds edge_lengths_;  // of this rank's cells

@@ -20,9 +20,11 @@ FrameSelection::FrameSelection(const std::vector<std::string>& inputs, PqrOption
   options.warn = callbacks.warn;
   if (!is_workload(inputs.front())) {
     reader_ = FrameReader({inputs.begin(), inputs.end()}, options);
-    if (const auto decode = read(range.first, first_)) decode();
+    if (const auto decode = read(range.first, first_.frame)) decode();
+    first_.topology = reader_->topology();
+    first_.places.assign(reader_->places().begin(), reader_->places().end());
   } else if (inputs.size() == 1) {
-    first_ = load_input({.name = inputs.front(), .pqr = options});
+    first_ = load_system({.name = inputs.front(), .pqr = options});
     passed_ = 1;
   } else {
     throw InputError(fmt::format(
@@ -34,14 +36,6 @@ FrameSelection::FrameSelection(const std::vector<std::string>& inputs, PqrOption
     throw InputError(
         fmt::format("`first` {} is past the last frame, which is {}", range.first, passed_));
   }
-}
-
-std::vector<AtomPlace> FrameSelection::places() const {
-  if (reader_) return {reader_->places().begin(), reader_->places().end()};
-  // Every workload is water.
-  std::vector<AtomPlace> places(first_.atoms.size());
-  for (std::int32_t n = 0; n < std::ssize(places); ++n) places[n] = {n + 1, n / 3 + 1};
-  return places;
 }
 
 std::optional<double> FrameSelection::expected() const {
@@ -56,7 +50,7 @@ std::function<void()> FrameSelection::take(Frame* frame) {
   if (range_.last && number > *range_.last) return {};
   std::function<void()> decode = [] {};
   if (taken_ == 0) {
-    if (frame != nullptr) *frame = first_;
+    if (frame != nullptr) *frame = first_.frame;
   } else if (frame != nullptr) {
     decode = read(number, *frame);
   } else if (!skip_through(number)) {

@@ -18,9 +18,8 @@ class FrameSelection {
   FrameSelection(const std::vector<std::string>& inputs, PqrOptions options, FrameRange range,
                  const Callbacks& callbacks);
 
-  const Frame& first_frame() const { return first_; }
-  /// Of the frame that was read last, as FrameReader gives them.
-  std::vector<AtomPlace> places() const;
+  /// With the first selected frame.
+  const System& system() const { return first_; }
   /// How many selected frames were read or skipped.
   std::int64_t taken() const { return taken_; }
   /// The number of the next one, over all files.
@@ -41,7 +40,7 @@ class FrameSelection {
   std::optional<FrameReader> reader_;  // none for a workload, which is one frame
   std::int64_t passed_ = 0;            // all frames, selected or not
   std::int64_t taken_ = 0;
-  Frame first_;
+  System first_;
 };
 
 }  // namespace cutcp

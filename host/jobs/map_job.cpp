@@ -138,13 +138,18 @@ void solve(const MapJob& job, const Callbacks& callbacks, const Cluster& cluster
   record(solver.times(), result);
 }
 
+std::vector<std::string> files_of(const Input& input) {
+  return input.positions.empty() ? std::vector{input.name}
+                                 : std::vector{input.name, input.positions};
+}
+
 // The maps and the profiles that a job writes.
 class MapOutputs {
  public:
   // The result's frame must outlive it.
   MapOutputs(const MapJob& job, const MapResult& result) {
     MapFileOptions options = job.file;
-    options.source = source_of({job.input.name});
+    options.source = source_of(files_of(job.input));
     options.settings = result.settings;
     options.molecule = &result.frame;
     const Lattice& lattice = result.lattice;
@@ -182,7 +187,7 @@ void check_paths(const MapJob& job) {
   }
   std::vector<std::string> paths = job.outputs;
   paths.insert(paths.end(), job.profile.outputs.begin(), job.profile.outputs.end());
-  check_outputs(paths, {&job.input.name, 1});
+  check_outputs(paths, files_of(job.input));
 }
 
 // The leader reads and prepares the frame. Every rank gets its atoms, settings and lattice.
@@ -190,11 +195,11 @@ void load(const MapJob& job, std::optional<bool> periodic, const Callbacks& call
           const Cluster& cluster, MapResult& result) {
   std::vector<std::pair<Settings, Lattice>> plan;
   if (cluster.leads()) {
-    SelectedAtoms center("`center`", job.center);
-    Input input{job.input.name, job.input.model, center.watching(job.input.pqr)};
+    Input input = job.input;
     input.pqr.warn = callbacks.warn;
-    result.frame = load_input(input);
-    center.finish(callbacks);
+    System system = load_system(input);
+    const SelectedAtoms center("`center`", job.center, system, callbacks);
+    result.frame = std::move(system.frame);
     const Preparation preparation(result.frame, {center.positions_in(result.frame)},
                                   {job.settings, periodic}, {}, callbacks.warn);
     const Settings& settings = preparation.first().settings;

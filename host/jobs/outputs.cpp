@@ -38,7 +38,7 @@ void refuse_name_of_input(const std::string& output) {
   if (ends_with_word(name, ".gz")) name.remove_suffix(3);
   for (const char* extension :
        {".pqr", ".pdb", ".gro", ".mol2", ".psf", ".prmtop", ".parm7", ".tpr", ".dcd", ".xtc",
-        ".trr", ".nc", ".ncdf", ".netcdf", ".rst7"}) {
+        ".trr", ".nc", ".ncdf", ".netcdf", ".rst7", ".ncrst", ".inpcrd", ".restrt"}) {
     if (!ends_with_word(name, extension)) continue;
     throw InputError(fmt::format(
         "'{}' is given as an output, but {} is the extension of an input; is the output's own name "

@@ -1,4 +1,4 @@
-// The atoms that a job's `center` or `fit` names, which are found as the PQR file is read.
+// The atoms that one of a job's settings names, among those of its frames.
 #pragma once
 
 #include "cutcp/job.hpp"
@@ -7,25 +7,16 @@ namespace cutcp {
 
 class SelectedAtoms {
  public:
-  /// `setting` is for the messages.
-  SelectedAtoms(std::string_view setting, AtomSelection selection);
+  /// Throws InputError, which names `setting`, if the frames lack the selection's atoms.
+  SelectedAtoms(std::string_view setting, const AtomSelection& selection, const System& system,
+                const Callbacks& callbacks);
 
-  /// The options to read the input with. They refer to this object.
-  PqrOptions watching(PqrOptions options);
-  /// Call it once the first frame is read. Throws InputError if that lacks the selection's atoms.
-  void finish(const Callbacks& callbacks);
+  /// Into a frame's atoms, in order.
+  const std::vector<std::uint32_t>& indices() const { return indices_; }
   std::vector<Vec3> positions_in(const Frame& frame) const;
 
  private:
-  void visit(int number, const ResidueTest& is_in_residue);
-
-  std::string_view setting_;
-  AtomSelection selection_;
-  std::vector<std::int64_t> found_in_range_;  // for each of the selection's ranges
-  std::vector<bool> found_residue_;           // and for each of its names
-  std::uint32_t visited_ = 0;
-  bool is_finished_ = false;
-  std::vector<std::uint32_t> chosen_;  // indices into a frame's atoms
+  std::vector<std::uint32_t> indices_;
 };
 
 }  // namespace cutcp

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "cutcp/workload.hpp"
 #include "jobs/messages.hpp"
 #include "opencl/selection.hpp"
 #include "support/callbacks.hpp"
@@ -31,21 +30,6 @@ std::vector<Device> pool_for_ranks(const std::string& selection) {
 }
 
 }  // namespace
-
-Frame load_input(const Input& input) {
-  if (!is_workload(input.name)) return read_pqr_model(input.name, input.model, input.pqr);
-  if (input.model.value_or(1) != 1 || !input.pqr.skip_residues.empty()) {
-    throw InputError(
-        fmt::format("`model` and `skip_residues` need a PQR file, not {}", input.name));
-  }
-  Frame frame = make_workload(input.name);
-  // Every workload is water.
-  const ResidueTest is_water = [](std::string_view name) { return lower_case(name) == "hoh"; };
-  for (int number = 1; input.pqr.visit_atom && number <= std::ssize(frame.atoms); ++number) {
-    input.pqr.visit_atom(number, is_water);
-  }
-  return frame;
-}
 
 Frame load_on_cluster(Input input, const Callbacks& callbacks, const Cluster& cluster) {
   input.pqr.warn = callbacks.warn;

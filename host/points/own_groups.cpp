@@ -55,16 +55,36 @@ void OwnGroups::correct(std::size_t point, const DirectTerm& term, PointValues& 
     if (task_->groups.of_atoms[index] != group) continue;
     const double charge = task_->atoms[index].charge * term.form.charge_scale;
     Vec3 nearest = difference(task_->points[point], task_->atoms[index].position);
-    if (cell_) nearest = cell_->shortest(nearest);
+    if (cell_ && !task_->groups.as_given) nearest = cell_->shortest(nearest);
     const double r = length(nearest);
     const PairTerm summed = term.at(r);
     const PairTerm whole = term.form.term(r);
     add(charge, {summed.potential - whole.potential, summed.slope - whole.slope}, nearest);
     if (!cell_ || r + radius <= cell_->least_width()) continue;
     cell_->for_each_image(nearest, cell_->window(grown({}, radius)), [&](const Vec3& step) {
-      if (step != nearest) add(charge, term.at(length(step)), step);
+      if (length(difference(step, nearest)) > on_atom_distance)
+        add(charge, term.at(length(step)), step);
     });
   }
+}
+
+void leave_out_others(const PointTask& task, PointValues& values) {
+  const PotentialForm form = form_of(task.settings);
+  std::optional<Periodicity> cell;
+  if (task.settings.cell) cell.emplace(*task.settings.cell);
+  in_chunks(task.groups.others.size(), 1 << 9, [&](std::size_t first, std::size_t end) {
+    for (std::size_t n = first; n < end; ++n) {
+      for (const std::int32_t index : task.groups.others[n]) {
+        const auto& [position, charge] = task.atoms[index];
+        Vec3 step = difference(task.points[n], position);
+        if (cell) step = cell->shortest(step);
+        const PairTerm unit = form.term(length(step));
+        values.potential[n] -= charge * form.charge_scale * unit.potential;
+        for (int axis = 0; axis < 3; ++axis)
+          values.field[n][axis] -= charge * form.charge_scale * unit.slope * step[axis];
+      }
+    }
+  });
 }
 
 }  // namespace cutcp

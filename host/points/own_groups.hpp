@@ -36,4 +36,7 @@ class OwnGroups {
   std::vector<std::uint32_t> atoms_;  // by bucket
 };
 
+/// Takes the terms of Groups::others off the values.
+void leave_out_others(const PointTask& task, PointValues& values);
+
 }  // namespace cutcp

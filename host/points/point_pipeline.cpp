@@ -28,6 +28,15 @@ bool needs_own_groups(const PointTask& task, const Split& split) {
   return task.has_groups() && (task.settings.cell || split.has_mesh());
 }
 
+// Whether all points leave out one group where it is given, and the host would take long over that.
+bool has_large_region(const PointTask& task) {
+  if (!task.has_groups() || !task.groups.as_given) return false;
+  const std::int32_t group = task.groups.of_points.front();
+  const auto atoms = static_cast<std::size_t>(std::ranges::count(task.groups.of_atoms, group));
+  return group >= 0 && atoms * task.points.size() > 1'000'000 &&
+         std::ranges::count(task.groups.of_points, group) == std::ssize(task.points);
+}
+
 // The parts decide the order of the sums, so they must not depend on how the points are shared.
 std::size_t parts_for(const DirectPlan& plan, std::size_t points) {
   const std::size_t to_fill_a_device = (plan.width() > 1 ? 1 << 6 : 1 << 17) / points;
@@ -98,7 +107,7 @@ Split PointPipeline::choose_split(const PointTask& task, const PointPlaces& plac
   std::vector<Split> splits = point_splits(charges, targets, task.settings, precision_, methods);
   if (needs_own_groups(task, splits.front())) {
     groups_.sort(task);
-    targets.group_pairs = groups_.pairs();
+    if (!has_large_region(task)) targets.group_pairs = groups_.pairs();
     splits = point_splits(charges, targets, task.settings, precision_, methods);
   }
 
@@ -166,8 +175,7 @@ void PointPipeline::share_out(const PointInput& input, PointValues& values,
 // The values start at 0.
 PointInput PointPipeline::start(const PointTask& task, const PointPlaces& places,
                                 const Charges& charges, PointValues& values,
-                                const Callbacks& callbacks, const std::optional<Strays>& strays) {
-  const std::span<const Atom> atoms = strays ? strays->others : task.atoms;
+                                const Callbacks& callbacks, const Sources& sources) {
   const std::optional<Cell>& cell = task.settings.cell;
   const Extent& box = places.targets().box;
   PointInput input{task, places, {form_of(task.settings), split_}};
@@ -180,12 +188,12 @@ PointInput PointPipeline::start(const PointTask& task, const PointPlaces& places
 
   const auto start_meshes = [&] {
     if (input.mesh == nullptr) return;
-    mesh_.set_atoms(atoms, charges, callbacks, strays ? strays->atoms : std::span<const Atom>());
+    mesh_.set_atoms(sources.of_mesh, charges, callbacks, sources.strays);
     for (PointWorker& worker : workers_) worker.start_mesh(mesh_, callbacks);
   };
   const auto sort_atoms = [&] {
     if (input.direct == nullptr) return;
-    direct_.plan(input.term, atoms, task.groups.of_atoms, charges, box, cell);
+    direct_.plan(input.term, sources.of_pairs, task.groups.of_atoms, charges, box, cell);
     input.parts = parts_for(direct_, task.points.size());
   };
   side_by_side(
@@ -214,7 +222,7 @@ void PointPipeline::self_test(const PointTask& task) {
   const PointPlaces places(small, charges);
   for (PointWorker& worker : workers_) worker.reset(SelfTestCase::room);
   PointValues start_values;
-  PointInput input = start(small, places, charges, start_values, {});
+  PointInput input = start(small, places, charges, start_values, {}, {test.atoms, test.atoms});
   OwnGroups own_groups;
   if (needs_own_groups(small, split_)) {
     own_groups.sort(small);
@@ -251,10 +259,49 @@ PointValues PointPipeline::solve_on_one_mesh(const PointTask& task, const PointP
 
   for (PointWorker& worker : workers_) worker.reset(worker.compute().room());
   PointValues values;
-  PointInput input = start(task, places, charges, values, callbacks, strays);
-  if (needs_own_groups(task, split_)) input.groups = &groups_;
+  PointInput input = start(task, places, charges, values, callbacks,
+                           strays ? Sources{strays->others, strays->others, strays->atoms}
+                                  : Sources{task.atoms, task.atoms});
+  const bool by_mesh = split_.has_mesh() && has_large_region(task);
+  if (needs_own_groups(task, split_) && !by_mesh) input.groups = &groups_;
   share_out(input, values, callbacks);
+  if (by_mesh) leave_out_region(task, callbacks, values);
+  leave_out_others(task, values);
   return values;
+}
+
+// Does what OwnGroups does, on the device: an open mesh takes off the region's smooth part, and the
+// pairs put back the near part of its images.
+void PointPipeline::leave_out_region(const PointTask& task, const Callbacks& callbacks,
+                                     PointValues& values) {
+  Settings open = task.settings;
+  open.cell.reset();
+  Atoms opposite, images;
+  Bounds points;
+  for (const Vec3& point : task.points) points.add(point);
+  for (std::size_t n = 0; n < task.atoms.size(); ++n) {
+    if (task.groups.of_atoms[n] == task.groups.of_points.front())
+      opposite.push_back({task.atoms[n].position, -task.atoms[n].charge});
+  }
+  if (task.settings.cell) {
+    const Periodicity cell(*task.settings.cell);
+    const Periodicity::Window window = cell.window(grown(points.box, split_.radius));
+    for (const Atom& atom : opposite) {
+      cell.for_each_image(atom.position, window, [&](const Vec3& image) {
+        if (length(difference(image, atom.position)) > on_atom_distance)
+          images.push_back({image, -atom.charge});
+      });
+    }
+  }
+  Atoms both = opposite;
+  both.insert(both.end(), images.begin(), images.end());
+  const PointTask alone{both, task.points, open, {}};
+  const Charges charges = charges_of(both);
+  const PointPlaces places(alone, charges);
+  for (PointWorker& worker : workers_) worker.reset(worker.compute().room());
+  PointValues unused;
+  share_out(start(alone, places, charges, unused, callbacks, {opposite, images}), values,
+            callbacks);
 }
 
 // A mesh's error follows the charges, and not the values. Where those are small, it must be finer.
@@ -287,14 +334,8 @@ PointValues PointPipeline::solve(const PointTask& task, const Callbacks& callbac
   std::vector<Vec3> points(task.points.begin(), task.points.end());
   std::size_t near = 0;
   while (near < far.size() && far[near] == near) ++near;
-  std::vector<Vec3> places;
-  std::vector<std::int32_t> groups;
-  for (const std::uint32_t n : far) {
-    places.push_back(std::exchange(points[n], points[near]));
-    if (task.has_groups()) groups.push_back(task.groups.of_points[n]);
-  }
-  const PointValues apart = solve_together(
-      {task.atoms, places, task.settings, {task.groups.of_atoms, groups}}, in_turn, Methods::all);
+  for (const std::uint32_t n : far) points[n] = points[near];
+  const PointValues apart = solve_together(PartOfTask(task, far).task(), in_turn, Methods::all);
   PointValues values =
       solve_together({task.atoms, points, task.settings, task.groups}, in_turn, methods);
   for (std::size_t n = 0; n < far.size(); ++n) {

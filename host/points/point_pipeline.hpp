@@ -25,14 +25,19 @@ class PointPipeline {
   const Split& split() const { return split_; }
 
  private:
+  /// The atoms for each part of a sum.
+  struct Sources {
+    std::span<const Atom> of_mesh, of_pairs, strays;
+  };
+
   PointValues solve_together(const PointTask& task, const Callbacks& callbacks, Methods methods);
   PointValues solve_on_one_mesh(const PointTask& task, const PointPlaces& places, Charges charges,
                                 const Callbacks& callbacks, Methods methods);
+  void leave_out_region(const PointTask& task, const Callbacks& callbacks, PointValues& values);
   Split choose_split(const PointTask& task, const PointPlaces& places, const Charges& charges,
                      Methods methods);
   PointInput start(const PointTask& task, const PointPlaces& places, const Charges& charges,
-                   PointValues& values, const Callbacks& callbacks,
-                   const std::optional<Strays>& strays = {});
+                   PointValues& values, const Callbacks& callbacks, const Sources& sources);
   void self_test(const PointTask& task);
   void sort_points(const PointTask& task, const PointPlaces& places);
   void share_out(const PointInput& input, PointValues& values, const Callbacks& callbacks);

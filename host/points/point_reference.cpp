@@ -136,9 +136,9 @@ class PointReference {
   Vec3 far_images_{};
 };
 
-}  // namespace
-
-std::vector<ReferenceSum> reference_sums(const PointTask& task, const Callbacks& callbacks) {
+// Each point leaves out the nearest images of its group.
+std::vector<ReferenceSum> sums_by_nearest_images(const PointTask& task,
+                                                 const Callbacks& callbacks) {
   for (std::size_t n = 0; n < task.atoms.size(); ++n) require_valid(task.atoms[n], n);
   if (task.points.empty()) return {};
   const PointReference reference(task);
@@ -148,6 +148,37 @@ std::vector<ReferenceSum> reference_sums(const PointTask& task, const Callbacks&
     stop_if_cancelled(callbacks);
     parallel_for(static_cast<std::int64_t>(std::min(between_checks, sums.size() - first)),
                  [&](std::size_t n) { sums[first + n] = reference.at(first + n); });
+  }
+  return sums;
+}
+
+}  // namespace
+
+// What else a point leaves out is summed by itself, with open boundaries, and taken off.
+std::vector<ReferenceSum> reference_sums(const PointTask& task, const Callbacks& callbacks) {
+  const Groups& groups = task.groups;
+  const bool as_given = groups.as_given && task.has_groups() && task.settings.cell;
+  std::vector<ReferenceSum> sums = sums_by_nearest_images(
+      {task.atoms, task.points, task.settings, as_given ? Groups() : groups}, callbacks);
+  Settings open = task.settings;
+  open.cell.reset();
+  for (std::size_t n = 0; n < sums.size() && (as_given || !groups.others.empty()); ++n) {
+    const Vec3& point = task.points[n];
+    Atoms left_out;
+    for (std::size_t atom = 0; as_given && groups.of_points[n] >= 0 && atom < task.atoms.size();
+         ++atom) {
+      if (groups.of_atoms[atom] == groups.of_points[n]) left_out.push_back(task.atoms[atom]);
+    }
+    for (std::size_t other = 0; !groups.others.empty() && other < groups.others[n].size();
+         ++other) {
+      Atom& atom = left_out.emplace_back(task.atoms[groups.others[n][other]]);
+      if (task.settings.cell)
+        atom.position = sum_of(
+            point, Periodicity(*task.settings.cell).shortest(difference(atom.position, point)));
+    }
+    const ReferenceSum own = sums_by_nearest_images({left_out, {&point, 1}, open, {}}, {}).front();
+    sums[n].potential -= own.potential;
+    sums[n].field = difference(sums[n].field, own.field);
   }
   return sums;
 }

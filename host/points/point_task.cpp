@@ -69,6 +69,14 @@ void PointTask::validate() const {
                                    points[n][0], points[n][1], points[n][2], max_coordinate));
     }
   });
+  const auto is_atom = [&](std::int32_t atom) { return atom >= 0 && atom < std::ssize(atoms); };
+  if (!groups.others.empty() && (groups.others.size() != points.size() ||
+                                 !std::ranges::all_of(groups.others, [&](const auto& list) {
+                                   return std::ranges::all_of(list, is_atom);
+                                 }))) {
+    throw InputError(
+        "each point needs a list of the other atoms that it leaves out, and those must exist");
+  }
   if (groups.of_atoms.empty() && groups.of_points.empty()) return;
   if (groups.of_atoms.size() != atoms.size() || groups.of_points.size() != points.size()) {
     throw InputError(

@@ -25,6 +25,31 @@ struct PointTask {
   bool is_ewald() const { return settings.cell && settings.is_full_range(); }
 };
 
+/// Some of a task's points, with what each leaves out.
+class PartOfTask {
+ public:
+  template <class Index>
+  PartOfTask(const PointTask& whole, const std::vector<Index>& indices) : whole_(whole) {
+    for (const Index n : indices) {
+      points_.push_back(whole.points[n]);
+      if (whole.has_groups()) groups_.push_back(whole.groups.of_points[n]);
+      if (!whole.groups.others.empty()) others_.push_back(whole.groups.others[n]);
+    }
+  }
+  PointTask task() const {
+    return {whole_.atoms,
+            points_,
+            whole_.settings,
+            {whole_.groups.of_atoms, groups_, whole_.groups.as_given, others_}};
+  }
+
+ private:
+  const PointTask& whole_;
+  std::vector<Vec3> points_;
+  std::vector<std::int32_t> groups_;
+  std::vector<std::vector<std::int32_t>> others_;
+};
+
 /// Where a task's points are summed. In a cell that is their images nearest to the first point, so
 /// that points which lie together stay together.
 class PointPlaces {

@@ -36,19 +36,6 @@ std::vector<std::size_t> sample_of(const PointTask& task, Coverage coverage) {
   return sample;
 }
 
-std::vector<ReferenceSum> sums_for(const std::vector<std::size_t>& sample, PointTask task,
-                                   const Callbacks& callbacks) {
-  std::vector<Vec3> points;
-  std::vector<std::int32_t> groups;
-  for (const std::size_t index : sample) {
-    points.push_back(task.points[index]);
-    if (task.has_groups()) groups.push_back(task.groups.of_points[index]);
-  }
-  task.points = points;
-  task.groups.of_points = groups;
-  return reference_sums(task, callbacks);
-}
-
 struct Errors {
   double potential = 0;
   double field = 0;
@@ -138,7 +125,7 @@ PointVerification verify_points(std::span<const Atom> atoms, std::span<const Vec
   if (points.empty()) return outcome;
 
   const std::vector<std::size_t> sample = sample_of(task, coverage);
-  const std::vector<ReferenceSum> sums = sums_for(sample, task, callbacks);
+  const std::vector<ReferenceSum> sums = reference_sums(PartOfTask(task, sample).task(), callbacks);
   const PointBound point_bound(task, precision);
   std::vector<Errors> bounds(sample.size());
   parallel_for(std::ssize(sample),

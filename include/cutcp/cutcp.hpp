@@ -20,6 +20,7 @@
 #include "cutcp/solver.hpp"
 #include "cutcp/statistics.hpp"
 #include "cutcp/threads.hpp"
+#include "cutcp/topology.hpp"
 #include "cutcp/trajectory.hpp"
 #include "cutcp/verify.hpp"
 #include "cutcp/version.hpp"

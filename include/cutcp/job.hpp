@@ -30,28 +30,24 @@ struct Cluster {
 };
 
 struct Input {
-  std::string name;  ///< a PQR file, "-" for standard input, or a workload such as "water:40"
-  std::optional<int> model;  ///< as for read_pqr_model
+  /// A file with charges, "-" for a PQR file on standard input, or a workload such as "water:40".
+  std::string name;
+  std::optional<int> model;  ///< or frame, counted from 1; as for read_pqr_model
   PqrOptions pqr;            ///< inside a job, the job's callback takes the place of its `warn`
+  /// A file of positions, for a topology that lacks them or in place of its own.
+  std::string positions;
 };
 
-/// Makes the workload or reads the file.
+/// Makes the workload or reads the files.
 CUTCP_API Frame load_input(const Input& input);
 
-/// Atoms, counted from 1 in the order of the file. Those that `skip_residues` drops count too.
-struct AtomRange {
-  int first = 1;
-  int last = 1;
+/// A frame, and what its files say of it.
+struct System {
+  Frame frame;
+  Topology topology;              ///< of all atoms, with those that the frame leaves out
+  std::vector<AtomPlace> places;  ///< of the frame's atoms in that
 };
-
-/// The atoms in any of the ranges, and those of the residues with any of the names.
-struct AtomSelection {
-  std::vector<AtomRange> atoms;
-  std::vector<std::string> residues;
-  bool all = false;
-
-  bool empty() const { return atoms.empty() && residues.empty() && !all; }
-};
+CUTCP_API System load_system(const Input& input);
 
 /// The mean potential of each lattice plane along an axis, as cutcp/profile.hpp defines it.
 struct ProfileOptions {

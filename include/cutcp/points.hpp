@@ -19,6 +19,11 @@ namespace cutcp {
 struct Groups {
   std::span<const std::int32_t> of_atoms;
   std::span<const std::int32_t> of_points;
+  /// In a cell, leaves out a group's atoms where they are given, in place of their nearest images.
+  bool as_given = false;
+  /// Empty, or for each point some more atoms to leave out, counted from 0, of other groups than
+  /// its own.
+  std::span<const std::vector<std::int32_t>> others{};
 };
 
 /// In the order of the points.

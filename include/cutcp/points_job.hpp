@@ -10,7 +10,11 @@
 namespace cutcp {
 
 /// What a point that follows an atom leaves out.
-enum class LeaveOut { atom, residue };
+enum class LeaveOut {
+  atom,
+  residue,
+  bonded,  ///< the atom, and those within two bonds of it
+};
 
 struct PointsJob {
   std::vector<std::string> inputs;  ///< as for FrameReader, or one workload
@@ -34,6 +38,8 @@ struct PointsJob {
   bool all_atoms = false;  ///< follows every atom, in place of `points` or `atoms`
   AtomSelection center;    ///< `points`, and the table's positions, are measured from its centre
   AtomSelection fit;       ///< each frame is turned and shifted, so that these lie as in the first
+  AtomSelection more_atoms;  ///< to follow, after `atoms`
+  AtomSelection region;      ///< every point leaves out these atoms, in place of `leave_out`
 };
 
 struct PointsResult {

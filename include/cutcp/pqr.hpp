@@ -2,7 +2,7 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,32 +10,29 @@
 
 #include "cutcp/atoms.hpp"
 #include "cutcp/error.hpp"
+#include "cutcp/topology.hpp"
 
 namespace cutcp {
 
 /// Where an atom stands in its file. Both are counted from 1, with the atoms that were skipped.
 struct AtomPlace {
   std::int32_t number = 0;
-  /// The same for the atoms of one residue, which need not be adjacent. They have the same residue
-  /// name, chain, number and segment, and no TER between them. docs/formats.md has the rules. It is
-  /// 0 without PqrOptions::with_residues.
+  /// The same for the atoms of one residue. docs/formats.md has the rules for a PQR file.
   std::int32_t residue = 0;
 };
 
-/// Whether an atom's residue has this name, in any case.
-using ResidueTest = std::function<bool(std::string_view name)>;
-
+/// How the files of any topology are read.
 struct PqrOptions {
-  /// Residue names whose atoms are left out, in any case.
+  /// The atoms to leave out, as words for selection_of.
   std::vector<std::string> skip_residues;
   /// Reads the file as PQR even if it looks like PDB, or has the extension of another format.
   bool assume_pqr = false;
   WarningHandler warn;
-  bool with_places = false;    ///< for FrameReader::places
-  bool with_residues = false;  ///< those too; a residue that is in doubt is then an error
-  /// May be empty. It is called for each atom that is kept, in the first model that is read from a
-  /// file. The number is that of AtomPlace.
-  std::function<void(int number, const ResidueTest& is_in_residue)> visit_atom;
+  /// In a PQR file, also joins a residue's atoms that are not adjacent. A residue that is in doubt
+  /// is then an error.
+  bool with_residues = false;
+  /// If given, it takes the place of the first file, and all files hold only positions.
+  std::shared_ptr<const Topology> topology;
 };
 
 /// Reads one model, counted from 1. "-" is standard input. Without a choice it reads the first, and

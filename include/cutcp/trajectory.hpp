@@ -1,4 +1,4 @@
-// Frames from PQR files and from simulation trajectories.
+// Frames from the files that a simulation leaves, and from PQR files.
 #pragma once
 
 #include <cstdint>
@@ -17,11 +17,16 @@ namespace cutcp {
 /// runs that in a child process.
 CUTCP_API bool reads_netcdf4();
 
+/// Reads a PQR, TPR, PSF, prmtop or mol2 file, which its name tells apart; of several models, the
+/// first.
+CUTCP_API Topology read_topology(const std::filesystem::path& path, const PqrOptions& options = {});
+
 /// Reads frames one at a time, in memory that does not grow with their number.
 ///
-/// The first file is a PQR. If only PQR files follow, each model of each file is a frame, with its
-/// own charges. If trajectories follow, they hold the frames, and the PQR gives only the charges.
-/// A damaged frame, or one with another atom count, is an InputError that names it.
+/// The first file has the charges: it is a PQR, TPR, PSF, prmtop or mol2 file. If trajectories or
+/// other files of positions follow, they hold the frames. Otherwise each model of each file is a
+/// frame, with its own charges. A frame that repeats the end of the file before is passed over. A
+/// damaged frame, or one with another atom count, is an InputError that names it.
 class CUTCP_API FrameReader {
  public:
   explicit FrameReader(std::vector<std::filesystem::path> files, PqrOptions options = {});
@@ -37,8 +42,10 @@ class CUTCP_API FrameReader {
   std::function<void()> start_next(Frame& frame);
   /// Passes over a frame, as cheaply as the format allows. False after the last frame.
   bool skip();
-  /// Those of the atoms that next() gave last. Empty without PqrOptions::with_places.
+  /// Those of the atoms that next() gave last.
   std::span<const AtomPlace> places() const;
+  /// Of the first frame that was read.
+  const Topology& topology() const;
   /// About how many frames there are in all, for a progress bar. Known once a frame has been read.
   std::optional<std::int64_t> expected_frames() const;
 

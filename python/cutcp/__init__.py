@@ -4,32 +4,23 @@ Lengths are in Å, charges in e, potentials in e/Å and fields in e/Å². `facto
 """
 import json
 import os
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
-import numpy as np
-
 from . import _arguments, _core, _options
-from ._arguments import Reals
 from ._core import DeviceError, InputError
+from ._files import Frame, Topology, read, read_frames, read_pqr
 from ._map import Map, factor
 from ._process import claim_drivers
 from ._solvers import PointValues, Solver, contributions_at, potential_at, potential_map
 from ._statistics import FrameStatistics
 
 __all__ = ["Device", "DeviceError", "Frame", "FrameStatistics", "InputError", "Map", "PointValues",
-           "Solver", "bench", "contributions_at", "devices", "factor", "potential_at",
-           "potential_map", "read_pqr"]
+           "Solver", "Topology", "bench", "contributions_at", "devices", "factor", "potential_at",
+           "potential_map", "read", "read_frames", "read_pqr"]
 __version__ = _core.version
 
 _program = Path(_core.__file__).with_name("cutcp.exe" if os.name == "nt" else "cutcp")
-
-
-class Frame(NamedTuple):
-    positions: Reals
-    charges: Reals
-    cell: Reals | None  #: its three edges, as rows; None also if the space group is not P 1
 
 
 class Device(NamedTuple):
@@ -41,15 +32,6 @@ class Device(NamedTuple):
     compute_units: int
     memory_bytes: int
     has_float64: bool
-
-
-def read_pqr(path: str | os.PathLike[str], *, model: int | None = None,
-             skip_residues: str | Sequence[str] = ()) -> Frame:
-    """Reads one model of a PQR file, or makes a workload such as "water:40"."""
-    names = skip_residues.split(",") if isinstance(skip_residues, str) else list(skip_residues)
-    number = None if model is None else _arguments.whole_number("model", model)
-    positions, charges, cell = _core.read_pqr(_arguments.path("path", path), number, names)
-    return Frame(positions, charges, None if cell is None else np.array(cell.edges))
 
 
 def devices() -> list[Device]:

@@ -117,7 +117,7 @@ class Points(ProgramTest):
     def test_mistakes(self):
         for cause, words in [
             ("either --at or --atoms", ""),
-            ("--leave-out needs --atoms", "--at at.csv --leave-out residue"),
+            ("--leave-out residue needs --atoms", "--at at.csv --leave-out residue"),
             ("--at-units needs --at", "--atoms 1 --at-units nm"),
             ("--at-units takes one of", "--at at.csv --at-units feet"),
             ("--atoms names 6, but there are only 5", "--atoms 4-400000000"),

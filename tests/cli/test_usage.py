@@ -70,7 +70,7 @@ class Refusals(ProgramTest):
             ("raise --device-memory", "--device-memory 1K"),
             ("the devices are 0: ", "--device nonesuch"),
             ("need a PQR file", "--skip-residues HOH"),
-            ("one input", "water:9"),
+            ("one input", "water:9 water:10"),
         ]:
             with self.subTest(words):
                 self.refuses(cause, "map", "water:8", *words.split())

@@ -59,7 +59,7 @@ TEST_F(Frames, ADamagedModelIsNamedByItsPlaceAmongAllFiles) {
 }
 
 TEST_F(Frames, AFileOfAnUnknownKindGetsTheListOfKinds) {
-  for (const char* name : {"run.dcd.xz", "run.mdcrd"}) {
+  for (const char* name : {"run.dcd.xz", "run.lammpstrj"}) {
     FrameReader reader({folder.write("a.pqr", model(3)), folder.write(name, std::string(9, '\0'))});
     ASSERT_TRUE(reader.next(frame));
     EXPECT_THAT(next_of(reader), fails_with(".dcd, .xtc, .trr or .nc"));
@@ -81,9 +81,10 @@ TEST_F(Frames, TheListOfFilesIsCheckedFirst) {
 TEST_F(Frames, FilesOfOtherFormatsAreNamedWithTheWayToUseThem) {
   const fs::path dcd = folder.write("run.dcd", "");
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"a.psf", "is a PSF .*MDAnalysis"},    {"a.PRMTOP.gz", "is a prmtop .*MDAnalysis"},
-      {"a.tpr", "is a TPR .*MDAnalysis"},    {"a.pdbqt", "is a PDBQT .*MDAnalysis"},
-      {"a.h5md", "is an H5MD .*MDAnalysis"}, {"a.dcd.gz", "is a DCD .*unpack it"}};
+      {"a.cif", "is an mmCIF .*pdb2pqr"},
+      {"a.SDF.gz", "is an SDF .*obabel"},
+      {"a.pdbqt", "is a PDBQT .*MDAnalysis"},
+      {"a.h5md", "is an H5MD .*MDAnalysis"}};
   for (const auto& [name, advice] : cases) {
     const fs::path path = folder.write(name, model(3));
     const auto refused = testing::ThrowsMessage<InputError>(testing::ContainsRegex(advice));
@@ -96,7 +97,7 @@ TEST_F(Frames, FilesOfOtherFormatsAreNamedWithTheWayToUseThem) {
         refused);
     EXPECT_EQ(read_pqr(path, {.assume_pqr = true}).size(), 3U);
   }
-  EXPECT_THAT([&] { read_pqr(dcd); }, fails_with("give `cutcp frames` a PQR file"));
+  EXPECT_THAT([&] { read_pqr(dcd); }, fails_with("holds no charges"));
 }
 
 }  // namespace

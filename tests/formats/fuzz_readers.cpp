@@ -25,23 +25,27 @@ void require(bool condition) {
 // Its input lies in memory, behind a link with the right extension.
 class Target {
  public:
-  explicit Target(const std::string& format) : input_(folder_ / ("input." + format)) {
+  explicit Target(const std::string& format)
+      : input_(folder_ / ("input." + format)),
+        has_charges_(std::string_view(" pqr tpr psf prmtop mol2 ").find(' ' + format + ' ') !=
+                     std::string_view::npos) {
     fs::create_symlink("/proc/self/fd/" + std::to_string(descriptor_), input_);
     // The samples have 30 atoms, and XTC compresses only from 10 on.
     for (const int atoms : {30, 3}) {
       std::string text;
       for (int i = 0; i < atoms; ++i) text += "ATOM 1 O ALA 1 0.0 0.0 0.0 0.5 1.5\n";
-      if (format != "pqr" && format != "csv")
+      if (!has_charges_ && format != "csv")
         lists_.push_back({folder_.write(std::to_string(atoms) + ".pqr", text), input_});
     }
-    if (format == "pqr") lists_.push_back({input_});
+    if (has_charges_) lists_.push_back({input_});
   }
 
   void feed(const std::uint8_t* data, std::size_t size) const {
     require(ftruncate(descriptor_, 0) == 0);
     require(pwrite(descriptor_, data, size, 0) == static_cast<ssize_t>(size));
-    PqrOptions options{
-        .assume_pqr = size % 2 == 0, .warn = [](const std::string&) {}, .with_places = true};
+    PqrOptions options{.assume_pqr = size % 2 == 0 && input_.extension() == ".pqr",
+                       .warn = [](const std::string&) {}};
+    if (has_charges_) check_topology();
     if (lists_.empty()) check_points();
     if (size % 3 == 0) options.skip_residues = {"HOH", "TIP3"};
     for (const std::vector<fs::path>& files : lists_) {
@@ -57,6 +61,13 @@ class Target {
     return reader.next(frame) && reader.expected_frames() != 0;
   } catch (const InputError&) {
     return false;
+  }
+
+  void check_topology() const try {
+    const Topology topology = read_topology(input_);
+    require(select(topology, {{}, {"water", "ions"}}).size() == topology.size());
+  } catch (const InputError& error) {
+    require(std::string_view(error.what()).find(input_.string()) != std::string_view::npos);
   }
 
   void check_points() const try {
@@ -76,6 +87,7 @@ class Target {
   test::TempFolder folder_;
   int descriptor_ = memfd_create("fuzz", 0);
   fs::path input_;
+  bool has_charges_;
   std::vector<std::vector<fs::path>> lists_;
 };
 

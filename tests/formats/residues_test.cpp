@@ -69,7 +69,7 @@ TEST_F(Residues, DifferByLabelsSegmentOrTerButNotByElement) {
 
 TEST_F(Residues, AreWholeWhereTheAtomsNameTouchesTheirs) {
   EXPECT_EQ(residues_in("ATOM      1  CG AASN A   1       1.000   2.000   3.000  0.5000 1.5000\n"
-                        "ATOM      2 HD21BASN A   1       1.000   2.000   3.000  0.5000 1.5000\n"
+                        "ATOM      2 HD21AASN A   1       1.000   2.000   3.000  0.5000 1.5000\n"
                         "ATOM      3  OH2TIP3     2       1.000   2.000   3.000  0.5000 1.5000\n"
                         "ATOM      4  H1 TIP3     2       1.000   2.000   3.000  0.5000 1.5000\n"),
             "1122");

@@ -145,7 +145,7 @@ TEST_P(EachFormat, ThatLosesItsCellNeverTakesThatOfThePqr) {
 
 TEST_P(EachFormat, WithOtherAtomsANanOrOnlyZerosIsAnError) {
   EXPECT_THAT(reading(name, bytes(steps_of(4, 1))),
-              fails_with("has 4 atoms, and the PQR file has 3"));
+              fails_with("has 4 atoms, and the topology has 3"));
   Steps steps = steps_of(3, 2);
   steps[1].positions[2][0] = NAN;
   EXPECT_THAT(reading(name, bytes(steps)), testing::ThrowsMessage<InputError>(

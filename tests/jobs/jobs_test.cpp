@@ -112,19 +112,14 @@ TEST_F(Jobs, PeriodicTakesThePlaceOfTheSettingsCell) {
   EXPECT_NE(mean_with({}, false), periodic);
 }
 
-TEST_F(Jobs, CentringKeepsTheCallersOwnVisitorAndReportsTheCells) {
-  std::vector<int> ions;
+TEST_F(Jobs, CentringMovesTheAtomsAndReportsTheCells) {
   const std::string cell = "CRYST1   20.000   21.000   22.000  90.00  90.00  90.00\n";
   FramesJob job{.inputs = {folder.write("in.pqr", cell + models(3, 1)).string()},
                 .first = 2,
                 .periodic = true,
                 .center = {.atoms = {{2, 2}}},
                 .profile = {.outputs = {path("x.csv")}, .axis = 0}};
-  job.pqr.visit_atom = [&](int number, const ResidueTest& is_in_residue) {
-    if (is_in_residue("ion") && !is_in_residue("HOH")) ions.push_back(number);
-  };
   const FramesResult result = run_frames(job);
-  EXPECT_THAT(ions, ElementsAre(1, 2));
   EXPECT_THAT(result.first_frame.atoms, ElementsAre(Atom{{-5, -3, -2}, 1}, Atom{{}, -1}));
   EXPECT_EQ(result.lattice.origin, (Vec3{-10.5, -11, -11.5}));
   EXPECT_EQ(result.cells.value_or(CellRange{}).longest, (Vec3{20, 21, 22}));

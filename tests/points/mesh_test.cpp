@@ -248,14 +248,18 @@ TEST_F(ManyPoints, VerifyingCatchesAMissingMeshAndADroppedAtom) {
   fewer.erase(fewer.begin() + 6001);
   for (const Settings& open : {Settings{}, screened}) {
     for (const Settings& settings : {open, in_cell(open, water.cell)}) {
-      const auto wrong = [&](const PointValues& values) {
-        return verify_points(water.atoms, points, values, settings, {}, Precision::float32,
-                             Coverage::sample)
+      const auto wrong = [&](PointSolver& with, const Atoms& atoms, const Settings& asked) {
+        return verify_points(water.atoms, points, with.solve(atoms, points, asked), asked, {},
+                             Precision::float32, Coverage::sample)
             .points_wrong;
       };
-      EXPECT_EQ(wrong(solver.solve(water.atoms, points, settings)), 0);
-      EXPECT_GT(wrong(faulty.solve(water.atoms, points, settings)), 90);
-      EXPECT_GT(wrong(solver.solve(fewer, points, settings)), 10);
+      EXPECT_EQ(wrong(solver, water.atoms, settings), 0);
+      EXPECT_GT(wrong(faulty, water.atoms, settings), 90);
+      EXPECT_GT(wrong(solver, fewer, settings), 0);
+      // The bounds shrink with the tolerance, and then catch it farther away.
+      Settings finer = settings;
+      finer.tolerance = 1e-6;
+      EXPECT_GT(wrong(solver, fewer, finer), 10);
     }
   }
 }

@@ -6,7 +6,9 @@
 #include <array>
 #include <utility>
 
+#include "checks/geometry.hpp"
 #include "cutcp/checks.hpp"
+#include "formats/pqr/kept_atoms.hpp"
 #include "formats/text/ascii.hpp"
 
 namespace cutcp {
@@ -57,84 +59,45 @@ int signs_of_pdb(const AtomRecord& record) {
   return record.atom.charge == 1 && is_named_as_ion(record) ? 0 : 1;
 }
 
-struct OtherFormat {
-  std::string_view extension;
-  std::string_view kind;
-  std::string_view advice;
-};
-
-constexpr std::string_view write_as_pqr =
-    "cutcp takes charges from a PQR file, which MDAnalysis can write: "
-    "Universe(TOPOLOGY, COORDINATES).atoms.write('system.pqr')";
 constexpr std::string_view joined_files =
     "more atoms follow an END, as when two files are joined; to sum them all, remove the END, "
     "ENDMDL and MODEL lines between them; to take one part, use `model` in `cutcp map`";
 // pdb2pqr reorders the atoms.
 constexpr std::string_view add_charges =
-    "add charges with pdb2pqr, but to go with a trajectory, write a PQR file from the run's "
-    "topology with MDAnalysis; if these are charges, set `assume_pqr`";
-constexpr std::string_view write_as_trr =
-    "cutcp reads .dcd, .xtc, .trr and .nc, which MDAnalysis can write: "
-    "Universe('system.pqr', TRAJECTORY).atoms.write('run.trr', frames='all')";
-constexpr std::string_view give_to_frames =
-    "it holds no charges, so give `cutcp frames` a PQR file with the same atoms before it";
-
-constexpr auto other_formats = std::to_array<OtherFormat>(
-    {{".psf", "a PSF topology of CHARMM or NAMD", write_as_pqr},
-     {".prmtop", "a prmtop topology of Amber", write_as_pqr},
-     {".parm7", "a prmtop topology of Amber", write_as_pqr},
-     {".top", "a topology of Amber or GROMACS", write_as_pqr},
-     {".tpr", "a TPR run file of GROMACS", write_as_pqr},
-     {".pdbqt", "a PDBQT file of AutoDock",
-      "write a PQR file from it with MDAnalysis: Universe(FILE).atoms.write('system.pqr')"},
-     {".h5md", "an H5MD trajectory", write_as_trr},
-     {".h5", "an HDF5 file, as H5MD trajectories and those of MDTraj are",
-      "convert it to .dcd, .xtc, .trr or .nc with MDAnalysis or MDTraj's mdconvert"},
-     {".dcd", "a DCD trajectory", give_to_frames},
-     {".xtc", "an XTC trajectory", give_to_frames},
-     {".trr", "a TRR trajectory", give_to_frames},
-     {".nc", "a NetCDF trajectory", give_to_frames},
-     {".ncdf", "a NetCDF trajectory", give_to_frames},
-     {".netcdf", "a NetCDF trajectory", give_to_frames}});
+    "name the run's topology before it, or for a structure without one add charges with pdb2pqr; "
+    "if these are charges, set `assume_pqr`";
 
 }  // namespace
 
-void check_pqr_name(const std::filesystem::path& path, const PqrOptions& options) {
-  if (options.assume_pqr) return;
-  const std::string name = path.string();
-  const bool packed = ends_with_word(name, ".gz") || ends_with_word(name, ".bz2");
-  const std::filesystem::path unpacked = packed ? path.stem() : path.filename();
-  // Amber's own name for a topology has no dot.
-  const std::string extension = unpacked == "prmtop" ? ".prmtop" : unpacked.extension().string();
-  for (const OtherFormat& format : other_formats) {
-    if (!same_word(extension, format.extension)) continue;
-    throw InputError(
-        fmt::format("'{}' is {}; {}", name, format.kind,
-                    packed && format.advice == give_to_frames ? "unpack it first" : format.advice));
-  }
-}
-
 PqrReader::PqrReader(const std::filesystem::path& path, PqrOptions options)
-    : lines_(path), options_(std::move(options)), residue_found_(options_.skip_residues.size()) {
-  check_pqr_name(path, options_);
-}
+    : lines_(path), options_(std::move(options)) {}
 
 bool PqrReader::read(Frame& frame) {
   std::string_view line = next_atom_line();
   if (line.empty() && model_line_ == 0) return finish_model();
   if (line.empty()) throw InputError(lines_.at_line(model_line_, "the model has no atoms"));
 
-  frame.atoms.clear();
-  frame.elements.clear();
-  frame.atoms.reserve(first_read_ ? likely_atoms(lines_.file_size()) : kept_.size());
-  kept_.clear();
+  all_atoms_.clear();
+  all_atoms_.reserve(first_read_ ? likely_atoms(lines_.file_size()) : topology_.size());
+  topology_ = {};
+  locations_ = {};
   pdb_signs_ = 0;
   names_hash_ = 0;
-  for (; !line.empty(); line = next_atom_line()) add_atom(line, frame);
+  for (; !line.empty(); line = next_atom_line()) add_atom(line);
+  frame.atoms = all_atoms_;
+  frame.elements = topology_.elements;
   frame.cell = model_cell_.cell;
   frame.why_no_cell = model_cell_.why_none;
   check_model(frame);
-  if (options_.with_places || options_.with_residues) find_places();
+  if (options_.with_residues) join_residues();
+  const bool is_first = std::exchange(first_read_, false);
+  places_ = kept_atoms(topology_, options_.skip_residues, lines_.name(),
+                       is_first ? options_.warn : WarningHandler());
+  keep_only(places_, topology_, frame);
+  if (const std::string warning = is_first ? no_charge_warning(frame.atoms) : "";
+      !warning.empty()) {
+    warn(fmt::format("{}: {}", lines_.name(), warning));
+  }
   return finish_model();
 }
 
@@ -228,7 +191,7 @@ void PqrReader::reject_stray_line(std::string_view line) const {
                   safe_ascii(line.substr(0, line.find_first_of(" \t")), 12))));
 }
 
-void PqrReader::add_atom(std::string_view line, Frame& frame) {
+void PqrReader::add_atom(std::string_view line) {
   if (atom_lines_ > max_atoms) {
     throw InputError(
         lines_.at_line(lines_.number(), fmt::format("past the limit of {} atoms", max_atoms)));
@@ -244,41 +207,40 @@ void PqrReader::add_atom(std::string_view line, Frame& frame) {
     all_like_pdb_ = occupancy.has_value();
     if (occupancy > 0.0) pdb_signs_ += signs_of_pdb(record);
   }
-  const bool keep = options_.skip_residues.empty() || !is_skipped(line, record);
-  kept_.push_back(keep);
   if (options_.with_residues) residues_.add(line, record, lines_.number());
   if (model_line_ == 0) {
     for (const char c : record.name) names_hash_ = 31 * names_hash_ + c;
     for (const char c : record.residue) names_hash_ = 31 * names_hash_ + c;
   }
-  if (keep) {
-    if (rounding_) rounding_->add(line, record, lines_.number());
-    frame.atoms.push_back(record.atom);
-    frame.elements.push_back(guess_element(record));
-  }
-  if (keep && first_read_ && options_.visit_atom) {
-    options_.visit_atom(static_cast<int>(kept_.size()),
-                        [&](std::string_view name) { return in_residue(line, record, name); });
-  }
+  const std::string_view residue = residue_name(line, record);
+  const auto is_its_name = [&](const std::string& word) { return same_word(word, residue); };
+  if (rounding_ && std::ranges::none_of(options_.skip_residues, is_its_name))
+    rounding_->add(line, record, lines_.number());
+
+  std::string labels = residue_labels(line, record);
+  if (all_atoms_.empty() || labels != residue_labels_)
+    topology_.residue_names.emplace_back(residue);
+  residue_labels_ = std::move(labels);
+  if (locations_.is_later(line))
+    topology_.alternates.push_back(static_cast<std::int32_t>(all_atoms_.size()));
+  all_atoms_.push_back(record.atom);
+  topology_.charges.push_back(record.atom.charge);
+  topology_.radii.push_back(record.radius);
+  topology_.elements.push_back(guess_element(record));
+  topology_.names.emplace_back(record.name);
+  topology_.residues.push_back(static_cast<std::int32_t>(topology_.residue_names.size()) - 1);
 }
 
-bool PqrReader::is_skipped(std::string_view line, const AtomRecord& record) {
-  bool skipped = false;
-  for (std::size_t i = 0; i < options_.skip_residues.size(); ++i) {
-    if (in_residue(line, record, options_.skip_residues[i])) {
-      residue_found_[i] = true;
-      skipped = true;
-    }
-  }
-  return skipped;
-}
-
-void PqrReader::find_places() {
+// Until now, each run of atoms with the same labels has been a residue.
+void PqrReader::join_residues() {
   const ResidueFinder::Result found = std::exchange(residues_, {}).finish();
-  places_.clear();
-  for (std::int32_t n = 0; n < std::ssize(kept_); ++n) {
-    if (kept_[n]) places_.push_back({n + 1, options_.with_residues ? found.residue_of_atom[n] : 0});
+  std::vector<std::string> names(std::ranges::max(found.residue_of_atom));
+  for (std::size_t n = 0; n < topology_.size(); ++n) {
+    std::string& name = names[found.residue_of_atom[n] - 1];
+    if (name.empty()) name = topology_.residue_name(n);
+    topology_.residues[n] = found.residue_of_atom[n] - 1;
   }
+  topology_.residue_names = std::move(names);
   if (const auto& doubt = found.first_doubt)
     throw InputError(lines_.at_line(doubt->line, doubt->text));
 }
@@ -296,8 +258,8 @@ void PqrReader::check_charges(const Frame& frame) {
     throw InputError(lines_.at_line(
         residue->line,
         fmt::format("`gmx editconf -mead` has rounded the charges to two decimals, which leaves "
-                    "this residue with {:.2f} e; {}",
-                    residue->charge, write_as_pqr)));
+                    "this residue with {:.2f} e; name the .tpr file in its place",
+                    residue->charge)));
   }
 }
 
@@ -315,18 +277,10 @@ void PqrReader::check_model(const Frame& frame) {
   if (const std::optional<ShiftGuard::Doubt> doubt = shift_guard_.first_doubt()) {
     throw InputError(lines_.at_line(doubt->line, doubt->cause));
   }
-  if (frame.atoms.empty()) {
-    throw InputError(fmt::format("{}: `skip_residues` leaves no atoms", lines_.name()));
-  }
-
-  if (!std::exchange(first_read_, false)) return;
-  for (std::size_t i = 0; i < residue_found_.size(); ++i) {
-    if (residue_found_[i]) continue;
-    warn(fmt::format("{}: `skip_residues` names '{}', but no residue is called that", lines_.name(),
-                     options_.skip_residues[i]));
-  }
-  if (const std::string warning = no_charge_warning(frame.atoms); !warning.empty()) {
-    warn(fmt::format("{}: {}", lines_.name(), warning));
+  try {
+    if (first_read_) check_own_positions(topology_, all_atoms_);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", lines_.name(), error.what()));
   }
 }
 
@@ -334,11 +288,9 @@ void PqrReader::warn(const std::string& text) const {
   if (options_.warn) options_.warn(text);
 }
 
-Frame read_pqr_model(const std::filesystem::path& path, std::optional<int> chosen_model,
-                     const PqrOptions& options) {
+Frame read_model(PqrReader& reader, std::optional<int> chosen_model, const WarningHandler& warn) {
   const int model = chosen_model.value_or(1);
   if (model < 1) throw InputError(fmt::format("`model` must be 1 or more, not {}", model));
-  PqrReader reader(path, options);
   Frame frame;
   // Reading on to the end counts the models, and is what checks a gzip file's checksum.
   while (reader.models() + 1 == model ? reader.read(frame) : reader.skip()) {
@@ -353,16 +305,12 @@ Frame read_pqr_model(const std::filesystem::path& path, std::optional<int> chose
   if (reader.joint_line() != 0) {
     throw InputError(reader.lines().at_line(reader.joint_line(), joined_files));
   }
-  if (reader.models() > 1 && options.warn) {
-    options.warn(fmt::format(
+  if (reader.models() > 1 && warn) {
+    warn(fmt::format(
         "{}: using model 1 of {}; `model` picks another, and `cutcp frames` takes them all", name,
         reader.models()));
   }
   return frame;
-}
-
-Atoms read_pqr(const std::filesystem::path& path, const PqrOptions& options) {
-  return read_pqr_model(path, std::nullopt, options).atoms;
 }
 
 }  // namespace cutcp

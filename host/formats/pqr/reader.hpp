@@ -16,9 +16,6 @@
 
 namespace cutcp {
 
-/// Throws InputError, with advice, if the extension is that of another common format.
-void check_pqr_name(const std::filesystem::path& path, const PqrOptions& options);
-
 /// A model ends at ENDMDL, END, the next MODEL or the end of the file.
 class PqrReader {
  public:
@@ -29,8 +26,9 @@ class PqrReader {
   /// Passes over a model without reading its atoms' numbers.
   bool skip();
 
-  /// For each atom of the last model read, whether skip_residues let it through.
-  const std::vector<bool>& kept() const { return kept_; }
+  /// These three are of the last model read. The first two have the atoms that are left out too.
+  const Topology& topology() const { return topology_; }
+  const Atoms& all_atoms() const { return all_atoms_; }
   const std::vector<AtomPlace>& places() const { return places_; }
   /// How many models were read or skipped.
   std::int64_t models() const { return models_; }
@@ -47,9 +45,8 @@ class PqrReader {
 
   void read_cell(std::string_view line);
   [[noreturn]] void reject_stray_line(std::string_view line) const;
-  void add_atom(std::string_view line, Frame& frame);
-  bool is_skipped(std::string_view line, const AtomRecord& record);
-  void find_places();
+  void add_atom(std::string_view line);
+  void join_residues();
   void check_model(const Frame& frame);
   void check_charges(const Frame& frame);
   void warn(const std::string& text) const;
@@ -70,7 +67,10 @@ class PqrReader {
   bool is_cut_short_ = false;
   std::size_t names_hash_ = 0;
   StatedCell model_cell_;
-  std::vector<bool> kept_;
+  Topology topology_;
+  Atoms all_atoms_;
+  std::string residue_labels_;  ///< of the last atom
+  AlternateLocations locations_;
   std::int64_t pdb_signs_ = 0;
   std::vector<AtomPlace> places_;
   ResidueFinder residues_;
@@ -83,11 +83,13 @@ class PqrReader {
   std::int64_t joint_line_ = 0;
   bool all_like_pdb_ = true;
   bool has_unlikely_radius_ = false;
-  std::vector<bool> residue_found_;  ///< for each of skip_residues
 
   // A file of many models must not repeat a warning for each.
   bool first_read_ = true;
   bool warned_of_cell_ = false;
 };
+
+/// As read_pqr_model, from a reader that is new. Afterwards its topology is that model's.
+Frame read_model(PqrReader& reader, std::optional<int> chosen_model, const WarningHandler& warn);
 
 }  // namespace cutcp

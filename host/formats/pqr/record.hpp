@@ -10,6 +10,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cutcp/atoms.hpp"
 
@@ -37,7 +38,7 @@ struct AtomRecord {
   double radius = 0;
   int label_count = 0;
   std::string_view name;
-  std::string_view residue;  ///< perhaps with its neighbours glued on: see in_residue()
+  std::string_view residue;  ///< perhaps with its neighbours glued on: see residue_name()
   std::string_view last_label;
   /// The first and the last word after the radius. A single word is both, and may be either.
   std::string_view segment;
@@ -51,8 +52,19 @@ struct AtomRecord {
 /// Fills `record`, or returns what is wrong with the line.
 std::optional<std::string> parse_atom(std::string_view line, AtomRecord& record);
 
-/// Whether the atom on this line belongs to a residue of that name.
-bool in_residue(std::string_view line, const AtomRecord& record, std::string_view name);
+/// Without an alternate location, a chain or a number that touches it, as far as the line shows.
+std::string_view residue_name(std::string_view line, const AtomRecord& record);
+
+/// Finds the atoms that are a later location of another, in lines with PDB's columns.
+class AlternateLocations {
+ public:
+  bool is_later(std::string_view line);
+
+ private:
+  std::string place_;                // the chain and number of the latest residue with marks
+  char first_ = ' ';                 // its first mark
+  std::vector<std::string> marked_;  // the names of the atoms with that mark, and of their residue
+};
 
 /// A text that is the same for the atoms of one residue: its name, chain and number.
 std::string residue_labels(std::string_view line, const AtomRecord& record);

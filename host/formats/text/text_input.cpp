@@ -95,4 +95,11 @@ void TextInput::fail_to_read() const {
       fmt::format("cannot read '{}': {}", name_, std::generic_category().message(errno)));
 }
 
+std::string TextInput::read_all() {
+  std::string bytes;
+  std::vector<char> piece(1 << 16);
+  while (const std::size_t count = read(piece)) bytes.append(piece.data(), count);
+  return bytes;
+}
+
 }  // namespace cutcp

@@ -23,6 +23,7 @@ class TextInput {
 
   /// Returns how many bytes it put into `text`: 0 only at the end. Throws InputError at damage.
   std::size_t read(std::span<char> text);
+  std::string read_all();
 
   /// The file as messages name it.
   const std::string& name() const { return name_; }

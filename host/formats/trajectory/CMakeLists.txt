@@ -1,8 +1,8 @@
 cutcp_module(trajectory
-  SOURCES amber.cpp binary_file.cpp dcd.cpp frame_reader.cpp netcdf_classic.cpp trajectory_file.cpp
-    trr.cpp xtc.cpp
+  SOURCES amber.cpp binary_file.cpp dcd.cpp frame_reader.cpp frame_source.cpp joins.cpp
+    netcdf_classic.cpp text_frames.cpp trajectory_file.cpp trr.cpp xtc.cpp
   HEADERS trajectory
-  USES pqr)
+  USES topology)
 
 # -DCMAKE_REQUIRE_FIND_PACKAGE_netCDF=ON makes its absence an error.
 option(CUTCP_NETCDF "Read NetCDF-4 (HDF5) with netCDF's library, if it is found" ON)

@@ -1,6 +1,8 @@
 // Amber's trajectories, which are NetCDF files with these variables:
 //
 //   coordinates[frame][atom][3]   cell_lengths[frame][3]   cell_angles[frame][3]
+//
+// A restart file has one frame, and lacks that dimension.
 #include <fmt/core.h>
 
 #include <cmath>
@@ -60,9 +62,10 @@ class AmberFile : public TrajectoryFile {
         angles_(file_->find("cell_angles")) {}
 
   std::optional<FrameHeader> next() override {
-    if (frame_ + 1 >= coordinates_.shape[0]) return std::nullopt;
-    file_->require_frame(++frame_);
-    FrameHeader header{coordinates_.shape[1]};
+    if (frame_ + 1 >= frames()) return std::nullopt;
+    ++frame_;
+    if (!is_restart()) file_->require_frame(frame_);
+    FrameHeader header{coordinates_.shape[is_restart() ? 0 : 1]};
     if (lengths_) {
       header.cell = StatedCell::from_parameters(read_triple("cell_lengths", lengths_),
                                                 read_triple("cell_angles", angles_));
@@ -76,10 +79,13 @@ class AmberFile : public TrajectoryFile {
   }
 
   double progress() const override {
-    return static_cast<double>(frame_ + 1) / static_cast<double>(coordinates_.shape[0]);
+    return static_cast<double>(frame_ + 1) / static_cast<double>(frames());
   }
 
  private:
+  bool is_restart() const { return coordinates_.rank == 2; }
+  std::int64_t frames() const { return is_restart() ? 1 : coordinates_.shape[0]; }
+
   NetcdfVariable find_coordinates() {
     const std::optional<NetcdfVariable> found = file_->find("coordinates");
     if (!found) {
@@ -88,9 +94,8 @@ class AmberFile : public TrajectoryFile {
               ? "the positions are in cpptraj's lossy form; write the file again without icompress"
               : "the file has no coordinates, so it is no Amber trajectory of positions");
     }
-    if (found->rank != 3 || found->shape[2] != 3) {
-      throw InputError(
-          "the coordinates are not x, y and z for each frame and atom; is this a restart file?");
+    if (found->rank < 2 || found->rank > 3 || found->shape[found->rank - 1] != 3) {
+      throw InputError("the coordinates are not x, y and z for each frame and atom");
     }
     if (!std::isnormal(factor_of(*found))) {
       throw InputError(
@@ -102,7 +107,8 @@ class AmberFile : public TrajectoryFile {
 
   // NaN, which makes the cell a damaged one, unless the variable has three values for this frame.
   Vec3 read_triple(const std::string& name, const std::optional<NetcdfVariable>& variable) {
-    if (variable && variable->rank == 2 && variable->shape[0] > frame_ && variable->shape[1] == 3) {
+    if (variable && variable->rank == coordinates_.rank - 1 && variable->shape[0] > frame_ &&
+        variable->shape[variable->rank - 1] == 3) {
       return vector_at(file_->read(name, frame_, 3), 0, factor_of(*variable));
     }
     return {std::numeric_limits<double>::quiet_NaN()};

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -45,6 +46,7 @@ struct StoredReals {
 /// Throws InputError, "the file is cut short", for any bytes that it does not have.
 class BinaryFile {
  public:
+  /// A file named .gz is unpacked into memory.
   explicit BinaryFile(const std::filesystem::path& path);
 
   std::int64_t size() const { return size_; }
@@ -69,7 +71,7 @@ class BinaryFile {
   std::endian order = std::endian::big;
 
  private:
-  std::ifstream stream_;
+  std::unique_ptr<std::istream> stream_;
   std::int64_t size_ = 0;
   std::int64_t position_ = 0;
   /// Seeking empties the stream's buffer, so it waits for a read.

@@ -35,6 +35,12 @@ StatedCell StatedCell::from_parameters(const Vec3& lengths, const Vec3& angles) 
   return {.present = true};
 }
 
+OpenTrajectory* opener_of(FileKind kind) {
+  constexpr std::array openers{open_pdb, open_gro, open_restart, open_dcd,
+                               open_xtc, open_trr, open_amber};
+  return openers.at(static_cast<int>(kind) - static_cast<int>(FileKind::pdb));
+}
+
 StatedCell read_gromacs_box(BinaryFile& file, std::int64_t real_width) {
   const StoredReals values = file.reals(9, real_width);
   std::array<Vec3, 3> edges{};

@@ -1,4 +1,4 @@
-// What the readers of binary trajectories share. Each format has one TrajectoryFile.
+// What the readers of positions share. Each format has one TrajectoryFile.
 #pragma once
 
 #include <filesystem>
@@ -9,6 +9,7 @@
 
 #include "cutcp/atoms.hpp"
 #include "cutcp/error.hpp"
+#include "formats/topology/file_kinds.hpp"
 #include "formats/trajectory/binary_file.hpp"
 
 namespace cutcp {
@@ -17,6 +18,7 @@ namespace cutcp {
 struct StatedCell {
   bool present = false;      ///< false also for a placeholder: zeros, or a cube of 1 Å
   std::optional<Cell> cell;  ///< absent also if it is damaged
+  NoCell why_none = NoCell::damaged;
 
   static StatedCell from_edges(const std::array<Vec3, 3>& edges);
   /// The angles are in degrees.
@@ -27,6 +29,7 @@ struct StatedCell {
 struct FrameHeader {
   std::int64_t atoms = 0;
   StatedCell cell;
+  double time = 0;  ///< if the format has one that is cheap to read
 };
 
 /// Damage is an InputError, whose message leaves naming the file and frame to the caller.
@@ -51,8 +54,19 @@ using OpenTrajectory = std::unique_ptr<TrajectoryFile>(const std::filesystem::pa
                                                        const WarningHandler& warn);
 OpenTrajectory open_amber;
 OpenTrajectory open_dcd;
+OpenTrajectory open_gro;
+OpenTrajectory open_pdb;
+OpenTrajectory open_restart;
 OpenTrajectory open_trr;
 OpenTrajectory open_xtc;
+
+/// For a kind that holds only positions.
+OpenTrajectory* opener_of(FileKind kind);
+
+/// How many frames at the start of `next` repeat the last ones of `previous`, as where a run went
+/// on from a checkpoint. A file that starts as the other does is a replica, and repeats none.
+std::int64_t repeated_frames(const std::function<std::unique_ptr<TrajectoryFile>()>& previous,
+                             TrajectoryFile& next);
 
 inline constexpr double angstroms_per_nanometre = 10;
 

@@ -37,8 +37,7 @@ class TrrFile : public TrajectoryFile {
       file_.seek(step_end_);
       const BlockSizes sizes = read_sizes();
       real_width_ = sizes.real_width();
-      file_.skip(2 * real_width_);
-      FrameHeader header{sizes.atoms};
+      FrameHeader header{.atoms = sizes.atoms, .time = file_.reals(2, real_width_)[0]};
       if (sizes.matrices[0] > 0) header.cell = read_gromacs_box(file_, real_width_);
       file_.skip(sizes.matrices[1] + sizes.matrices[2]);
       positions_ = file_.position();

@@ -179,7 +179,8 @@ class XtcFile : public TrajectoryFile {
     const std::int32_t magic = file_.read();
     if (magic != 1995 && magic != 2023) throw InputError("this is not the start of an XTC frame");
     FrameHeader header{file_.read()};
-    file_.skip(8);
+    file_.skip(4);
+    header.time = file_.read<float>();
     header.cell = read_gromacs_box(file_, 4);
     if (file_.read() != header.atoms)
       throw InputError("the frame is damaged: it has two counts of atoms");
