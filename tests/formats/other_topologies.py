@@ -59,7 +59,7 @@ def compare_topology(path, universe, _):
     # MDAnalysis joins the residues of one number and name, however far apart they are listed.
     assert len(set(zip(ours.residues, atoms.resindices))) == len(ours.residue_names), "residues"
     bonds = {frozenset(bond) for bond in ours.bonds.tolist()}
-    theirs = {frozenset(bond) for bond in universe.bonds.indices.tolist()}
+    theirs = set(map(frozenset, atoms.bonds.indices.tolist() if hasattr(atoms, "bonds") else ()))
     if path.name.startswith(WITH_SPRINGS):
         theirs -= SPRINGS
     # cutcp also ties each virtual site of a TPR to the atom that carries it.

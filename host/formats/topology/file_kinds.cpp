@@ -44,6 +44,7 @@ constexpr auto other_formats = std::to_array<OtherFormat>(
       "write a PQR file from it with MDAnalysis: Universe(FILE).atoms.write('system.pqr')"},
      {" .h5md ", "an H5MD trajectory", write_as_trr},
      {" .mdcrd .trj ", "a text trajectory of Amber", write_as_trr},
+     {" .xyz .crd .coor ", "a file of positions that cutcp does not read", write_as_trr},
      {" .h5 ", "an HDF5 file, as H5MD trajectories and those of MDTraj are",
       "convert it to .dcd, .xtc, .trr or .nc with MDAnalysis or MDTraj's mdconvert"}});
 

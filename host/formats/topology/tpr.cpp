@@ -157,7 +157,7 @@ class TprReader {
       throw InputError(fmt::format(
           "GROMACS {} wrote this file, and cutcp reads those of 2016 to 2026; {}", writer,
           version_ < release_2016
-              ? "bring it up to date with `gmx convert-tpr -s OLD.tpr -o NEW.tpr`"
+              ? "bring it up to date with `gmx convert-tpr -s OLD.tpr -o NEW.tpr -nsteps 0`"
               : "make one from the same .top, .gro and .mdp files with `gmx grompp` of such a "
                 "release"));
     }
@@ -205,8 +205,8 @@ class TprReader {
     for (std::int64_t n = 0; n < atoms; ++n) {
       masses.push_back(real());
       molecule.charges.push_back(real());
-      skip(1, 2 * real_bytes_ + (compact_ ? 4 : 8) +
-                  4);  // the second state, the types and the kind of particle
+      // The second state, the types and the kind of particle.
+      skip(1, 2 * real_bytes_ + (compact_ ? 4 : 8) + 4);
       molecule.residues.push_back(integer());
       const std::int32_t element = integer();
       molecule.elements.push_back(element > 0 && element < 119 ? element : 0);
