@@ -28,6 +28,6 @@ for format in pqr tpr psf prmtop mol2 pdb gro rst7 dcd xtc trr nc csv; do
   mkdir -p "$corpus"
   cp "$root"/tests/formats/samples/*."$format" "$corpus"
   CUTCP_FUZZ_FORMAT=$format "$folder/tests/formats/fuzz_readers" -max_total_time="$seconds" \
-    -max_len=4096 -timeout=10 -malloc_limit_mb=64 -verbosity=0 -print_final_stats=1 \
+    -max_len=9000 -timeout=10 -malloc_limit_mb=64 -verbosity=0 -print_final_stats=1 \
     -artifact_prefix="$folder/$format-" "$corpus"
 done

@@ -104,7 +104,8 @@ void check_bonds(const Topology& topology, const Bonds& bonds, std::span<const A
                  const std::optional<Cell>& cell) {
   if (bonds.empty()) return;
   std::optional<Periodicity> periodicity;
-  if (cell) periodicity.emplace(*cell);
+  // A damaged cell may be so thin that its images are too many to try.
+  if (cell && Periodicity(*cell).least_width() > 1) periodicity.emplace(*cell);
   std::vector<double> lengths;
   std::size_t torn = 0;
   std::optional<std::size_t> first_torn;
@@ -114,8 +115,12 @@ void check_bonds(const Topology& topology, const Bonds& bonds, std::span<const A
     // Constraints also span angles, and springs between beads span far more.
     const double longest = lighter == hydrogen ? 2.6 : lighter > hydrogen ? 4.5 : 15;
     const Vec3 step = difference(atoms[a].position, atoms[b].position);
-    lengths.push_back(length(step) > longest && periodicity ? length(periodicity->shortest(step))
-                                                            : length(step));
+    lengths.push_back(length(step));
+    if (lengths.back() > longest && periodicity) {
+      periodicity->for_each_image(
+          step, periodicity->window(grown({}, longest)),
+          [&](const Vec3& image) { lengths.back() = std::min(lengths.back(), length(image)); });
+    }
     if (lengths.back() <= longest) continue;
     ++torn;
     if (!first_torn) first_torn = lengths.size() - 1;

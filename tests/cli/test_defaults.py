@@ -74,7 +74,8 @@ class Potentials(Defaults):
             self.cutcp(*command, "a.npy", *plane)
             error = np.load(self.folder / "a.npy") - np.load(self.folder / "exact.npy")
             self.assertLess(np.sqrt(np.mean(error**2)), 1e-7)
-        for words in (["map", *plane, "--smear", 2], ["points", "in.pqr", "--atoms=all", "-o", "-"]):
+        for words in (["map", *plane, "--smear", 2],
+                      ["points", "in.pqr", "--atoms=all", "-o", "-"]):
             self.assertNotIn("warning", self.cutcp(*words, "--verify").stderr)
 
     def test_headers_name_no_folder_but_those_that_tell_inputs_apart(self):
@@ -86,7 +87,8 @@ class Potentials(Defaults):
         self.cutcp("frames", *inputs, "--mean", "two.dx")
         self.assertIn(b"# from in.pqr\n", self.read("one.dx"))
         self.assertIn(b"# from first/in.pqr second/in.pqr\n", self.read("two.dx"))
-        self.cutcp("bench", "--smoke", "--dump", self.folder / "secret" / "dump", "--json", "a.json")
+        self.cutcp("bench", "--smoke", "--dump", self.folder / "secret" / "dump",
+                   "--json", "a.json")
         self.assertNotIn(b"secret", self.read("a.json"))
 
 
@@ -136,12 +138,14 @@ class Motion(Defaults):
             return models_text([np.c_[frame, np.full(len(frame), 0.01)] for frame in frames])
 
         self.mean_at("0,0,20", text(5))
-        self.refuses("turned or drifted", "frames", self.write("in.pqr", text(90)), "--mean", "a.npy")
+        self.refuses("turned or drifted", "frames", self.write("in.pqr", text(90)),
+                     "--mean", "a.npy")
 
     def test_files_that_were_joined_are_no_frames(self):
         self.write("in.pqr", "ATOM 1 NA NA 1 0.0 0.0 0.0 1.0 1.5\nEND\n"
                              "ATOM 2 CL CL 2 3.0 0.0 0.0 -1.0 1.5\nEND\n")
-        for words in (["map"], ["frames", "--mean", "a.npy"], ["points", "--atoms=1", "-o", "a.csv"]):
+        for words in (["map"], ["frames", "--mean", "a.npy"],
+                      ["points", "--atoms=1", "-o", "a.csv"]):
             self.refuses("two files are joined", *words, "in.pqr")
         frames = re.sub("MODEL\n|MDL", "", models_text([[(0, 0, 0, 1)], [(1, 0, 0, 1)]]))
         self.assertAlmostEqual(self.mean_at("5,0,0", frames), 0.225)

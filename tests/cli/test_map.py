@@ -20,8 +20,8 @@ class Map(ProgramTest):
         ions = self.write("ions.pqr", pqr_text([(0, 0, 0, 2), (3, 0, 0, -0.5)]))
         done = self.cutcp("map", ions, "-o", "a.npy", "--verify")
         values = np.load(self.folder / "a.npy")
-        for line in [r"atoms +2, net charge 1\.500 e", "lattice +27 × 21 × 21 points", r"device +\d",
-                     "kernel +(vector|tiled)",
+        for line in [r"atoms +2, net charge 1\.500 e", "lattice +27 × 21 × 21 points",
+                     r"device +\d", "kernel +(vector|tiled)",
                      f"range +{values.min():.5g} to {values.max():.5g} e/Å",
                      r"time +\d", "verified +11,907 of 11,907 points", "the worst",
                      "wrote +a.npy, in e/Å"]:

@@ -91,7 +91,8 @@ class Formats(Box):
         for name in (*TOPOLOGIES, "box.gro", "box.rst7", "box.pdb"):
             cut = name.replace("box", "cut")
             (self.folder / cut).write_bytes(self.read(name)[:len(self.read(name)) // 4])
-            self.refuses(cut, "map", *((cut, "box.gro") if name in TOPOLOGIES else ("box.psf", cut)))
+            files = (cut, "box.gro") if name in TOPOLOGIES else ("box.psf", cut)
+            self.refuses(cut, "map", *files)
 
     def test_a_cell_may_stand_before_or_after_its_model(self):
         model = f"MODEL\n{pdb_text(POSITIONS)}ENDMDL\n"
@@ -108,6 +109,11 @@ class BelongTogether(Box):
         self.write("other.pdb", CELL + pdb_text(np.roll(POSITIONS, 1, axis=0)))
         for name in (*TOPOLOGIES, self.write("box.pqr", box_as_pqr())):
             self.refuses("bonds are torn", "map", name, "other.pdb", "--periodic")
+
+    def test_a_cell_like_a_needle_hides_no_torn_bond(self):
+        needle = cryst1((0.01, 0.01, 9000, 90, 90, 90))
+        self.write("thin.pdb", needle + pdb_text(POSITIONS * (1, 1, 300)))
+        self.refuses("bonds are torn", "map", "box.psf", "thin.pdb")
 
     def test_molecules_that_the_cell_cuts_are_not(self):
         wrapped = (POSITIONS - 2) % (12, 12.5, 13)

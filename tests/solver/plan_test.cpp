@@ -90,7 +90,7 @@ TEST(SelfTest, ItsCaseTakesEveryPathOfTheKernels) {
 TEST(Shapes, LittleLocalMemoryGetsASmallerGroup) {
   for (const auto& [kilobytes, group] : {std::pair(48, 128), {32, 64}, {16, 32}}) {
     const Device device{
-        .type = DeviceType::gpu, .max_work_group = 256, .local_memory_bytes = 1024U * kilobytes};
+        .type = DeviceType::gpu, .max_work_group = 256, .local_memory_bytes = 1024ULL * kilobytes};
     EXPECT_EQ(
         possible_shapes(Kernel::tiled, device, Precision::float32, {}).front().work_group().size,
         group);

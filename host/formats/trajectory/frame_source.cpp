@@ -52,7 +52,11 @@ class ModelSource : public FrameSource {
     keep_only(places_, topology(), frame);
     return [] {};
   }
-  bool skip() override { return next_ < models_.size() && ++next_ > 0; }
+  bool skip() override {
+    if (next_ == models_.size()) return false;
+    ++next_;
+    return true;
+  }
   std::span<const AtomPlace> places() const override { return places_; }
   const Topology& topology() const override { return models_[next_ - 1].topology; }
   double progress() const override {
