@@ -8,6 +8,7 @@
 #include "model/neighbors.hpp"
 #include "model/periodicity.hpp"
 #include "model/residue_kinds.hpp"
+#include "model/valid_atom.hpp"
 
 namespace cutcp {
 namespace {
@@ -102,6 +103,7 @@ Bonds bonds_by_distance(std::span<const std::uint8_t> elements, std::span<const 
 
 void check_bonds(const Topology& topology, const Bonds& bonds, std::span<const Atom> atoms,
                  const std::optional<Cell>& cell) {
+  for (std::size_t n = 0; n < atoms.size(); ++n) require_valid({atoms[n].position}, n);
   if (bonds.empty()) return;
   std::optional<Periodicity> periodicity;
   // A damaged cell may be so thin that its images are too many to try.

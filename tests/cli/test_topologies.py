@@ -94,6 +94,10 @@ class Formats(Box):
             files = (cut, "box.gro") if name in TOPOLOGIES else ("box.psf", cut)
             self.refuses(cut, "map", *files)
 
+    def test_a_position_that_is_out_of_range_is_an_error(self):
+        self.write("far.mol2", self.read("box.mol2").decode().replace(" 2.0000", " 2.0e30", 1))
+        self.refuses("atom 1", "map", "far.mol2")
+
     def test_a_cell_may_stand_before_or_after_its_model(self):
         model = f"MODEL\n{pdb_text(POSITIONS)}ENDMDL\n"
         larger = cryst1((15, 15, 15, 90, 90, 90))
@@ -115,12 +119,27 @@ class BelongTogether(Box):
         self.write("thin.pdb", needle + pdb_text(POSITIONS * (1, 1, 300)))
         self.refuses("bonds are torn", "map", "box.psf", "thin.pdb")
 
-    def test_molecules_that_the_cell_cuts_are_not(self):
+    def test_molecules_that_the_cell_cuts_pass(self):
         wrapped = (POSITIONS - 2) % (12, 12.5, 13)
         whole, cut = (self.table("box.tpr", name, "--atoms", "all", "--periodic", "--leave-out",
                                  "bonded")["potential"]
                       for name in ("box.gro", self.write("cut.pdb", CELL + pdb_text(wrapped))))
         np.testing.assert_allclose(cut, whole, atol=2e-5)
+
+    def test_drude_particles_virtual_sites_and_beads_pass(self):
+        # Name, charge, mass and position. Each is bonded to the first.
+        water = [("OH2", 1.7, 15.6, (0, 0, 0)), ("DOH2", -1.7, 0.4, (0.03, 0, 0)),
+                 ("OM", -1.1, 0, (0, 0.24, 0)), ("H1", 0.55, 1.008, (0.757, 0.586, 0)),
+                 ("H2", 0.55, 1.008, (-0.757, 0.586, 0))]
+        beads = [("NC3", 1, 72, (0, 0, 0)), ("PO4", -1, 72, (4.7, 0, 0)), ("H1", 0, 72, (0, 9, 0))]
+        for atoms in (water, beads):
+            bonds = [f"1 {n + 1}\n" for n in range(1, len(atoms))]
+            self.write("in.psf", f"PSF\n\n{len(atoms)} !NATOM\n" + "".join(
+                f"{n + 1} A 1 RES {name} X {charge:.3f} {mass:.3f} 0\n"
+                for n, (name, charge, mass, _) in enumerate(atoms)
+            ) + f"\n{len(bonds)} !NBOND\n" + "".join(bonds))
+            self.close(self.at_point("in.psf", self.write("in.pdb", pdb_text(a[3] for a in atoms))),
+                       sum(a[1] / np.linalg.norm(np.subtract(a[3], (4, 5, 6))) for a in atoms))
 
     def test_nanometres_are_refused(self):
         self.refuses("in nm", "map", "box.psf", self.write("nm.pdb", pdb_text(POSITIONS / 10)))

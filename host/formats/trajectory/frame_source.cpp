@@ -9,7 +9,6 @@
 #include "formats/pqr/reader.hpp"
 #include "formats/topology/topology_file.hpp"
 #include "formats/trajectory/trajectory_file.hpp"
-#include "model/valid_atom.hpp"
 
 namespace cutcp {
 namespace {
@@ -98,8 +97,6 @@ class TrajectorySource : public FrameSource {
                          decode();
                          if (are_all_at_zero(frame.atoms))
                            throw InputError("the frame is damaged: all its atoms lie at zero");
-                         for (std::size_t n = 0; is_first && n < frame.atoms.size(); ++n)
-                           require_valid({frame.atoms[n].position}, n);
                          if (is_first)
                            check_bonds(charging.topology, charging.bonds, frame.atoms, frame.cell);
                          keep_only(charging.places, charging.topology, frame);
