@@ -186,10 +186,10 @@ class NamingAtoms(Box):
                    [coulomb(POSITIONS[n], range(1, 10)) for n in range(6)])
 
     def test_a_chain_letter_that_touches_is_no_part_of_a_name_or_number(self):
-        # As GROMACS writes them: name, chain and number in columns 18 to 26.
-        labels = ("POP     1", "POP A   2", "POP A1004", "POP A2004")
+        # As GROMACS writes them. After the letters, it names chains by digits.
+        labels = ("POP    1", "POP0   2", "POPA1004", "POPA2004")
         self.write("in.pqr", "".join(
-            f"ATOM  {n + 1:5}  C   {label}    {4 * n:8.3f}{0:8.3f}{0:8.3f}  1.0000  1.5000\n"
+            f"ATOM  {n + 1:5} C    {label} {4 * n:8.3f} {0:8.3f} {0:8.3f}   1.00   1.50\n"
             for n, label in enumerate(labels)))
         self.close(self.at_atoms("in.pqr", "--atoms", "POP", "--leave-out", "residue"),
                    np.array([11 / 6, 5 / 2, 5 / 2, 11 / 6]) / 4)

@@ -265,7 +265,7 @@ bool has_pdb_layout(std::string_view line) {
 bool has_gromacs_layout(std::string_view line) {
   return line.size() > 48 && line[30] == '.' && line[39] == '.' && line[48] == '.' &&
          is_blank(line[11]) && is_blank(line[25]) && is_whole_number(trim(line.substr(21, 4))) &&
-         is_digit(line[24]) && !is_digit(line[20]);
+         is_digit(line[24]);
 }
 
 bool is_pdb_record(std::string_view word) {
