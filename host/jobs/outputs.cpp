@@ -9,6 +9,7 @@
 #include "formats/pqr/record.hpp"
 #include "formats/text/ascii.hpp"
 #include "formats/text/line_reader.hpp"
+#include "formats/topology/file_kinds.hpp"
 #include "support/input_file.hpp"
 #include "support/output_file.hpp"
 
@@ -34,17 +35,12 @@ bool is_pipe(const std::string& input) {
 
 // An option whose value was forgotten takes the first input in its place.
 void refuse_name_of_input(const std::string& output) {
-  std::string_view name = output;
-  if (ends_with_word(name, ".gz")) name.remove_suffix(3);
-  for (const char* extension :
-       {".pqr", ".pdb", ".gro", ".mol2", ".psf", ".prmtop", ".parm7", ".tpr", ".dcd", ".xtc",
-        ".trr", ".nc", ".ncdf", ".netcdf", ".rst7", ".ncrst", ".inpcrd", ".restrt"}) {
-    if (!ends_with_word(name, extension)) continue;
-    throw InputError(fmt::format(
-        "'{}' is given as an output, but {} is the extension of an input; is the output's own name "
-        "missing?",
-        output, extension));
-  }
+  const std::string extension = input_extension_of(output);
+  if (extension.empty()) return;
+  throw InputError(fmt::format(
+      "'{}' is given as an output, but {} is the extension of an input; is the output's own name "
+      "missing?",
+      output, extension));
 }
 
 enum class Content { atoms, other_text, replaceable };

@@ -79,6 +79,12 @@ class Formats(Box):
         self.write("none.mol2", self.read("box.mol2").decode().replace("USER_", "NO_"))
         self.refuses("obabel", "map", "none.mol2")
 
+    def test_an_output_whose_name_was_forgotten_replaces_no_input(self):
+        for name in ("a.rst", "a.ent", "a.top", "inpcrd"):
+            self.refuses("extension of an input", "frames", "box.psf", "--profile",
+                         self.write(name, "kept\n"), "box.gro")
+            self.assertEqual(self.read(name), b"kept\n")
+
     def test_a_newer_tpr_is_refused(self):
         data = bytearray(self.read("box.tpr"))
         version = data.index(b"release") - 16

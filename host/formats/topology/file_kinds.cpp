@@ -13,7 +13,8 @@ struct Format {
 };
 
 constexpr auto formats =
-    std::to_array<Format>({{" .tpr ", FileKind::tpr},
+    std::to_array<Format>({{" .pqr ", FileKind::pqr},
+                           {" .tpr ", FileKind::tpr},
                            {" .psf ", FileKind::psf},
                            {" .prmtop .parm7 .top ", FileKind::prmtop},
                            {" .mol2 ", FileKind::mol2},
@@ -48,26 +49,47 @@ constexpr auto other_formats = std::to_array<OtherFormat>(
      {" .h5 ", "an HDF5 file, as H5MD trajectories and those of MDTraj are",
       "convert it to .dcd, .xtc, .trr or .nc with MDAnalysis or MDTraj's mdconvert"}});
 
-}  // namespace
+struct Ending {
+  std::string extension;  // in lower case
+  std::string packing;    // ".gz", ".bz2" or empty
 
-FileKind kind_of_file(const std::filesystem::path& path, const PqrOptions& options) {
-  const std::string packing = lower_case(path.extension().string());
-  const bool packed = packing == ".gz" || packing == ".bz2";
+  bool is_among(std::string_view extensions) const {
+    return extensions.find(' ' + extension + ' ') != std::string_view::npos;
+  }
+};
+
+Ending ending_of(const std::filesystem::path& path) {
+  const std::string last = lower_case(path.extension().string());
+  const bool packed = last == ".gz" || last == ".bz2";
   const std::filesystem::path unpacked = packed ? path.stem() : path.filename();
   // Amber's own names have no dot.
-  const std::string ending =
-      unpacked.has_extension() ? unpacked.extension().string() : '.' + unpacked.string();
-  const std::string word = ' ' + lower_case(ending) + ' ';
+  return {lower_case(unpacked.has_extension() ? unpacked.extension().string()
+                                              : '.' + unpacked.string()),
+          packed ? last : ""};
+}
+
+}  // namespace
+
+std::string input_extension_of(const std::filesystem::path& path) {
+  const Ending ending = ending_of(path);
+  for (const Format& format : formats) {
+    if (ending.is_among(format.extensions)) return ending.extension;
+  }
+  return "";
+}
+
+FileKind kind_of_file(const std::filesystem::path& path, const PqrOptions& options) {
+  const Ending ending = ending_of(path);
   for (const auto& [extensions, kind] : formats) {
-    if (extensions.find(word) == std::string_view::npos) continue;
-    if (options.assume_pqr && kind < FileKind::dcd) break;
-    if (packing == ".bz2" || (packed && kind >= FileKind::dcd)) {
+    if (!ending.is_among(extensions)) continue;
+    if (kind == FileKind::pqr || (options.assume_pqr && kind < FileKind::dcd)) break;
+    if (ending.packing == ".bz2" || (ending.packing == ".gz" && kind >= FileKind::dcd)) {
       throw InputError(fmt::format("'{}' is packed; unpack it first", path.string()));
     }
     return kind;
   }
   for (const auto& [extensions, kind, advice] : other_formats) {
-    if (options.assume_pqr || extensions.find(word) == std::string_view::npos) continue;
+    if (options.assume_pqr || !ending.is_among(extensions)) continue;
     throw InputError(fmt::format("'{}' is {}; {}", path.string(), kind, advice));
   }
   return FileKind::pqr;

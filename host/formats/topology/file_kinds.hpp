@@ -14,6 +14,9 @@ enum class FileKind { pqr, tpr, psf, prmtop, mol2, pdb, gro, restart, dcd, xtc, 
 /// format that is known and not read.
 FileKind kind_of_file(const std::filesystem::path& path, const PqrOptions& options);
 
+/// Such as ".xtc", if the name is that of a format that is read; else empty.
+std::string input_extension_of(const std::filesystem::path& path);
+
 inline bool holds_charges(FileKind kind) {
   return kind <= FileKind::mol2;
 }
