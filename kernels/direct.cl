@@ -12,11 +12,13 @@
 // A few points would leave most of a device idle, so several work-items may share a point. Each
 // takes every n-th packet of atoms, and the host adds up their parts. The host defines:
 //
-//   WIDTH           the atoms in a packet: 1 on a GPU; 8 or 16 on a CPU, whose vectors run across
-//   atoms ROOT_STEPS      the Newton steps that the square root needs at that width TERM one of the
-//   terms below IN_CELLS        0 if the reach has no end, and every atom is summed GROUPS 1 if
-//   points leave out the atoms of their own group FACTOR_DEGREE   these two only for the near part,
-//   which leaves the rest to the mesh OFFSET_DEGREE
+//   WIDTH           the atoms in a packet: 1 on a GPU; 8 or 16, the width of a vector, on a CPU
+//   ROOT_STEPS      the Newton steps that the square root needs at that width
+//   TERM            one of the terms below
+//   IN_CELLS        0 if the reach has no end, and every atom is summed
+//   GROUPS          1 if points leave out the atoms of their own group
+//   FACTOR_DEGREE   these two only for the near part, which leaves the rest to the mesh
+//   OFFSET_DEGREE
 
 #define NO_TERM 0  // only finds the nearest atom
 #define SHORT_RANGE 1

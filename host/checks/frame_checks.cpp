@@ -1,11 +1,10 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "checks/cell_checks.hpp"
 #include "checks/motion_watch.hpp"
 #include "cutcp/checks.hpp"
 #include "model/charges.hpp"
+#include "support/checks.hpp"
 
 namespace cutcp {
 namespace {
@@ -69,11 +68,8 @@ void FrameChecks::reset() {
 
 void FrameChecks::check(std::span<const Atom> atoms, const Settings& settings,
                         const std::optional<Cell>& own_cell, std::optional<std::int64_t> number,
-                        const WarningHandler& warn) try {
-  impl_->check(atoms, settings, own_cell, warn);
-} catch (const InputError& error) {
-  if (!number) throw;
-  throw InputError(fmt::format("frame {}: {}", *number, error.what()));
+                        const WarningHandler& warn) {
+  naming_frame(number, [&] { impl_->check(atoms, settings, own_cell, warn); });
 }
 
 }  // namespace cutcp

@@ -23,29 +23,22 @@ std::string label(const Topology& topology, std::size_t atom) {
   return fmt::format("{} ({} of {})", atom + 1, topology.names[atom], topology.residue_name(atom));
 }
 
-// Files list a hydrogen near its partner, or at least among its residue's few dozen atoms.
-template <class Visit>
-void for_each_beside(const Topology& topology, std::span<const Atom> atoms, std::int64_t atom,
-                     const Visit& visit) {
+// The distance and the index of the nearest atom that is heavier than hydrogen. Files list a
+// hydrogen near its partner, or at least among its residue's few dozen atoms.
+std::pair<double, std::int32_t> nearest_heavy(const Topology& topology, std::span<const Atom> atoms,
+                                              std::int64_t atom) {
   constexpr std::int64_t farthest = 40;
+  std::pair nearest(HUGE_VAL, 0);
   for (const int way : {-1, 1}) {
     for (std::int64_t n = atom + way;
          n >= 0 && n < std::ssize(atoms) && std::abs(n - atom) <= farthest &&
          topology.residues[n] == topology.residues[atom];
          n += way) {
-      visit(n, length(difference(atoms[n].position, atoms[atom].position)));
+      if (topology.elements[n] <= hydrogen) continue;
+      const double distance = length(difference(atoms[n].position, atoms[atom].position));
+      nearest = std::min(nearest, {distance, static_cast<int>(n)});
     }
   }
-}
-
-// The distance and the index of the nearest atom that is heavier than hydrogen.
-std::pair<double, std::int32_t> nearest_heavy(const Topology& topology, std::span<const Atom> atoms,
-                                              std::int64_t atom) {
-  std::pair nearest(HUGE_VAL, 0);
-  for_each_beside(topology, atoms, atom, [&](std::int64_t n, double distance) {
-    if (topology.elements[n] > hydrogen)
-      nearest = std::min(nearest, {distance, static_cast<int>(n)});
-  });
   return nearest;
 }
 

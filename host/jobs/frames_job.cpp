@@ -11,6 +11,7 @@
 #include "jobs/setup.hpp"
 #include "jobs/statistics_files.hpp"
 #include "support/callbacks.hpp"
+#include "support/checks.hpp"
 #include "support/stopwatch.hpp"
 
 namespace cutcp {

@@ -10,6 +10,7 @@
 #include "jobs/point_targets.hpp"
 #include "jobs/setup.hpp"
 #include "support/callbacks.hpp"
+#include "support/checks.hpp"
 #include "support/stopwatch.hpp"
 
 namespace cutcp {

@@ -12,15 +12,6 @@ Frame load_on_cluster(Input input, const Callbacks& callbacks, const Cluster& cl
 /// Throws InputError if it has none.
 Settings settings_for(const Frame& frame, Settings settings, bool periodic);
 
-/// Returns what `work` does, and puts any frame's number before the message of an InputError.
-template <class Work>
-auto naming_frame(std::optional<std::int64_t> number, const Work& work) try {
-  return work();
-} catch (const InputError& error) {
-  if (!number) throw;
-  throw InputError("frame " + std::to_string(*number) + ": " + error.what());
-}
-
 /// What a file's header says of where its values come from.
 std::string source_of(const std::vector<std::string>& inputs);
 

@@ -28,19 +28,15 @@ bool bears(const std::string& name, const std::string& wanted) {
 
 std::string_view kind_of_residue(std::string_view given) {
   constexpr std::string_view amino_acids =
-      " ala arg asn asp cys gln glu gly his ile leu lys met phe pro ser thr trp tyr val hid hie "
-      "hip hsd"
-      " hse hsp hisa hisb hisd hise hish hisp his1 his2 cyx cym cys1 cys2 cysh ash asph aspp glh "
-      "gluh"
-      " glup lyn lysh lysn lsn argn asn1 qln hyp mse sec pglu orn dab aib ace nme nma nac nh2 nhe "
-      "sep"
-      " tpo ptr alad ";
+      " ala arg asn asp cys gln glu gly his ile leu lys met phe pro ser thr trp tyr val hid hie"
+      " hip hsd hse hsp hisa hisb hisd hise hish hisp his1 his2 cyx cym cys1 cys2 cysh ash asph"
+      " aspp glh gluh glup lyn lysh lysn lsn argn asn1 qln hyp mse sec pglu orn dab aib ace nme"
+      " nma nac nh2 nhe sep tpo ptr alad ";
   constexpr std::string_view nucleotides =
       " a c g t u da dc dg dt du ra rc rg ru rt ade cyt gua thy ura uri ";
   constexpr std::string_view waters =
-      " hoh h2o oh2 ohh dod wat sol tip tip2 tip3 tip4 tip5 tip3p tip4p tip5p tp3 tp4 tp5 t3p t4p "
-      "t5p t4e"
-      " spc spce opc opc3 swm4 swm6 ho4 ho5 w pw wf sw tw ";
+      " hoh h2o oh2 ohh dod wat sol tip tip2 tip3 tip4 tip5 tip3p tip4p tip5p tp3 tp4 tp5 t3p"
+      " t4p t5p t4e spc spce opc opc3 swm4 swm6 ho4 ho5 w pw wf sw tw ";
   const std::string name = lower_case(given);
   if (is_listed(waters, name)) return "water";
   // Amber marks a chain's ends: NALA and CALA, DA5 and DA3, and DAN for a lone nucleotide.

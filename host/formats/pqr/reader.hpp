@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cutcp/pqr.hpp"
+#include "formats/pqr/labels.hpp"
 #include "formats/pqr/record.hpp"
 #include "formats/pqr/residues.hpp"
 #include "formats/pqr/rounded_charges.hpp"

@@ -10,11 +10,13 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "cutcp/atoms.hpp"
 
 namespace cutcp {
+
+/// Where x starts in a PDB line, from 0.
+inline constexpr std::size_t x_offset = 30;
 
 enum class RecordKind {
   atom,
@@ -51,23 +53,6 @@ struct AtomRecord {
 
 /// Fills `record`, or returns what is wrong with the line.
 std::optional<std::string> parse_atom(std::string_view line, AtomRecord& record);
-
-/// Without an alternate location, a chain or a number that touches it, as far as the line shows.
-std::string_view residue_name(std::string_view line, const AtomRecord& record);
-
-/// Finds the atoms that are a later location of another, in lines with PDB's columns.
-class AlternateLocations {
- public:
-  bool is_later(std::string_view line);
-
- private:
-  std::string place_;                // the chain and number of the latest residue with marks
-  char first_ = ' ';                 // its first mark
-  std::vector<std::string> marked_;  // the names of the atoms with that mark, and of their residue
-};
-
-/// A text that is the same for the atoms of one residue: its name, chain and number.
-std::string residue_labels(std::string_view line, const AtomRecord& record);
 
 /// The letters that the atom's name starts with: HB for HB1, and for 1HB.
 std::string_view name_letters(const AtomRecord& record);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "formats/pqr/labels.hpp"
 #include "formats/text/ascii.hpp"
 
 namespace cutcp {

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <utility>
 
+#include "formats/pqr/labels.hpp"
+
 namespace cutcp {
 
 bool announces_rounded_charges(std::string_view line) {

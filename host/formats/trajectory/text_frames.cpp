@@ -1,4 +1,5 @@
 // Positions in text files, which may be gzipped: PDB, GRO and Amber's restart files.
+#include "formats/pqr/labels.hpp"
 #include "formats/pqr/record.hpp"
 #include "formats/topology/topology_file.hpp"
 #include "formats/trajectory/trajectory_file.hpp"
