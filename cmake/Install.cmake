@@ -13,7 +13,7 @@ install(TARGETS cutcp EXPORT cutcp INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDED
 if(CUTCP_BENCH)
   install(TARGETS cutcp_bench EXPORT cutcp)
 endif()
-install(DIRECTORY include/cutcp TYPE INCLUDE)
+install(DIRECTORY include/cutcp TYPE INCLUDE PATTERN internal EXCLUDE)
 file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_property(TARGET ${programs} APPEND PROPERTY INSTALL_RPATH "${CUTCP_ORIGIN}/${to_libraries}")
 # The manual links to these folders, and its commands read the published results.

@@ -141,15 +141,7 @@ typedef struct {
   uint is_slanted;
 } Pairs;
 
-// Spectrum::update in host/mesh/spectrum.cpp fills it. spectrum.hpp explains the formula.
-typedef struct {
-  real steps[9];    // the wave vector of each axis of the mesh, in steps of the table
-  real screening2;  // likewise
-  real scale;
-  real zero_wave;
-  real table_end;
-  real gaussians;
-} SpectrumConstants;
+typedef struct SpectrumConstants SpectrumConstants;
 
 // Lagrange's polynomial through six entries. The table starts two steps below 0.
 INLINE real look_up(__global const real* table, real place) {

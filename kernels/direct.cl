@@ -14,17 +14,11 @@
 //
 //   WIDTH           the atoms in a packet: 1 on a GPU; 8 or 16, the width of a vector, on a CPU
 //   ROOT_STEPS      the Newton steps that the square root needs at that width
-//   TERM            one of the terms below
+//   TERM            the name of one of the terms below
 //   IN_CELLS        0 if the reach has no end, and every atom is summed
 //   GROUPS          1 if points leave out the atoms of their own group
 //   FACTOR_DEGREE   these two only for the near part, which leaves the rest to the mesh
 //   OFFSET_DEGREE
-
-#define NO_TERM 0  // only finds the nearest atom
-#define SHORT_RANGE 1
-#define COULOMB 2
-#define SCREENED 3
-#define SMEARED 4
 
 // A value for each atom of a packet. A word is an integer of the size of a real.
 #if WIDTH == 1
@@ -98,18 +92,7 @@ typedef struct __attribute__((aligned(16))) {
   word group;
 } Point;
 
-// Mirrors DirectPlan::describe in host/direct/direct_plan.cpp. Lengths are in A.
-typedef struct {
-  real corner[3], cell_length, row_width;  // of the cells
-  real padded_reach;                       // leaves room for rounding in the search of the cells
-  real reach2, inverse_reach2, on_atom2;
-  real rate;                              // the inverse of the Debye length, or of sqrt(2) sigma
-  real on_atom_potential, on_atom_slope;  // of the factor's term
-#ifdef OFFSET_DEGREE
-  real factor[FACTOR_DEGREE + 1];
-  real offset[OFFSET_DEGREE + 1];
-#endif
-} Constants;
+typedef struct DirectConstants Constants;
 
 // The cells along x, y and z, and the number of atoms. Cell c holds the atoms from first_atom[c] up
 // to first_atom[c + 1].
@@ -135,10 +118,40 @@ typedef struct {
   term.slope *= 2 * c->inverse_reach2
 #endif
 
+// A potential's entry in host/model/potential.cpp names one of the next functions. Each takes r^2,
+// and 1 / r or, for a point that sits on the atom, 0.
+
+INLINE Term short_range_term(const Constants* c, reals r2, reals inverse) {
+  const reals u = r2 * c->inverse_reach2, s = 1 - u;
+  const Term term = {inverse * s * s, inverse * s * (1 + 3 * u) * (inverse * inverse)};
+  return term;
+}
+
+INLINE Term coulomb_term(const Constants* c, reals r2, reals inverse) {
+  const Term term = {inverse, inverse * (inverse * inverse)};
+  return term;
+}
+
+INLINE Term screened_term(const Constants* c, reals r2, reals inverse) {
+#ifdef OFFSET_DEGREE
+  const reals s = 1 - r2 * c->inverse_reach2;
+  POLYNOMIAL(factor, c->factor, FACTOR_DEGREE, s);
+  const Term term = {r2 > c->on_atom2 ? factor.potential * inverse
+                                      : c->on_atom_potential - (real)0.5f * c->on_atom_slope * r2,
+                     r2 > c->on_atom2
+                         ? (factor.potential * (inverse * inverse) + factor.slope) * inverse
+                         : (reals)c->on_atom_slope};
+#else
+  const reals x = c->rate * r2 * inverse, potential = inverse * exp(-x);
+  const Term term = {potential, potential * (1 + x) * (inverse * inverse)};
+#endif
+  return term;
+}
+
 // erf(x) / r, where x = rate * r. Close to the atom its slope would cancel to nothing, so there it
 // is a series.
-INLINE Term smeared_term(real rate, reals r2, reals inverse) {
-  const real peak = rate * (real)1.1283791670955126;
+INLINE Term smeared_term(const Constants* c, reals r2, reals inverse) {
+  const real rate = c->rate, peak = rate * (real)1.1283791670955126;
   const reals x2 = rate * rate * r2, outside = erf(rate * r2 * inverse) * inverse;
   reals power = peak, potential = 0, slope = 0;
 #pragma unroll
@@ -153,29 +166,17 @@ INLINE Term smeared_term(real rate, reals r2, reals inverse) {
   return term;
 }
 
-// A point that sits on an atom leaves it out, unless the charge is smeared.
+// For a sum that only finds the nearest atom.
+INLINE Term no_term(const Constants* c, reals r2, reals inverse) {
+  const Term term = {(reals)0, (reals)0};
+  return term;
+}
+
+// Beside a mesh, the near part is the term less a smooth offset.
 INLINE Term term_of(const Constants* c, reals r2) {
-  const reals inverse = r2 > c->on_atom2 ? inverse_roots(r2) : (reals)0;
-  const reals u = r2 * c->inverse_reach2, s = 1 - u;
-#if TERM == SHORT_RANGE
-  Term term = {inverse * s * s, inverse * s * (1 + 3 * u) * (inverse * inverse)};
-#elif TERM == COULOMB
-  Term term = {inverse, inverse * (inverse * inverse)};
-#elif TERM == SCREENED && defined(OFFSET_DEGREE)
-  POLYNOMIAL(factor, c->factor, FACTOR_DEGREE, s);
-  Term term = {r2 > c->on_atom2 ? factor.potential * inverse
-                                : c->on_atom_potential - (real)0.5f * c->on_atom_slope * r2,
-               r2 > c->on_atom2 ? (factor.potential * (inverse * inverse) + factor.slope) * inverse
-                                : (reals)c->on_atom_slope};
-#elif TERM == SCREENED
-  const reals x = c->rate * r2 * inverse, potential = inverse * exp(-x);
-  Term term = {potential, potential * (1 + x) * (inverse * inverse)};
-#elif TERM == SMEARED
-  Term term = smeared_term(c->rate, r2, inverse);
-#else
-  Term term = {(reals)0, (reals)0};
-#endif
+  Term term = TERM(c, r2, r2 > c->on_atom2 ? inverse_roots(r2) : (reals)0);
 #ifdef OFFSET_DEGREE
+  const reals s = 1 - r2 * c->inverse_reach2;
   POLYNOMIAL(offset, c->offset, OFFSET_DEGREE, s);
   term.potential -= offset.potential;
   term.slope -= offset.slope;

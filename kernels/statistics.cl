@@ -7,17 +7,24 @@
 // Each accumulator is an array of its own, and exists only if its flag is 1:
 //
 //   WITH_MEAN   WITH_SQUARES (needs WITH_MEAN)   WITH_MINIMUM   WITH_MAXIMUM   WITH_ABOVE
+//
+// Every SAMPLE_STRIDE-th point of the lattice also adds up its squares. They tell the host how
+// large the potential is, and so which error the tolerance allows. The accumulators' first point
+// lies `since_sample` points after such a one.
 __kernel void add_frame(__global const real* potential, const uint points, const uint first,
-                        const real threshold, __global uint* count, __global real* mean,
-                        __global real* mean_lost, __global real* squares,
-                        __global real* squares_lost, __global real* minimum, __global real* maximum,
-                        __global uint* above) {
+                        const real threshold, const uint since_sample, __global real* samples,
+                        __global uint* count, __global real* mean, __global real* mean_lost,
+                        __global real* squares, __global real* squares_lost, __global real* minimum,
+                        __global real* maximum, __global uint* above) {
   const uint point = get_global_id(0);
   if (point >= points) return;
   const real value = potential[point];
   if (isinf(value)) return;  // excluded in this frame
   const uint i = first + point;
   const uint n = ++count[i];
+  // The cap keeps a point beside an atom from speaking for all the others.
+  if ((i + since_sample) % SAMPLE_STRIDE == 0)
+    samples[(i + since_sample) / SAMPLE_STRIDE] += fmin(value * value, (real)1);
 
 #if WITH_MEAN
   const real deviation = (value - mean[i]) - mean_lost[i];

@@ -21,6 +21,25 @@ std::vector<Vec3> copy_of(const Vectors& vectors) {
   return positions;
 }
 
+// Lists of the numbers of the atoms' and the points' groups, and pairs of a point and an atom.
+using BondedLists = std::array<std::vector<std::int32_t>, 3>;
+
+BondedLists bonded_atoms(const Frame& frame, const Integers& bonds, const Integers& followed) {
+  return result_of([&](const Callbacks&) {
+    std::vector<std::int32_t> ends, atoms, pairs;
+    assign(ends, bonds, "the bonds");
+    assign(atoms, followed, "`atoms`");
+    std::vector<std::array<std::int32_t, 2>> listed(ends.size() / 2);
+    for (std::size_t n = 0; n < listed.size(); ++n) listed[n] = {ends[2 * n], ends[2 * n + 1]};
+    const BondedAtoms bonded(frame, listed, atoms, frame.cell);
+    for (std::int32_t point = 0; point < std::ssize(atoms); ++point) {
+      for (const std::int32_t other : bonded.others[point])
+        pairs.insert(pairs.end(), {point, other});
+    }
+    return BondedLists{bonded.of_atoms, bonded.of_points, pairs};
+  });
+}
+
 void start(Preparation* self, Frame& first, const Vectors& center, const Vectors& fit,
            const Settings& settings, std::optional<bool> periodic,
            const std::optional<LatticeOptions>& lattice, Motion motion,
@@ -48,13 +67,19 @@ void bind_atoms(nb::module_& module) {
   nb::class_<Frame>(module, "Frame")
       .def(nb::init())
       .def("load", &load, given, given, or_none)
+      .def_prop_ro("size", [](const Frame& self) { return self.atoms.size(); })
       .def_ro("cell", &Frame::cell)
+      .def_rw("elements", &Frame::elements)
+      .def_rw("radii", &Frame::radii)
+      .def("radii_for_pb", &radii_of)
+      .def("bonded_atoms", &bonded_atoms)
       .def("check", [](const Frame& self, const Settings& settings) {
         unlocked([&](const Callbacks& callbacks) {
           FrameChecks().check(self.atoms, settings, {}, {}, callbacks.warn);
           callbacks.warn(no_charge_warning(self.atoms));
         });
       });
+  module.def("element_by_mass", &element_by_mass);
   nb::class_<LatticeOptions>(module, "LatticeOptions")
       .def(nb::init<double, std::optional<double>, std::optional<Lattice>>(), given, or_none,
            or_none)

@@ -15,6 +15,9 @@
 
 #include "cutcp/bench.hpp"
 #include "cutcp/cutcp.hpp"
+#include "cutcp/internal/running_statistics.hpp"
+#include "cutcp/internal/steps.hpp"
+#include "cutcp/internal/warnings.hpp"
 
 namespace cutcp::python {
 

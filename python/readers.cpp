@@ -55,6 +55,14 @@ void bind_readers(nb::module_& module) {
         }));
       },
       nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+  module.def(
+      "read_radii", [](const std::filesystem::path& path, const std::filesystem::path& positions,
+                       const std::vector<std::string>& skip_residues) {
+        return to_array(result_of([&](const Callbacks&) {
+          return radii_of(
+              load_input({path.string(), 1, {.skip_residues = skip_residues}, positions.string()}));
+        }));
+      });
   nb::class_<Frames>(module, "Frames")
       .def(nb::init<std::vector<std::filesystem::path>, std::vector<std::string>>())
       .def("next", &Frames::next);

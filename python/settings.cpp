@@ -8,7 +8,8 @@ void bind_choices(nb::module_& module) {
   nb::enum_<Potential>(module, "Potential")
       .value("short", Potential::short_range)
       .value("coulomb", Potential::coulomb)
-      .value("screened", Potential::screened);
+      .value("screened", Potential::screened)
+      .value("pb", Potential::poisson_boltzmann);
   nb::enum_<Precision>(module, "Precision")
       .value("single", Precision::float32)
       .value("double", Precision::float64);
@@ -46,6 +47,13 @@ void bind_settings(nb::module_& module) {
       .def(nb::init<std::array<Vec3, 3>>())
       .def_static("from_parameters", &Cell::from_parameters)
       .def_ro("edges", &Cell::edges);
+  nb::class_<Solvation>(module, "Solvation")
+      .def_rw("solute_dielectric", &Solvation::solute_dielectric)
+      .def_rw("probe_radius", &Solvation::probe_radius)
+      .def_rw("ion_radius", &Solvation::ion_radius)
+      .def_rw("smooth", &Solvation::smooth)
+      .def_rw("linear", &Solvation::linear)
+      .def_rw("temperature", &Solvation::temperature);
   nb::class_<Settings>(module, "Settings")
       .def(nb::init())
       .def_rw("cutoff", &Settings::cutoff)
@@ -55,6 +63,7 @@ void bind_settings(nb::module_& module) {
       .def_rw("debye_length", &Settings::debye_length)
       .def_rw("smear", &Settings::smear)
       .def_rw("dielectric", &Settings::dielectric)
+      .def_rw("solvation", &Settings::solvation)
       .def("exclusion_radius", &Settings::exclusion_radius)
       .def_rw("cell", &Settings::cell, nb::arg().none())
       .def("validate", &Settings::validate)

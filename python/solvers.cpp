@@ -7,9 +7,40 @@ namespace cutcp::python {
 namespace {
 
 DeviceChoice tuned_devices(DeviceOptions options, const Settings& settings,
-                           const Callbacks& callbacks) {
-  options.tuning = bench::stored_tuning(callbacks.warn, settings);
-  return choose_and_warn(options, callbacks);
+                           const Callbacks& callbacks, const Callbacks& for_drivers) {
+  if (settings.potential != Potential::poisson_boltzmann)
+    options.tuning = bench::stored_tuning(callbacks.warn, settings);
+  return choose_and_warn(options, for_drivers);
+}
+
+// What all the solvers of one Python Solver share.
+struct SharedEngine {
+  explicit SharedEngine(const DeviceOptions& given)
+      : options(given), engine(result_of([&](const Callbacks& callbacks) {
+          const DeviceChoice choice = choose_and_warn(options, callbacks);
+          return own(Engine(choice.devices, choice.solver));
+        })) {}
+
+  DeviceOptions options;
+  Owned<Engine> engine;
+};
+
+void bind_pb(nb::module_& module) {
+  struct Holder {
+    Owned<PbSolver> solver;
+  };
+  nb::class_<Holder>(module, "PbSolver")
+      .def("__init__",
+           [](Holder* self, const SharedEngine& shared) {
+             new (self)
+                 Holder{result_of([&](const Callbacks&) { return own(PbSolver(*shared.engine)); })};
+           })
+      .def("solve",
+           [](Holder& self, const Lattice& lattice, const Frame& frame, const Settings& settings) {
+             return to_array(result_of([&](const Callbacks& callbacks) {
+               return self.solver->solve(frame.atoms, frame.radii, lattice, settings, callbacks);
+             }));
+           });
 }
 
 void bind_maps(nb::module_& module) {
@@ -18,10 +49,10 @@ void bind_maps(nb::module_& module) {
   };
   nb::class_<Holder>(module, "Solver")
       .def("__init__",
-           [](Holder* self, const DeviceOptions& options, const Settings& settings) {
+           [](Holder* self, const SharedEngine& shared, const Settings& settings) {
              new (self) Holder{result_of([&](const Callbacks& callbacks) {
-               const DeviceChoice choice = tuned_devices(options, settings, callbacks);
-               return own(Solver(choice.devices, choice.solver));
+               const DeviceChoice choice = tuned_devices(shared.options, settings, callbacks, {});
+               return own(Solver(*shared.engine, choice.solver.parameters));
              })};
            })
       .def("solve",
@@ -54,7 +85,7 @@ void bind_statistics(nb::module_& module) {
            [](Holder* self, const DeviceOptions& options, const Lattice& lattice,
               const Settings& settings, const std::set<Statistic>& wanted, double threshold) {
              new (self) Holder{result_of([&](const Callbacks& callbacks) {
-               const DeviceChoice choice = tuned_devices(options, settings, callbacks);
+               const DeviceChoice choice = tuned_devices(options, settings, callbacks, callbacks);
                return own(FrameStatistics(choice.devices, lattice, settings, {wanted, threshold},
                                           choice.solver));
              })};
@@ -62,7 +93,7 @@ void bind_statistics(nb::module_& module) {
       .def("add",
            [](Holder& self, const Frame& frame, const Settings& settings) {
              unlocked([&](const Callbacks& callbacks) {
-               self.statistics->add(frame.atoms, settings.cell, callbacks);
+               self.statistics->add(frame.atoms, settings.cell, callbacks, frame.radii);
              });
            })
       .def("frames", [](const Holder& self) { return self.statistics->frames(); })
@@ -146,31 +177,50 @@ void bind_profiles(nb::module_& module) {
 // A solver, and memory for its arguments that lasts between calls.
 class PointCalls {
  public:
-  explicit PointCalls(const DeviceOptions& options)
-      : solver_(result_of([&](const Callbacks& callbacks) {
-          const DeviceChoice choice = choose_and_warn(options, callbacks);
-          return own(PointSolver(choice.devices, choice.solver));
-        })) {}
+  explicit PointCalls(const SharedEngine& shared)
+      : solver_(result_of([&](const Callbacks&) { return own(PointSolver(*shared.engine)); })) {}
 
+  // A `region` takes the place of the groups. `others` has pairs of a point and an atom.
   // With `parts`, each point has a value for each of `part_count` parts.
   nb::tuple solve(const Vectors& points, const Frame& frame, const Settings& settings,
                   const Integers& atom_groups, const Integers& point_groups,
+                  const std::optional<Integers>& region, const Integers& others,
                   const std::optional<Integers>& parts, std::int32_t part_count) {
     PointValues values = result_of([&](const Callbacks& callbacks) {
       assign(points_, points);
       assign(atom_groups_, atom_groups, "`atom_groups`");
       assign(point_groups_, point_groups, "`point_groups`");
-      const Groups groups{atom_groups_, point_groups_};
-      if (!parts) return solver_->solve(frame.atoms, points_, settings, groups, callbacks);
+      Groups groups{atom_groups_, point_groups_, false, lists_of(others)};
+      std::span<const Atom> atoms = frame.atoms;
+      std::optional<LeftOutRegion> left_out;
+      if (region) {
+        std::vector<std::int32_t> members;
+        assign(members, *region, "`leave_out`");
+        atoms = joined_ = frame.atoms;
+        groups = left_out.emplace(atoms, std::move(members), settings.cell)
+                     .gather(joined_, points_, settings.cell);
+      }
+      if (!parts) return solver_->solve(atoms, points_, settings, groups, callbacks);
       assign(parts_, *parts, "`parts`");
-      return contributions(*solver_, frame.atoms, {parts_, part_count}, points_, settings, groups,
+      return contributions(*solver_, atoms, {parts_, part_count}, points_, settings, groups,
                            callbacks);
     });
     return nb::make_tuple(to_array(std::move(values.potential)), to_array(std::move(values.field)));
   }
 
  private:
+  std::span<const std::vector<std::int32_t>> lists_of(const Integers& others) {
+    std::vector<std::int32_t> pairs;
+    assign(pairs, others, "`leave_out`");
+    others_.assign(pairs.empty() ? 0 : points_.size(), {});
+    for (std::size_t n = 0; n + 1 < pairs.size(); n += 2)
+      others_.at(pairs[n]).push_back(pairs[n + 1]);
+    return others_;
+  }
+
   Owned<PointSolver> solver_;
+  Atoms joined_;
+  std::vector<std::vector<std::int32_t>> others_;
   std::vector<Vec3> points_;
   std::vector<std::int32_t> atom_groups_;
   std::vector<std::int32_t> point_groups_;
@@ -180,14 +230,16 @@ class PointCalls {
 }  // namespace
 
 void bind_solvers(nb::module_& module) {
+  nb::class_<SharedEngine>(module, "Engine").def(nb::init<DeviceOptions>());
   bind_maps(module);
+  bind_pb(module);
   bind_running_statistics(module);
   bind_statistics(module);
   bind_profiles(module);
   nb::class_<PointCalls>(module, "PointSolver")
-      .def(nb::init<DeviceOptions>())
+      .def(nb::init<const SharedEngine&>())
       .def("solve", &PointCalls::solve, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-           nb::arg().none(), nb::arg());
+           nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg());
 }
 
 }  // namespace cutcp::python

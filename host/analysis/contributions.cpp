@@ -55,10 +55,15 @@ PointValues contributions(PointSolver& solver, std::span<const Atom> atoms, cons
         steps.push_back(difference(points[point], atoms[atom].position));
         groups_of_steps.push_back(own >= 0 && groups.of_atoms[atom] == own ? its_group[0] : -1);
       }
+      if (groups.others.empty()) continue;
+      for (const std::int32_t other : groups.others[point])
+        groups_of_steps[(point - first) * atoms.size() + other] = its_group[0];
     }
-    const PointValues unit =
-        solver.solve(unit_charge, steps, settings,
-                     task.has_groups() ? Groups{its_group, groups_of_steps} : Groups{}, callbacks);
+    const PointValues unit = solver.solve(unit_charge, steps, settings,
+                                          task.has_groups() || !groups.others.empty()
+                                              ? Groups{its_group, groups_of_steps, groups.as_given}
+                                              : Groups{},
+                                          callbacks);
 
     for (std::size_t point = first, step = 0; point < end; ++point) {
       for (std::size_t atom = 0; atom < atoms.size(); ++atom, ++step) {

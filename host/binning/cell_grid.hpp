@@ -46,11 +46,13 @@ class CellGrid {
   const std::array<int, 3>& first_cell() const { return first_cell_; }
   std::size_t cells_per_layer() const { return static_cast<std::size_t>(cells_[0]) * cells_[1]; }
 
-  /// The values of Physics, in layout.h, for the short range.
-  std::vector<double> physics(double exclusion, double excluded_value) const {
+  Physics physics(double exclusion, double excluded_value) const {
     const double spacing = lattice_.spacing;
-    return {std::pow(cutoff_ / spacing, 2), std::pow(exclusion / spacing, 2), spacing / cutoff_,
-            1 / cutoff_, excluded_value};
+    return {.cutoff2 = std::pow(cutoff_ / spacing, 2),
+            .exclusion2 = std::pow(exclusion / spacing, 2),
+            .to_cutoffs = spacing / cutoff_,
+            .inverse_cutoff = 1 / cutoff_,
+            .excluded_value = excluded_value};
   }
 
   /// The cells, counted from the grid's lowest, in which these regions have neighbours.

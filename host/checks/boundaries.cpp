@@ -7,9 +7,13 @@
 namespace cutcp {
 
 bool is_periodic(const Frame& first, const Settings& settings, std::optional<bool> periodic) {
+  if (periodic == true && settings.potential == Potential::poisson_boltzmann) {
+    throw InputError(
+        "`potential` pb is that of one molecule in its solvent; leave out `periodic`, or for a "
+        "simulation's box use `potential` coulomb");
+  }
   if (periodic) return *periodic;
-  // The screened potential stands for a molecule alone in its solvent.
-  if (settings.cell || settings.potential == Potential::screened) return false;
+  if (settings.cell || settings.has_solvent()) return false;
   if (!first.cell && first.why_no_cell == NoCell::damaged) {
     throw InputError("the cell is damaged; mend it, or use `periodic=False` for open boundaries");
   }

@@ -19,6 +19,33 @@ std::string out_of_reach_note(std::span<const Atom> atoms, const Settings& setti
   return "no atom of the first frame is within the cutoff of the lattice; check `origin`";
 }
 
+// Arrays have no names, so water is known by its shape: a neutral run of 3 to 5 atoms, whose second
+// and third are equal hydrogens on the first. A few, as in a crystal, count as solute.
+void refuse_explicit_water(std::span<const Atom> atoms) {
+  std::size_t molecules = 0, in_water = 0;
+  for (std::size_t n = 0; n + 2 < atoms.size(); ++n) {
+    const auto is_hydrogen = [&](std::size_t other) {
+      return atoms[other].charge > 0.2 &&
+             length(difference(atoms[other].position, atoms[n].position)) < 1.1;
+    };
+    if (atoms[n + 1].charge != atoms[n + 2].charge || !(is_hydrogen(n + 1) || is_hydrogen(n + 2)))
+      continue;
+    double charge = atoms[n].charge + atoms[n + 1].charge;
+    for (std::size_t size = 3; size <= 5 && n + size <= atoms.size(); ++size) {
+      charge += atoms[n + size - 1].charge;
+      if (std::abs(charge) > 0.005) continue;
+      ++molecules;
+      in_water += size;
+      break;
+    }
+  }
+  if (molecules < 50 || 2 * in_water < atoms.size()) return;
+  throw InputError(
+      "most of these atoms are water, but `potential` pb has a solvent of its own; leave it out "
+      "with "
+      "`skip_residues` water,ions, or use `potential` coulomb");
+}
+
 }  // namespace
 
 class FrameChecks::Impl {
@@ -36,6 +63,7 @@ class FrameChecks::Impl {
 
   void start(std::span<const Atom> atoms, const Settings& settings,
              const std::optional<Cell>& own_cell, const WarningHandler& warn) {
+    if (settings.potential == Potential::poisson_boltzmann) refuse_explicit_water(atoms);
     // The short-range potential is Parboil's, which takes the atoms as they lie.
     if (!settings.cell && own_cell && settings.is_full_range()) cut_watch.emplace(atoms, *own_cell);
     if (!settings.cell && lattice && motion == Motion::refuse) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "cutcp/checks.hpp"
+#include "cutcp/internal/warnings.hpp"
 
 namespace cutcp {
 namespace {

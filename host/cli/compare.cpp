@@ -1,6 +1,9 @@
 #include "cutcp/bench/compare.hpp"
 
 #include "cli/options.hpp"
+#include "cutcp/internal/comparing.hpp"
+#include "cutcp/internal/steps.hpp"
+#include "cutcp/internal/warnings.hpp"
 #include "support/output_file.hpp"
 
 namespace cutcp::cli {

@@ -4,6 +4,7 @@
 
 #include "cli/options.hpp"
 #include "cutcp/device.hpp"
+#include "cutcp/internal/warnings.hpp"
 #include "support/display/printable.hpp"
 #include "support/display/text_table.hpp"
 #include "support/figures.hpp"

@@ -3,6 +3,7 @@
 #include "cli/options.hpp"
 #include "cli/summary.hpp"
 #include "cutcp/frames_job.hpp"
+#include "cutcp/internal/steps.hpp"
 #include "support/figures.hpp"
 
 namespace cutcp::cli {
@@ -95,7 +96,7 @@ Exit run_frames(const Invocation& invocation) {
 
   summarize(console, result.first_frame, result.cells);
   summarize(console, result.lattice);
-  summarize(console, job.settings);
+  summarize(console, job.settings, result.first_frame);
   if (!job.outputs.empty()) summarize(invocation, result.devices);
   const FramesTimes& times = result.times;
   const double rate = static_cast<double>(result.frames) / (times.summing + times.writing);
@@ -131,16 +132,16 @@ Command frames_command() {
                    "system.pqr run.xtc --smear 2.83 --every 100 --max max.mrc",
                    "system.pqr run.xtc --center POPC --profile z.csv",
                    "system.pqr run.dcd --units kT/e --threshold 1 --fraction-above above.dx"},
-      .options = {frame_options(boundary_options(
-                      {center_option(),
-                       fit_option(),
-                       {"no-fit", "", "take the frames as they are, even if the molecule moves"},
-                       verify_option(
-                           "compare the first frame with a float64 sum; =all for every point"),
-                       untuned_option()})),
-                  statistics_options(), profile_options(), input_options(Models::all),
-                  potential_options(Defaults::science), lattice_options(Defaults::science),
-                  output_options(map_units_help), device_options()},
+      .options =
+          {frame_options(boundary_options(
+               {center_option(),
+                fit_option(),
+                {"no-fit", "", "take the frames as they are, even if the molecule moves"},
+                verify_option("compare the first frame with a float64 sum; =all for every point"),
+                untuned_option()})),
+           statistics_options(), profile_options(), input_options(Models::all),
+           potential_options(Defaults::science), solvation_options(),
+           lattice_options(Defaults::science), output_options(map_units_help), device_options()},
       .ranks = Ranks::all,
       .run = run_frames};
 }

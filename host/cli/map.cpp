@@ -56,7 +56,13 @@ Exit run_map(const Invocation& invocation) {
   }
   summarize(console, result.frame, cells);
   summarize(console, result.lattice);
-  summarize(console, result.settings);
+  summarize(console, result.settings, result.frame);
+  if (result.pb) {
+    const auto& [box, newton_steps, steps] = *result.pb;
+    console.summarize(
+        "box", fmt::format("{} × {} × {} nodes, {:g} Å apart, solved in {} steps", box.counts[0],
+                           box.counts[1], box.counts[2], box.spacing, steps));
+  }
   const Units units = file.units.value_or(Units{});
   if (result.has_map) {
     summarize(invocation, result.devices);
@@ -123,7 +129,7 @@ Command map_command() {
           .details = fmt::format("{}\n{}\n{}", input_help, output_help, boundaries_help),
           .examples = {"cluster.pqr -o cluster.dx", "system.psf system.pdb -o map.dx",
                        "water:40 --verify", "bilayer.pqr --profile profile.png",
-                       "protein.pqr --potential screened -o map.mrc -o slice.png"},
+                       "protein.pqr --potential pb -o map.mrc -o slice.png"},
           .options = {{"General",
                        boundary_options(
                            {{"o,output", "OUT", "write the map; may be repeated"},
@@ -133,6 +139,7 @@ Command map_command() {
                             untuned_option()})},
                       input_options(Models::one),
                       potential_options(Defaults::science),
+                      solvation_options(),
                       lattice_options(Defaults::science),
                       output_options(map_units_help),
                       profile_options(),

@@ -141,17 +141,29 @@ OptionGroup potential_options(Defaults defaults) {
   OptionGroup group{
       "Potential",
       {{"potential", "NAME",
-        science ? "coulomb (the default), screened, or short, which --cutoff implies"
+        science ? "coulomb (the default), pb, screened, or short, which --cutoff implies"
                 : "short (the default), coulomb or screened"},
        {"cutoff", "A", "for short: the cutoff radius, 1 to 100 Å (default 12)"},
        {"tolerance", "E", "the relative L2 error of the full range (default 1e-4; at points 1e-5)"},
-       {"ionic-strength", "I", "for screened: the ionic strength in mol/L (default 0.15)"}}};
+       {"ionic-strength", "I",
+        science ? "for pb and screened: the salt in mol/L (default 0.15)"
+                : "for screened: the salt in mol/L (default 0.15)"}}};
   if (!science) return group;
   group.options.push_back(
-      {"dielectric", "D", "the dielectric constant (default 1, or 78.54 for screened)"});
+      {"dielectric", "D", "the dielectric constant (default 1, or 78.54 for pb and screened)"});
   group.options.push_back(
       {"smear", "SIGMA", "for coulomb: Gaussian charges of this standard deviation, 0.5 to 10 Å"});
   return group;
+}
+
+OptionGroup solvation_options() {
+  return {
+      "Poisson-Boltzmann (--potential pb)",
+      {{"linear", "", "solve the linearized equation"},
+       {"solute-dielectric", "D", "the dielectric constant inside the molecule (default 2)"},
+       {"probe-radius", "R", "of the solvent, in Å (default 1.4); 0 for van der Waals' surface"},
+       {"ion-radius", "R", "of the salt's ions, in Å (default 2)"},
+       {"sharp-boundary", "", "do not smooth the surface over one spacing"}}};
 }
 
 OptionGroup lattice_options(Defaults defaults) {
@@ -193,28 +205,41 @@ Settings settings_from(const Arguments& arguments, Defaults defaults) {
     settings = bench::with_parboil_defaults(settings);
     settings.potential = Potential::short_range;
   }
-  settings.potential = Arguments::choose<Potential>(
+  std::vector<std::pair<std::string, Potential>> choices{{"short", Potential::short_range},
+                                                         {"coulomb", Potential::coulomb},
+                                                         {"screened", Potential::screened}};
+  if (defaults == Defaults::science) choices.emplace_back("pb", Potential::poisson_boltzmann);
+  settings.potential = Arguments::choose(
       "potential", arguments.text("potential", std::string(to_string(settings.potential))),
-      {{"short", Potential::short_range},
-       {"coulomb", Potential::coulomb},
-       {"screened", Potential::screened}});
-  const bool screened = settings.potential == Potential::screened;
-  for (const auto& [name, applies] : {std::pair("cutoff", !settings.is_full_range()),
-                                      {"tolerance", settings.is_full_range()},
-                                      {"ionic-strength", screened}}) {
-    if (applies || !arguments.has(name)) continue;
+      choices);
+  const bool pb = settings.potential == Potential::poisson_boltzmann;
+  const auto refuse = [&](const std::string& name, bool applies) {
+    if (applies || !arguments.has(name)) return;
     throw InputError(
         fmt::format("--{} does not apply to --potential {}", name, to_string(settings.potential)));
+  };
+  refuse("cutoff", !settings.is_full_range());
+  refuse("tolerance", settings.is_full_range());
+  refuse("ionic-strength", settings.has_solvent());
+  for (const Option& option : solvation_options().options) refuse(option.name, pb);
+  const double temperature = arguments.number("temperature", Units{}.temperature);
+  if (const Solvation usual; pb) {
+    settings.solvation = {
+        .solute_dielectric = arguments.number("solute-dielectric", usual.solute_dielectric),
+        .probe_radius = arguments.number("probe-radius", usual.probe_radius),
+        .ion_radius = arguments.number("ion-radius", usual.ion_radius),
+        .smooth = !arguments.has("sharp-boundary"),
+        .linear = arguments.has("linear"),
+        .temperature = temperature};
   }
   if (arguments.has("smear")) {
     settings.smear = arguments.number("smear", 0);
     require_range("--smear", settings.smear, least_smear, most_smear);
   }
   if (arguments.has("tolerance")) settings.tolerance = arguments.number("tolerance", 0);
-  if (screened) {
+  if (settings.has_solvent()) {
     settings.debye_length =
-        debye_length_of(arguments.number("ionic-strength", default_ionic_strength),
-                        arguments.number("temperature", Units{}.temperature));
+        debye_length_of(arguments.number("ionic-strength", default_ionic_strength), temperature);
   }
   settings.validate();
   return settings;
@@ -286,7 +311,7 @@ OptionGroup output_options(const std::string& usual_units) {
       "Output",
       {{"units", "UNIT",
         "e/A, kT/e, V, mV, kcal/mol/e, kJ/mol/e or au (default " + usual_units + ")"},
-       {"temperature", "K", "the temperature for kT/e and for screened (default 298.15)"},
+       {"temperature", "K", "the temperature for kT/e and for the salt (default 298.15)"},
        {"slice", "AXIS=AT", "the plane that a .png shows, such as z=12.5 (default the middle)"}}};
 }
 
@@ -310,7 +335,7 @@ Units units_from(const Invocation& invocation, std::span<const std::string> maps
   };
   if (arguments.has("temperature") && units.unit != Unit::kt_per_e &&
       std::ranges::none_of(maps, is_in_kt) &&
-      lower_case(arguments.text("potential")) != "screened") {
+      !settings_from(arguments, Defaults::science).has_solvent()) {
     invocation.console.warn("--temperature has no effect without --units kT/e");
   }
   return units;

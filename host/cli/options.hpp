@@ -46,6 +46,7 @@ ProfileOptions profile_from(const Arguments& arguments);
 OptionGroup frame_options(const std::vector<Option>& more);
 
 OptionGroup potential_options(Defaults defaults);
+OptionGroup solvation_options();
 OptionGroup lattice_options(Defaults defaults);
 /// --periodic and --no-periodic, and then `more`.
 std::vector<Option> boundary_options(const std::vector<Option>& more);

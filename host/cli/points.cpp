@@ -2,6 +2,7 @@
 
 #include "cli/options.hpp"
 #include "cli/summary.hpp"
+#include "cutcp/internal/steps.hpp"
 #include "cutcp/points_job.hpp"
 #include "support/figures.hpp"
 #include "support/text.hpp"
@@ -97,7 +98,7 @@ Exit run_points(const Invocation& invocation) {
   }
 
   summarize(console, result.first_frame, result.cells);
-  summarize(console, job.settings.at_points());
+  summarize(console, job.settings.at_points(), result.first_frame);
   summarize(invocation, result.devices);
   console.summarize("points", format_count(result.points));
   console.summarize("frames", format_count(result.frames));

@@ -7,6 +7,7 @@
 
 #include "cli/manual.hpp"
 #include "cutcp/bench/benchmark.hpp"
+#include "cutcp/internal/steps.hpp"
 #include "cutcp/trajectory.hpp"
 #include "cutcp/version.hpp"
 #include "support/output_file.hpp"

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "cutcp/pb.hpp"
 #include "support/display/printable.hpp"
 #include "support/figures.hpp"
 
@@ -17,6 +18,22 @@ std::string describe(const CellRange& cells) {
     return shortest == longest ? shortest : fmt::format("({} to {})", shortest, longest);
   };
   return fmt::format("{} × {} × {} Å, periodic", edge(0), edge(1), edge(2));
+}
+
+bool summarize_residual(const Console& console, const Verification& verification, double residual) {
+  if (verification.passed()) {
+    console.summarize("verified", fmt::format("relative residual {:.2g} in float64; the surface "
+                                              "and the faces are right where sampled",
+                                              residual));
+  } else {
+    complain(
+        "error",
+        fmt::format(
+            "the map is wrong, and is not written: its relative residual is {:.2g}, and {} of the "
+            "nodes checked are wrong",
+            residual, format_count(verification.points_wrong)));
+  }
+  return verification.passed();
 }
 
 }  // namespace
@@ -47,8 +64,12 @@ void summarize(const Console& console, const Frame& frame, const std::optional<C
   }
 }
 
-void summarize(const Console& console, const Settings& settings) {
+void summarize(const Console& console, const Settings& settings, const Frame& frame) {
   console.summarize("potential", settings.description());
+  if (settings.potential != Potential::poisson_boltzmann) return;
+  console.summarize("radii", has_own_radii(frame)
+                                 ? "from the topology"
+                                 : "Bondi's, by element, as the topology has none");
 }
 
 void summarize(const Invocation& invocation, const DeviceChoice& choice) {
@@ -70,6 +91,8 @@ void summarize(const Invocation& invocation, const DeviceChoice& choice) {
 }
 
 bool summarize(const Console& console, const Verification& verification) {
+  if (verification.residual)
+    return summarize_residual(console, verification, *verification.residual);
   const auto [i, j, k] = verification.worst_point;
   const std::string worst = fmt::format(
       "the worst, ({}, {}, {}), is {:.9g} e/Å, expected {:.9g}: {:.3g} of the bound", i, j, k,

@@ -11,7 +11,7 @@ void summarize(const Console& console, const Lattice& lattice);
 /// The atoms, and the cells of a periodic sum.
 void summarize(const Console& console, const Frame& frame, const std::optional<CellRange>& cells);
 /// Only for a full-range potential.
-void summarize(const Console& console, const Settings& settings);
+void summarize(const Console& console, const Settings& settings, const Frame& frame);
 void summarize(const Invocation& invocation, const DeviceChoice& choice);
 /// A failed check goes to standard error instead. True if it passed.
 bool summarize(const Console& console, const Verification& verification);

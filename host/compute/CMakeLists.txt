@@ -8,7 +8,7 @@ add_custom_command(OUTPUT embedded_sources.cpp
 
 cutcp_module(compute
   SOURCES calibration.cpp command_queue.cpp compute_device.cpp device_array.cpp host_pool.cpp
-    kernel_shape.cpp kernel_table.cpp self_test.cpp sources.cpp
+    kernel_shape.cpp kernel_table.cpp sources.cpp
     ${CMAKE_CURRENT_BINARY_DIR}/embedded_sources.cpp
   HEADERS solver
   USES binning opencl)

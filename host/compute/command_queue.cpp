@@ -33,6 +33,13 @@ void CommandQueue::download(const cl::Buffer& from, std::span<std::byte> bytes) 
   log_.downloads.events.push_back(last_ = event);
 }
 
+void CommandQueue::copy(const cl::Buffer& from, const cl::Buffer& to, std::size_t bytes) {
+  cl::Event event;
+  CHECK_ERROR("clEnqueueCopyBuffer",
+              queue_.enqueueCopyBuffer(from, to, 0, 0, bytes, nullptr, &event));
+  last_ = event;
+}
+
 cl::Event CommandQueue::fill(const cl::Buffer& buffer, std::size_t bytes, cl_uint word) {
   cl::Event event;
   CHECK_ERROR("clEnqueueFillBuffer",

@@ -27,6 +27,7 @@ class CommandQueue {
   /// These two return at once. The host's memory must stay as it is until the command has ended.
   void upload(const cl::Buffer& to, std::span<const std::byte> bytes);
   void download(const cl::Buffer& from, std::span<std::byte> bytes);
+  void copy(const cl::Buffer& from, const cl::Buffer& to, std::size_t bytes);
   /// Sets each 32-bit word.
   cl::Event fill(const cl::Buffer& buffer, std::size_t bytes, cl_uint word);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compute/device_array.hpp"
 #include "cutcp/error.hpp"
 
 namespace cutcp {
@@ -15,7 +16,8 @@ ComputeDevice::ComputeDevice(const Device& device, const SolverOptions& options)
       precision_(options.precision),
       build_options_(options.build_options),
       // The rest is left to the driver and the display.
-      memory_budget_(device.memory_bytes / 10 * 9) {
+      memory_budget_(device.memory_bytes / 10 * 9),
+      spare_memory_(options.device_memory > 0 ? 0 : device.memory_bytes / 20) {
   if (precision_ == Precision::float64 && !device.has_float64) {
     throw InputError(fmt::format(
         "{} has no float64; use `precision` single, another `device`, or `kernel` reference",
@@ -40,6 +42,13 @@ ComputeDevice::ComputeDevice(const Device& device, const SolverOptions& options)
   const bool on_gpu = instructions_ == Instructions::vendor && device.type == DeviceType::gpu;
   uses_vendor_instructions_ = entry.wide ? calibration_.cpu_instructions : on_gpu;
   prefers_vectors_ = entry.wide || (options.kernel == Kernel::classic && zero_copy());
+}
+
+void ComputeDevice::release_arrays() {
+  std::uint64_t held = 0;
+  for (const DeviceArray* array : arrays_) held += array->capacity();
+  if (held <= spare_memory_) return;
+  for (DeviceArray* array : arrays_) array->release();
 }
 
 int ComputeDevice::refinement_steps(bool wide) const {

@@ -1,9 +1,9 @@
 // One opened device: its context, calibration, programs, memory budget and pool of host memory.
-// Maps, points and frames all borrow it.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
+#include <set>
 #include <string>
 #include <tuple>
 
@@ -33,6 +33,8 @@ struct DeviceKernel {
   bool has_canary = false;  ///< whether it ends with CHECK_CANARY(), of kernels/common.cl
 };
 
+class DeviceArray;
+
 class ComputeDevice {
  public:
   /// Calibrates the device.
@@ -58,6 +60,9 @@ class ComputeDevice {
   bool zero_copy() const { return device().type == DeviceType::cpu; }
   /// What all buffers together may take, and what one may.
   MemoryLimits room() const { return {memory_budget_, device().max_buffer_bytes}; }
+  /// For a solver that needs the room that another has taken. Unless they are small enough for what
+  /// the budget leaves over, it empties all of the device's arrays.
+  void release_arrays();
 
   /// The program of kernels/NAME.cl, with this device's arithmetic.
   opencl::ProgramSource program(const std::string& name, const std::string& defines) const;
@@ -67,13 +72,17 @@ class ComputeDevice {
                       opencl::WorkGroup wanted);
 
  private:
+  friend DeviceArray;
+
   opencl::Context context_;
+  std::set<DeviceArray*> arrays_;
   HostPool host_pool_;
   SourceFiles files_;
   Precision precision_;
   Instructions instructions_ = Instructions::portable;
   std::string build_options_;
   std::uint64_t memory_budget_;
+  std::uint64_t spare_memory_;
   double operations_per_launch_ = 0;
   bool third_order_step_ = false;
   int newton_steps_ = 0;  // for the kernel that sums regions

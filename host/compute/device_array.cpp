@@ -24,7 +24,7 @@ void DeviceArray::reserve(std::initializer_list<Need> needs, MemoryLimits limits
     if (array.capacity_ == bytes || (array.capacity_ > bytes && total <= limits.total)) continue;
     // The old buffer must be gone before the new one is made.
     if (array.exists()) queue.finish();
-    array.buffer_ = cl::Buffer();
+    array.release();
     array.capacity_ = bytes;
   }
 }

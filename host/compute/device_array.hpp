@@ -1,6 +1,7 @@
 // An array in a device's memory, and the one rule by which such arrays grow.
 #pragma once
 
+#include <bit>
 #include <initializer_list>
 #include <memory>
 
@@ -10,12 +11,20 @@ namespace cutcp {
 
 class DeviceArray {
  public:
-  explicit DeviceArray(ComputeDevice& device) : device_(device) {}
+  explicit DeviceArray(ComputeDevice& device) : device_(device) { device.arrays_.insert(this); }
+  ~DeviceArray() { device_.arrays_.erase(this); }
+  DeviceArray(const DeviceArray&) = delete;
+  DeviceArray& operator=(const DeviceArray&) = delete;
 
   std::size_t capacity() const { return capacity_; }
   /// It is made on first use, and its content is then undefined.
   const cl::Buffer& buffer();
   bool exists() const { return buffer_() != nullptr; }
+  /// Commands that are still queued keep the buffer until they end.
+  void release() {
+    buffer_ = cl::Buffer();
+    capacity_ = 0;
+  }
 
   /// Queues filling it with NaN, so that a value which is never written shows.
   void poison(CommandQueue& queue);
@@ -44,6 +53,13 @@ RealTable make_table(std::span<const double> values, Precision precision);
 /// Sets a kernel's argument that is a real, or a struct of reals.
 void set_reals(cl::Kernel& kernel, cl_uint argument, std::span<const double> values,
                Precision precision);
+
+/// The values of a struct of reals that kernels/layout.h declares.
+template <class Struct>
+std::vector<double> reals_of(const Struct& reals) {
+  const auto values = std::bit_cast<std::array<double, sizeof reals / sizeof(double)>>(reals);
+  return {values.begin(), values.end()};
+}
 
 /// An array that is uploaded only when its table changes.
 class DeviceTable : public DeviceArray {

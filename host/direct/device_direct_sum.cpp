@@ -31,14 +31,16 @@ std::size_t DeviceDirectSum::reserved_bytes() const {
   return first_atom_.capacity() + packets_.capacity() + coordinates_.capacity();
 }
 
-void DeviceDirectSum::build(const DirectPlan& plan, const char* name) {
+void DeviceDirectSum::build(const DirectPlan& plan, bool on_lattice) {
+  const char* const name = on_lattice ? "sum_on_slab" : "sum_at_points";
   if (built_ == name + plan.defines()) return;
+  const int asked = on_lattice ? 0 : work_group_;
   const bool wide = plan.width() > 1;
   const std::string steps = fmt::format(" -DROOT_STEPS={}", device_.refinement_steps(wide));
-  const int wanted = work_group_ > 0 ? work_group_ : wide ? 1 : 128;
+  const int wanted = asked > 0 ? asked : wide ? 1 : 128;
   DeviceKernel kernel =
       device_.kernel(device_.program("direct", plan.defines() + steps), name, {wanted});
-  if (kernel.group.size < work_group_) {
+  if (kernel.group.size < asked) {
     throw InputError(fmt::format("`work_group` can be at most {} for points on {}",
                                  kernel.group.size, full_name(device_.device())));
   }
@@ -49,7 +51,7 @@ void DeviceDirectSum::build(const DirectPlan& plan, const char* name) {
 
 void DeviceDirectSum::upload(const DirectPlan& plan, const Lattice* lattice, MemoryLimits room,
                              CommandQueue& queue) {
-  build(plan, lattice != nullptr ? "sum_on_slab" : "sum_at_points");
+  build(plan, lattice != nullptr);
   const std::span<const std::byte> first_atom = std::as_bytes(plan.first_atom());
   const RealTable coordinates =
       lattice != nullptr ? coordinates_of(*lattice, device_.precision()) : nullptr;

@@ -28,7 +28,7 @@ struct DirectPoint {
 
 class DeviceDirectSum {
  public:
-  /// With a `work_group` of 0, it chooses one.
+  /// The `work_group` is for sums at points. If it is 0, it chooses one.
   explicit DeviceDirectSum(ComputeDevice& device, int work_group = 0)
       : device_(device), work_group_(work_group) {}
 
@@ -53,7 +53,7 @@ class DeviceDirectSum {
   void sum_on_slab(const Slab& slab, CommandQueue& queue);
 
  private:
-  void build(const DirectPlan& plan, const char* name);
+  void build(const DirectPlan& plan, bool on_lattice);
   double operations(std::size_t positions) const;
 
   ComputeDevice& device_;

@@ -208,24 +208,23 @@ std::array<cl_int, 4> DirectPlan::counts() const {
 void DirectPlan::describe(const DirectTerm& term, bool has_groups) {
   const auto& [form, split, near] = term;
   defines_ = fmt::format(" -DWIDTH={} -DTERM={} -DIN_CELLS={:d} -DGROUPS={:d}", width_,
-                         split.is_mesh_alone ? "NO_TERM" : form.kernel_term, in_cells_, has_groups);
+                         split.is_mesh_alone ? "no_term" : form.kernel_term, in_cells_, has_groups);
   const Vec3 corner = difference(box_.low, origin_);
   const double reach = split.radius;
   // The kernel finds its cells by the rounded coordinates alone.
   const double margin = 1e-6 * (length(corner) + length(difference(box_.high, box_.low)) + reach);
   const PairTerm at_zero = on_atom(form.screening);
-  constants_ = {corner[0],
-                corner[1],
-                corner[2],
-                cell_edges_[0],
-                cell_edges_[1],
-                reach + margin,
-                reach * reach,
-                1 / (reach * reach),
-                on_atom_distance * on_atom_distance,
-                form.smear > 0 ? 1 / (std::numbers::sqrt2 * form.smear) : form.screening,
-                at_zero.potential,
-                at_zero.slope};
+  constants_ = reals_of(DirectConstants{
+      .corner = {corner[0], corner[1], corner[2]},
+      .cell_length = cell_edges_[0],
+      .row_width = cell_edges_[1],
+      .padded_reach = reach + margin,
+      .reach2 = reach * reach,
+      .inverse_reach2 = 1 / (reach * reach),
+      .on_atom2 = on_atom_distance * on_atom_distance,
+      .rate = form.smear > 0 ? 1 / (std::numbers::sqrt2 * form.smear) : form.screening,
+      .on_atom_potential = at_zero.potential,
+      .on_atom_slope = at_zero.slope});
   if (near == nullptr) return;
   defines_ += near_defines(near_degrees(form, split.grade));
   constants_.insert(constants_.end(), near->factor().begin(), near->factor().end());

@@ -6,7 +6,7 @@
 #include <limits>
 #include <string>
 
-#include "compute/compute_device.hpp"
+#include "compute/device_array.hpp"
 #include "mesh/near_part.hpp"
 #include "support/counting_sort.hpp"
 

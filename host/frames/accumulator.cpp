@@ -23,7 +23,7 @@ std::unique_ptr<Accumulator> make_accumulator(const std::vector<Device>& devices
   }
   const StatisticsTask task{lattice, settings, TallyParts::needed_for(statistics.wanted),
                             statistics.threshold};
-  if (options.kernel == Kernel::reference) {
+  if (options.kernel == Kernel::reference && settings.potential != Potential::poisson_boltzmann) {
     return std::make_unique<HostAccumulator>(task, options.precision);
   }
   return std::make_unique<DeviceAccumulator>(task, devices, options);

@@ -32,8 +32,8 @@ class Accumulator {
  public:
   virtual ~Accumulator() = default;
 
-  virtual void add(std::span<const Atom> atoms, const std::optional<Cell>& cell,
-                   const Callbacks& callbacks) = 0;
+  virtual void add(std::span<const Atom> atoms, std::span<const double> radii,
+                   const std::optional<Cell>& cell, const Callbacks& callbacks) = 0;
   /// Waits for all frames, and overwrites `tally` with that of these planes. `parts` must be kept.
   virtual void read(PlaneRange planes, TallyParts parts, RunningStatistics& tally) = 0;
   virtual void reset() = 0;

@@ -12,9 +12,10 @@ namespace {
 
 constexpr int preferred_group_size = 256;
 
-// add_frame's arguments: the slab's three, the threshold, then the accumulators.
+// add_frame's arguments: the slab's three, the threshold, two for the samples, and the
+// accumulators.
 constexpr cl_uint threshold_argument = 3;
-constexpr cl_uint first_array_argument = 4;
+constexpr cl_uint first_array_argument = 6;
 
 DeviceKernel make_add_frame(ComputeDevice& device, TallyParts parts) {
   const std::string defines = fmt::format(
@@ -55,7 +56,12 @@ AccumulatorBlock::AccumulatorBlock(Worker& worker, const StatisticsTask& task, P
       planes_(planes),
       plane_points_(task.lattice.plane_points()),
       value_sizes_(value_sizes(task.parts, worker.compute().precision())),
+      sample_bytes_((points_in(planes.count) / SAMPLE_STRIDE + 2) *
+                    value_size(worker.compute().precision())),
+      samples_(worker.compute().context().buffer(sample_bytes_)),
       add_frame_(make_add_frame(worker.compute(), task.parts)) {
+  opencl::set_arguments(add_frame_.kernel, threshold_argument + 1,
+                        static_cast<cl_uint>(points_in(planes.first) % SAMPLE_STRIDE), samples_);
   if (worker.compute().precision() == Precision::float32) {
     opencl::set_arguments(add_frame_.kernel, threshold_argument, round_down(task.threshold));
   } else {
@@ -69,6 +75,7 @@ AccumulatorBlock::AccumulatorBlock(Worker& worker, const StatisticsTask& task, P
 }
 
 void AccumulatorBlock::clear() {
+  worker_.log().kernels.events.push_back(worker_.queue().fill(samples_, sample_bytes_, 0));
   for (std::size_t array = 0; array < arrays; ++array) {
     const std::size_t bytes = value_sizes_[array] * points_in(planes_.count);
     if (bytes > 0)
@@ -76,15 +83,22 @@ void AccumulatorBlock::clear() {
   }
 }
 
-cl::Event AccumulatorBlock::add(const SolveInput& input, PlaneRange slab, bool poisoned,
-                                const std::vector<cl::Event>& after) {
-  const cl::Buffer& potential = worker_.start(input, slab, poisoned, after);
+cl::Event AccumulatorBlock::add(const cl::Buffer& potential, PlaneRange slab) {
   const std::size_t points = points_in(slab.count);
   opencl::set_arguments(add_frame_.kernel, 0, potential, static_cast<cl_uint>(points),
                         static_cast<cl_uint>(points_in(slab.first - planes_.first)));
   worker_.queue().launch(add_frame_, {points}, 0);
   worker_.queue().flush();
   return worker_.log().kernels.events.back();
+}
+
+double AccumulatorBlock::sampled_squares() const {
+  return with_real(worker_.compute().precision(), [&]<class Real>(Real) {
+    std::vector<Real> sums(sample_bytes_ / sizeof(Real));
+    worker_.queue().download(samples_, std::as_writable_bytes(std::span(sums)));
+    worker_.queue().finish();
+    return std::accumulate(sums.begin(), sums.end(), 0.0);
+  });
 }
 
 void AccumulatorBlock::read(PlaneRange planes, RunningStatistics& tally) const {

@@ -16,12 +16,13 @@ class AccumulatorBlock {
 
   AccumulatorBlock(Worker& worker, const StatisticsTask& task, PlaneRange planes);
 
+  Worker& worker() { return worker_; }
   /// Queues the zeroing of all accumulators.
   void clear();
-  /// Queues the sum of a slab within the block, and its folding into the accumulators.
-  /// Returns the folding's event. The sum waits for the commands `after`.
-  cl::Event add(const SolveInput& input, PlaneRange slab, bool poisoned,
-                const std::vector<cl::Event>& after);
+  /// Queues folding a slab within the block into the accumulators, and returns that command.
+  cl::Event add(const cl::Buffer& potential, PlaneRange slab);
+  /// Waits for the frames so far, and returns the sum of their squares at the sampled points.
+  double sampled_squares() const;
   /// Fills in those points of the tally of `planes` that lie in the block.
   void read(PlaneRange planes, RunningStatistics& tally) const;
 
@@ -49,6 +50,8 @@ class AccumulatorBlock {
   std::size_t plane_points_;
   ValueSizes value_sizes_;  // 0 for an array that is not kept
   std::array<cl::Buffer, arrays> buffers_;
+  std::size_t sample_bytes_;
+  cl::Buffer samples_;
   DeviceKernel add_frame_;
 };
 

@@ -13,23 +13,22 @@ namespace {
 
 // One launch of add_frame then stays well short of a display's watchdog.
 constexpr std::uint64_t most_array_bytes = std::uint64_t{256} << 20;
-// Looking for a potential that all but cancels makes the device wait, so most frames go without.
-constexpr std::int64_t frames_per_probe = 64;
 
 }  // namespace
 
 DeviceAccumulator::DeviceAccumulator(const StatisticsTask& task, const std::vector<Device>& devices,
                                      const SolverOptions& options)
-    : task_(task), pipeline_(devices, options), last_commands_(devices.size()) {
+    : task_(task), engine_(devices, options), last_commands_(devices.size()) {
+  if (task.settings.potential == Potential::poisson_boltzmann) pb_.emplace(engine_);
   const PlaneRange all = task.lattice.planes();
   block_planes_ = cut({&all, 1}, block_thickness());
-  room_ = pipeline_.device_room();
+  room_ = pipeline_.room();
   for (MapDevice& device : pipeline_.devices()) make_room_for_accumulators(device.compute);
   // Refuses a lattice that leaves no room to sum even no atoms.
   plan(pipeline_.prepare(
       {}, task.lattice,
-      task.settings.is_full_range() ? Settings{.cutoff = default_cutoff} : task.settings, room_));
-  pipeline_.build_for(task.settings);
+      task.settings.is_full_range() ? Settings{.cutoff = default_cutoff} : task.settings, {room_}));
+  if (!pb_) pipeline_.build_for(task.settings);
   pipeline_.set_instruments({.poison = options.poison, .self_test = true, .refines = true});
   for (std::size_t block = 0; block < block_planes_.size(); ++block) {
     blocks_.emplace_back(pipeline_.workers()[worker_of(block)], task, block_planes_[block]);
@@ -40,7 +39,7 @@ DeviceAccumulator::DeviceAccumulator(const StatisticsTask& task, const std::vect
 // One block for each worker, or for each device if the lattice is small, unless its arrays would be
 // too large.
 int DeviceAccumulator::block_thickness() {
-  const std::uint64_t most_bytes = std::min(most_array_bytes, pipeline_.device_room().buffer);
+  const std::uint64_t most_bytes = std::min(most_array_bytes, pipeline_.room().buffer);
   const std::uint64_t plane_bytes =
       task_.lattice.plane_points() * value_size(pipeline_.precision());
   const std::size_t blocks =
@@ -96,19 +95,18 @@ void DeviceAccumulator::require_intact() const {
   if (!intact_) throw SystemError("the statistics were lost when a device failed; reset them");
 }
 
-void DeviceAccumulator::add(std::span<const Atom> atoms, const std::optional<Cell>& cell,
-                            const Callbacks& callbacks) {
+void DeviceAccumulator::add(std::span<const Atom> atoms, std::span<const double> radii,
+                            const std::optional<Cell>& cell, const Callbacks& callbacks) {
   require_intact();
   const Settings settings = task_.settings_in(cell);
-  const auto prepare = [&] {
-    return pipeline_.prepare(atoms, task_.lattice, settings, room_, callbacks, tolerance_);
-  };
-  const bool probes = frames_ % frames_per_probe == 0;
-  if (probes) tolerance_.reset();
-  SolveInput input = prepare();
-  if (probes) tolerance_ = pipeline_.probe(input, settings, busy_workers_);
-  if (probes && tolerance_) input = prepare();
-  input.excluded_value = excluded_mark;
+  if (pb_) return add_map(pb_->solve({atoms, radii, settings}, task_.lattice, room_, callbacks));
+  const SolveInput input =
+      pipeline_.prepare(atoms, task_.lattice, settings, {room_, excluded_mark}, callbacks);
+  const double needed = pipeline_.expected_error(input).least_mean_square();
+  if (!has_credit_for(needed)) {
+    if (const std::optional<double> tolerance = pipeline_.probe(input, busy_workers_))
+      return add_exactly(atoms, settings, *tolerance, callbacks);
+  }
   const SlabPlan slabs = plan(input);
   use_devices([&] {
     // The blocks take turns, so that no worker idles while another works through its slabs.
@@ -119,16 +117,53 @@ void DeviceAccumulator::add(std::span<const Atom> atoms, const std::optional<Cel
       }
     }
   });
-  ++frames_;
+  needed_squares_ += needed;
+}
+
+// The tolerance holds over all frames together. Asking whether a frame meets it alone makes the
+// device wait, so that is left out while the frames so far have a margin for one more. The margin
+// grows with them, and is read ever more rarely.
+bool DeviceAccumulator::has_credit_for(double mean_square) {
+  if (mean_square == 0 || needed_squares_ + mean_square <= mean_squares_) return true;
+  double squares = 0;
+  use_devices([&] {
+    for (const AccumulatorBlock& block : blocks_) squares += block.sampled_squares();
+  });
+  const std::int64_t samples = task_.lattice.points() / SAMPLE_STRIDE + 1;
+  constexpr int least_samples = 30;
+  mean_squares_ = samples < least_samples ? 0 : squares / static_cast<double>(samples);
+  return needed_squares_ + mean_square <= mean_squares_;
+}
+
+void DeviceAccumulator::add_exactly(std::span<const Atom> atoms, const Settings& settings,
+                                    double tolerance, const Callbacks& callbacks) {
+  Map map = pipeline_.pooled_map(task_.lattice);
+  const PlaneRange all = task_.lattice.planes();
+  pipeline_.stream_exactly(atoms, task_.lattice, settings, {room_, excluded_mark, tolerance},
+                           {&all, 1}, into(map, callbacks), callbacks);
+  add_map(map);
+  needed_squares_ = HUGE_VAL;  // Where one frame cancels, each of the others is asked too.
+}
+
+void DeviceAccumulator::add_map(const Map& map) {
+  const MemoryLimits limits{room_.total / busy_workers_, room_.buffer};
+  const int thickness = slab_thickness(task_.lattice, map.precision(), 1, limits.total / 4);
+  use_devices([&] {
+    for (std::size_t block = 0; block < blocks_.size(); ++block) {
+      for (const PlaneRange& slab : cut({&block_planes_[block], 1}, thickness))
+        blocks_[block].add(blocks_[block].worker().hold(map.slab(slab).bytes(), limits), slab);
+    }
+  });
 }
 
 // A device's workers take turns, and each uploads while the other sums. Left to run together, both
 // would end at the same time, and the device would idle through their next uploads.
 void DeviceAccumulator::start(const SolveInput& input, std::size_t block, PlaneRange slab) {
-  pipeline_.workers()[worker_of(block)].reserve(input.sizes({&slab, 1}),
-                                                input.limits(busy_workers_));
+  Worker& worker = blocks_[block].worker();
+  worker.reserve(input.sizes({&slab, 1}), input.limits(busy_workers_));
   std::vector<cl::Event>& last = last_commands_[worker_of(block) % last_commands_.size()];
-  last = {blocks_[block].add(input, slab, pipeline_.instruments().poison, last)};
+  last = {
+      blocks_[block].add(worker.start(input, slab, pipeline_.instruments().poison, last), slab)};
 }
 
 void DeviceAccumulator::wait_for_workers() {
@@ -148,7 +183,7 @@ void DeviceAccumulator::read(PlaneRange planes, TallyParts parts, RunningStatist
 }
 
 void DeviceAccumulator::reset() {
-  frames_ = 0;
+  mean_squares_ = needed_squares_ = 0;
   use_devices([&] {
     for (Worker& worker : pipeline_.workers()) {
       worker.queue().drain();

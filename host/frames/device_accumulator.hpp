@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "frames/accumulator_block.hpp"
+#include "pb/pb_pipeline.hpp"
 #include "solver/pipeline.hpp"
 
 namespace cutcp {
@@ -15,8 +16,8 @@ class DeviceAccumulator : public Accumulator {
   DeviceAccumulator(const StatisticsTask& task, const std::vector<Device>& devices,
                     const SolverOptions& options);
 
-  void add(std::span<const Atom> atoms, const std::optional<Cell>& cell,
-           const Callbacks& callbacks) override;
+  void add(std::span<const Atom> atoms, std::span<const double> radii,
+           const std::optional<Cell>& cell, const Callbacks& callbacks) override;
   void read(PlaneRange planes, TallyParts parts, RunningStatistics& tally) override;
   void reset() override;
 
@@ -29,20 +30,27 @@ class DeviceAccumulator : public Accumulator {
   void make_room_for_accumulators(ComputeDevice& device);
   SlabPlan plan(const SolveInput& input);
   void start(const SolveInput& input, std::size_t block, PlaneRange slab);
+  bool has_credit_for(double mean_square);
+  void add_exactly(std::span<const Atom> atoms, const Settings& settings, double tolerance,
+                   const Callbacks& callbacks);
+  void add_map(const Map& map);
   void wait_for_workers();
   void require_intact() const;
   template <class Work>
   void use_devices(const Work& work);
 
   StatisticsTask task_;
-  Pipeline pipeline_;
+  Engine engine_;
+  Pipeline pipeline_{engine_};
+  std::optional<PbPipeline> pb_;                       // in place of the pipeline's sums
   std::vector<std::vector<cl::Event>> last_commands_;  // for each device, one or none
   std::vector<PlaneRange> block_planes_;
   MemoryLimits room_;             // on each device, beside the accumulators
   std::size_t busy_workers_ = 1;  // the most of any device
   std::deque<AccumulatorBlock> blocks_;
-  std::int64_t frames_ = 0;
-  std::optional<double> tolerance_;  // in place of the settings', by the last probe
+  // Sums over the frames: of their mean squares, as last read, and of those that their errors need.
+  double mean_squares_ = 0;
+  double needed_squares_ = 0;
   bool intact_ = false;
 };
 

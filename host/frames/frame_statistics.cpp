@@ -36,8 +36,8 @@ FrameStatistics::FrameStatistics(FrameStatistics&&) noexcept = default;
 FrameStatistics& FrameStatistics::operator=(FrameStatistics&&) noexcept = default;
 
 void FrameStatistics::add(std::span<const Atom> atoms, const std::optional<Cell>& cell,
-                          const Callbacks& callbacks) {
-  impl_->accumulator->add(atoms, cell, callbacks);
+                          const Callbacks& callbacks, std::span<const double> radii) {
+  impl_->accumulator->add(atoms, radii, cell, callbacks);
   ++impl_->frames;
 }
 

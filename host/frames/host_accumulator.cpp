@@ -25,8 +25,8 @@ HostAccumulator::HostAccumulator(const StatisticsTask& task, Precision precision
   clear(whole_, task.lattice.points(), task.parts);
 }
 
-void HostAccumulator::add(std::span<const Atom> atoms, const std::optional<Cell>& cell,
-                          const Callbacks& /*callbacks*/) {
+void HostAccumulator::add(std::span<const Atom> atoms, std::span<const double> /*radii*/,
+                          const std::optional<Cell>& cell, const Callbacks& /*callbacks*/) {
   const Lattice& lattice = task_.lattice;
   const Reference reference(atoms, lattice, task_.settings_in(cell));
   for (const PlaneRange& planes : tally_pieces(lattice)) {

@@ -10,8 +10,8 @@ class HostAccumulator : public Accumulator {
   /// Each frame's map is rounded to `precision`, as a solver would deliver it.
   HostAccumulator(const StatisticsTask& task, Precision precision);
 
-  void add(std::span<const Atom> atoms, const std::optional<Cell>& cell,
-           const Callbacks& callbacks) override;
+  void add(std::span<const Atom> atoms, std::span<const double> radii,
+           const std::optional<Cell>& cell, const Callbacks& callbacks) override;
   void read(PlaneRange planes, TallyParts parts, RunningStatistics& tally) override;
   void reset() override;
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "cutcp/statistics.hpp"
+#include "cutcp/internal/running_statistics.hpp"
 
 namespace cutcp {
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cutcp/internal/steps.hpp"
 #include "cutcp/workload.hpp"
 #include "support/callbacks.hpp"
 

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "cutcp/internal/steps.hpp"
+#include "cutcp/pb.hpp"
 #include "formats/maps/png.hpp"
 #include "frames/accumulator.hpp"
 #include "jobs/frame_loop.hpp"
@@ -56,8 +58,19 @@ void reject_inconsistent(RunningStatistics& running, double threshold) {
 }
 
 void add(FrameStatistics& statistics, const LoopFrame& frame, const Callbacks& callbacks) {
-  naming_frame(frame.number,
-               [&] { statistics.add(frame.frame.atoms, frame.settings.cell, callbacks); });
+  naming_frame(frame.number, [&] {
+    statistics.add(frame.frame.atoms, frame.settings.cell, callbacks,
+                   is_pb(frame.settings) ? radii_of(frame.frame) : std::vector<double>());
+  });
+}
+
+Verification verify_first_solute(const DeviceChoice& devices, const LoopFrame& first,
+                                 FrameStatistics& statistics, const Callbacks& callbacks) {
+  add(statistics, first, callbacks);
+  const Map map = statistics.result(Statistic::mean);
+  statistics.reset();
+  return PbSolver(devices.devices.front(), devices.solver)
+      .verify(first.frame.atoms, radii_of(first.frame), map, first.settings, callbacks);
 }
 
 // The frame takes the same way as those of the output, through the accumulators.
@@ -118,7 +131,9 @@ FramesResult run_frames(const FramesJob& job, const Callbacks& callbacks, const 
   }
   if (statistics && job.verify) {
     result.verification = first_failure(
-        cluster, verify_first_frame(job, result.lattice, loop.first(), *statistics, in_turn));
+        cluster, is_pb(job.settings)
+                     ? verify_first_solute(result.devices, loop.first(), *statistics, in_turn)
+                     : verify_first_frame(job, result.lattice, loop.first(), *statistics, in_turn));
     if (!result.verification->passed()) return result;
   }
   result.times.starting = starting.seconds();

@@ -1,6 +1,7 @@
 // One frame, from a workload or from the files that a job names.
 #include <fmt/core.h>
 
+#include "cutcp/internal/steps.hpp"
 #include "cutcp/job.hpp"
 #include "cutcp/trajectory.hpp"
 #include "cutcp/workload.hpp"

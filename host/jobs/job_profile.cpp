@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "cutcp/internal/warnings.hpp"
 #include "formats/picture/curve_picture.hpp"
 #include "formats/text/ascii.hpp"
 #include "support/callbacks.hpp"

@@ -1,8 +1,9 @@
 #include "cutcp/map_job.hpp"
 
 #include <algorithm>
-#include <future>
 
+#include "cutcp/internal/steps.hpp"
+#include "cutcp/internal/warnings.hpp"
 #include "cutcp/preparation.hpp"
 #include "formats/maps/png.hpp"
 #include "jobs/job_profile.hpp"
@@ -12,6 +13,7 @@
 #include "solver/one_launch.hpp"
 #include "solver/slab_plan.hpp"
 #include "support/callbacks.hpp"
+#include "support/side_thread.hpp"
 #include "support/stopwatch.hpp"
 
 namespace cutcp {
@@ -106,6 +108,26 @@ void simulate(const MapJob& job, const Callbacks& callbacks, const SlabSink& sin
                              result.settings, map),
          result);
   result.verification = verify(result.frame.atoms, map, result.settings, Coverage::all);
+  widen_range(map.slab(), result);
+  sink(map.slab());
+}
+
+// One device solves the whole box.
+void solve_pb(const MapJob& job, const Callbacks& callbacks, const SlabSink& sink,
+              MapResult& result) {
+  const std::vector<double> radii = radii_of(result.frame);
+  const Stopwatch starting;
+  result.devices = choose_and_warn({job.devices.selection, job.devices.solver}, callbacks);
+  if (result.devices.devices.size() > 1) result.devices.devices.resize(1);
+  PbSolver solver(Engine(result.devices.devices, result.devices.solver));
+  result.times.starting = starting.seconds();
+  const Stopwatch solving;
+  const Map map =
+      solver.solve(result.frame.atoms, radii, result.lattice, result.settings, callbacks);
+  result.times.kernel = solving.seconds();
+  result.pb = solver.steps();
+  if (job.verify)
+    result.verification = solver.verify(result.frame.atoms, radii, map, result.settings, callbacks);
   widen_range(map.slab(), result);
   sink(map.slab());
 }
@@ -221,10 +243,9 @@ MapResult run_map(const MapJob& job, const Callbacks& callbacks, const Cluster& 
   MapResult result{.has_map = !job.outputs.empty() || job.profile.outputs.empty()};
 
   // Drivers take longer to load than most files. If that fails, it fails again where it matters.
-  std::future<void> drivers;
-  if (result.has_map && job.devices.solver.kernel != Kernel::reference) {
-    drivers = std::async(std::launch::async, [] { devices(); });
-  }
+  SideThread loader;
+  const bool has_device = result.has_map && job.devices.solver.kernel != Kernel::reference;
+  const SideTask drivers = has_device ? loader.start([] { devices(); }) : SideTask();
   const Stopwatch reading;
   load(job, periodic, callbacks, cluster, result);
   result.times.reading = reading.seconds();
@@ -240,8 +261,10 @@ MapResult run_map(const MapJob& job, const Callbacks& callbacks, const Cluster& 
     result.times.writing += writing.seconds();
   };
   if (result.has_map) {
-    if (!job.simulator) {
+    if (!job.simulator && !is_pb(result.settings)) {
       solve(job, callbacks, cluster, append, result);
+    } else if (cluster.leads() && !job.simulator) {
+      solve_pb(job, callbacks, append, result);
     } else if (cluster.leads()) {
       simulate(job, callbacks, append, result);
     }

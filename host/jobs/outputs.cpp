@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "cutcp/internal/steps.hpp"
 #include "cutcp/job.hpp"
 #include "cutcp/workload.hpp"
 #include "formats/pqr/record.hpp"

@@ -1,7 +1,7 @@
 // Where a job's values are wanted in each frame, and what each point leaves out.
 #pragma once
 
-#include "analysis/joining.hpp"
+#include "cutcp/leave_out.hpp"
 #include "jobs/frame_loop.hpp"
 #include "jobs/points_table.hpp"
 
@@ -16,20 +16,18 @@ class JobTargets {
   void move_to(const LoopFrame& frame, PointRows& rows);
   std::span<const Atom> atoms() const { return atoms_; }
   std::span<const Vec3> points() const { return points_; }
-  Groups groups() const { return {of_atoms_, of_points_, !region_.indices().empty(), others_}; }
+  const Groups& groups() const { return groups_; }
 
  private:
   void follow(const System& system, const Callbacks& callbacks);
-  void leave_out_bonded(const System& system, const LoopFrame& first);
-  void join_region(const LoopFrame& frame);
 
   const PointsJob& job_;
-  SelectedAtoms region_;
-  std::optional<Joining> joining_;  // of the region, in a cell
-  std::vector<std::uint32_t> followed_;
+  std::optional<LeftOutRegion> region_;
+  std::optional<BondedAtoms> bonded_;
+  std::vector<std::int32_t> followed_;
   std::vector<std::int32_t> numbers_;  // of those
   std::vector<std::int32_t> of_atoms_, of_points_;
-  std::vector<std::vector<std::int32_t>> others_;
+  Groups groups_;
   Atoms joined_;
   std::span<const Atom> atoms_;
   std::vector<Vec3> points_;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "cutcp/internal/steps.hpp"
+#include "cutcp/internal/warnings.hpp"
 #include "formats/text/ascii.hpp"
 #include "jobs/frame_loop.hpp"
 #include "jobs/messages.hpp"
@@ -22,6 +24,8 @@ void validate(const PointsJob& job, const Cluster& cluster) {
                          true) != 1) {
     throw InputError("give either points or `atoms`");
   }
+  if (is_pb(job.settings))
+    throw InputError("`potential` pb gives only maps; use `cutcp map` or `cutcp frames`");
   validate_ranges("`atoms`", job.atoms);
   job.units.validate();
   if (cluster.leads()) check_outputs({&job.output, 1}, job.inputs);

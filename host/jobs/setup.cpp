@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "cutcp/internal/steps.hpp"
+#include "cutcp/internal/warnings.hpp"
 #include "jobs/messages.hpp"
 #include "opencl/selection.hpp"
 #include "support/callbacks.hpp"
@@ -111,19 +113,13 @@ bool apply_tuning(const TuningSource& tuning, std::span<const Device> devices,
   return shared.has_value();
 }
 
-DeviceChoice choose_devices(const DeviceOptions& options, const Cluster& cluster) {
+DeviceChoice choose_and_warn(const DeviceOptions& options, const Callbacks& callbacks,
+                             const Cluster& cluster) {
   DeviceChoice choice{.solver = options.solver};
   if (options.solver.kernel == Kernel::reference) return choice;
   choice.devices = select_devices(options.selection, cluster);
   if (wants_all(options.selection)) choice.devices = opencl::cooperating(choice.devices);
   choice.tuned = apply_tuning(options.tuning, choice.devices, choice.solver);
-  return choice;
-}
-
-DeviceChoice choose_and_warn(const DeviceOptions& options, const Callbacks& callbacks,
-                             const Cluster& cluster) {
-  DeviceChoice choice = choose_devices(options, cluster);
-  if (choice.devices.empty()) return choice;
   for (const std::string& message : broken_platforms()) warn(callbacks, message);
   return choice;
 }

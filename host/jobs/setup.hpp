@@ -12,6 +12,10 @@ Frame load_on_cluster(Input input, const Callbacks& callbacks, const Cluster& cl
 /// Throws InputError if it has none.
 Settings settings_for(const Frame& frame, Settings settings, bool periodic);
 
+inline bool is_pb(const Settings& settings) {
+  return settings.potential == Potential::poisson_boltzmann;
+}
+
 /// What a file's header says of where its values come from.
 std::string source_of(const std::vector<std::string>& inputs);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cutcp/internal/steps.hpp"
 #include "frames/accumulator.hpp"
 #include "jobs/messages.hpp"
 #include "jobs/setup.hpp"

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cutcp/frames_job.hpp"
+#include "cutcp/internal/running_statistics.hpp"
 #include "jobs/job_profile.hpp"
 
 namespace cutcp {

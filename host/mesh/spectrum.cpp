@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "layout.h"
 #include "mesh/quadrature.hpp"
 #include "mesh/window.hpp"
 #include "support/parallel.hpp"
@@ -168,20 +169,19 @@ void Spectrum::update(const MeshLayout& layout, const Split& split, const Potent
   if (!axis_table_) make_axis_table();
 
   const double in_table_steps = unit() / wave_table_step;
-  constants_.clear();
-  for (const MeshAxis& axis : layout.axes) {
-    for (const double part : axis.gradient) {
-      constants_.push_back(2 * pi * part / axis.period * in_table_steps);
-    }
-  }
   const double inverse_volume =
       std::abs(dot(x.gradient, cross(y.gradient, z.gradient))) / x.period / y.period / z.period;
   level_ = layout.periodic ? zero_wave_ * inverse_volume : 0;
-  constants_.insert(constants_.end(),
-                    {std::pow(form.screening * in_table_steps, 2),
-                     in_table_steps * in_table_steps * inverse_volume,
-                     layout.periodic ? 0 : zero_wave_ * inverse_volume,
-                     static_cast<double>(table_end_), static_cast<double>(gaussians_)});
+  SpectrumConstants constants{.screening2 = std::pow(form.screening * in_table_steps, 2),
+                              .scale = in_table_steps * in_table_steps * inverse_volume,
+                              .zero_wave = layout.periodic ? 0 : zero_wave_ * inverse_volume,
+                              .table_end = static_cast<double>(table_end_),
+                              .gaussians = static_cast<double>(gaussians_)};
+  for (int n = 0; n < 9; ++n) {
+    const MeshAxis& axis = layout.axes[n / 3];
+    constants.steps[n] = 2 * pi * axis.gradient[n % 3] / axis.period * in_table_steps;
+  }
+  constants_ = reals_of(constants);
 }
 
 }  // namespace cutcp

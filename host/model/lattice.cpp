@@ -77,11 +77,12 @@ void Lattice::validate() const {
 }
 
 std::string_view to_string(Potential potential) {
-  constexpr std::array names{"short", "coulomb", "screened"};
+  constexpr std::array names{"short", "coulomb", "screened", "pb"};
   return names.at(static_cast<std::size_t>(potential));
 }
 
 double debye_length_of(double ionic_strength, double temperature) {
+  if (ionic_strength == 0) return HUGE_VAL;
   require_range("`ionic_strength`", ionic_strength, 1e-6, 5);
   require_range("`temperature`", temperature, 0.001, 1e6);
   // The factor holds water's dielectric constant, 78.54.
@@ -93,7 +94,43 @@ double Settings::exclusion_radius() const {
   return is_full_range() && radius == 0 ? 0 : std::max(radius, on_atom_distance);
 }
 
+namespace {
+
+std::string describe_solvation(const Settings& settings) {
+  const auto& [solute, probe, ion, smooth, linear, temperature] = settings.solvation;
+  const double strength = std::pow(debye_length_of(1, temperature) / settings.debye_length, 2);
+  return fmt::format(
+      "pb, {}, dielectric {:g} and {:g}, salt {:.4g} mol/L at {:g} K, probe {:g} and ions {:g} "
+      "Angstrom{}",
+      linear ? "linearized" : "full", solute, settings.dielectric_constant(), strength, temperature,
+      probe, ion, smooth ? "" : ", sharp boundary");
+}
+
+void validate_solvation(const Settings& settings) {
+  for (const auto& [name, is_given] : {std::pair("cutoff", settings.cutoff.has_value()),
+                                       {"tolerance", settings.tolerance.has_value()},
+                                       {"exclusion", settings.exclusion.value_or(0) != 0},
+                                       {"smear", settings.smear != 0}}) {
+    if (is_given) throw InputError(fmt::format("`{}` does not apply to `potential` pb", name));
+  }
+  if (settings.cell) {
+    throw InputError(
+        "`potential` pb is that of one molecule in its solvent, and is never periodic; for a "
+        "simulation's box, use `potential` coulomb");
+  }
+  if (settings.debye_length != HUGE_VAL)
+    require_range("the Debye length", settings.debye_length, 1, 1e4);
+  require_range("`dielectric`", settings.dielectric_constant(), 1, 1000);
+  require_range("`solute_dielectric`", settings.solvation.solute_dielectric, 1, 1000);
+  require_range("`probe_radius`", settings.solvation.probe_radius, 0, 5);
+  require_range("`ion_radius`", settings.solvation.ion_radius, 0, 10);
+  require_range("`temperature`", settings.solvation.temperature, 100, 1000);
+}
+
+}  // namespace
+
 std::string Settings::description() const {
+  if (potential == Potential::poisson_boltzmann) return describe_solvation(*this);
   std::string text(to_string(potential));
   if (!is_full_range()) text += fmt::format(", cutoff {:g} Angstrom", cutoff_radius());
   if (potential == Potential::screened) {
@@ -106,6 +143,13 @@ std::string Settings::description() const {
 }
 
 void Settings::validate() const {
+  if (potential == Potential::poisson_boltzmann) return validate_solvation(*this);
+  if (solvation != Solvation{}) throw InputError("`solvation` needs `potential` pb");
+  if (potential == Potential::screened && debye_length == HUGE_VAL) {
+    throw InputError(
+        "`potential` screened needs an `ionic_strength` above 0; without salt, use `potential` "
+        "coulomb with `dielectric` 78.54");
+  }
   if (potential == Potential::screened) require_range("the Debye length", debye_length, 1, 1e4);
   if (is_full_range()) require_range("`tolerance`", relative_tolerance(), 1e-8, 1e-2);
   if (is_full_range() && cutoff) {

@@ -38,21 +38,25 @@ PairTerm smeared_term(const PotentialForm& form, double r) {
 PotentialForm in_vacuum(const Settings& settings) {
   switch (settings.potential) {
     case Potential::short_range:
-      return {"SHORT_RANGE", short_range_term, settings.cutoff_radius()};
+      return {"short_range_term", short_range_term, settings.cutoff_radius()};
     case Potential::coulomb:
-      return {.kernel_term = settings.smear > 0 ? "SMEARED" : "COULOMB",
+      return {.kernel_term = settings.smear > 0 ? "smeared_term" : "coulomb_term",
               .term_at = settings.smear > 0 ? smeared_term : screened_term,
               .smear = settings.smear,
               .tolerance = settings.relative_tolerance()};
     case Potential::screened:
       // The near part is a difference of terms that grow as exp(r / λ).
-      return {.kernel_term = "SCREENED",
+      return {.kernel_term = "screened_term",
               .term_at = screened_term,
               .screening = 1 / settings.debye_length,
               .tolerance = settings.relative_tolerance(),
               .longest_split = 2 * settings.debye_length};
+    case Potential::poisson_boltzmann:
+      throw InputError(
+          "`potential` pb is no sum over the atoms, and gives only maps; in the library, use "
+          "PbSolver");
   }
-  throw InputError("`potential` is none of short, coulomb and screened");
+  throw InputError("`potential` is none of short, coulomb, screened and pb");
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ struct PairTerm {
 };
 
 struct PotentialForm {
-  const char* kernel_term = "";  ///< its name in kernels/direct.cl
+  const char* kernel_term = "";  ///< its function in kernels/direct.cl
   /// The pair term at a distance. It is 0 on a point charge.
   PairTerm (*term_at)(const PotentialForm& form, double r) = nullptr;
 

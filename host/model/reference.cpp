@@ -67,6 +67,8 @@ Reference::Reference(std::span<const Atom> atoms, const Lattice& lattice, const 
       reach_(settings.cutoff_radius()) {
   lattice.validate();
   settings.validate();
+  if (settings.potential == Potential::poisson_boltzmann)
+    throw InputError("`potential` pb has no reference sum; PbSolver solves and verifies it");
   for (std::size_t index = 0; index < atoms.size(); ++index) require_valid(atoms[index], index);
   if (settings.is_full_range() && settings.cell) {
     ewald_.emplace(atoms, settings);

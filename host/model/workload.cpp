@@ -8,6 +8,7 @@
 #include <initializer_list>
 
 #include "cutcp/error.hpp"
+#include "cutcp/internal/steps.hpp"
 #include "support/checks.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "cutcp/error.hpp"
+#include "cutcp/internal/warnings.hpp"
 #include "opencl/context.hpp"
 #include "opencl/quirks.hpp"
 #include "support/host.hpp"

@@ -1,7 +1,6 @@
 #include "points/point_pipeline.hpp"
 
 #include <algorithm>
-#include <future>
 
 #include "cutcp/error.hpp"
 #include "model/mesh_error.hpp"
@@ -12,16 +11,10 @@
 namespace cutcp {
 namespace {
 
-std::deque<PointWorker> open(const std::vector<Device>& devices, SolverOptions options) {
-  if (devices.empty()) throw InputError("a solver needs a device, or the reference kernel");
-  // All devices read the same packets.
-  options.kernel = resolve(options.kernel, devices.front());
-  if (options.kernel != Kernel::tiled && options.kernel != Kernel::vector) {
-    throw InputError("at points, `kernel` can be auto, tiled, vector or reference");
-  }
-  std::deque<PointWorker> workers;
-  for (const Device& device : devices) workers.emplace_back(device, options);
-  return workers;
+Sum sum_for(const PointTask& task, const PointPlaces& places, const Charges& charges,
+            const Split& split) {
+  return {task.settings,       places.targets().box, task.atoms, charges, split, {},
+          task.groups.of_atoms};
 }
 
 bool needs_own_groups(const PointTask& task, const Split& split) {
@@ -88,41 +81,38 @@ double needed_accuracy(const PointValues& values, const Charges& charges, const 
 
 }  // namespace
 
-PointPipeline::PointPipeline(const std::vector<Device>& devices, const SolverOptions& options)
-    : workers_(open(devices, options)),
-      precision_(options.precision),
-      kernel_(resolve(options.kernel, devices.front())),
-      self_tests_(options),
-      mesh_(workers_.front().compute()),
-      direct_(workers_.front().compute()) {}
-
-PointPipeline::~PointPipeline() {
-  for (PointWorker& worker : workers_) worker.reset({});
+PointPipeline::PointPipeline(const Engine& engine) : owner_(engine) {
+  for (EngineDevice& device : engine_.devices()) {
+    const Kernel kernel = resolve(engine_.options().kernel, device.compute.device());
+    if (kernel != Kernel::tiled && kernel != Kernel::vector)
+      throw InputError("at points, `kernel` can be auto, tiled, vector or reference");
+    workers_.emplace_back(device, engine_.options().poison);
+  }
 }
 
 // The best split that the devices have room for.
 Split PointPipeline::choose_split(const PointTask& task, const PointPlaces& places,
                                   const Charges& charges, Methods methods) {
   PointTargets targets = places.targets();
-  std::vector<Split> splits = point_splits(charges, targets, task.settings, precision_, methods);
+  std::vector<Split> splits =
+      point_splits(charges, targets, task.settings, engine_.precision(), methods);
   if (needs_own_groups(task, splits.front())) {
     groups_.sort(task);
     if (!has_large_region(task)) targets.group_pairs = groups_.pairs();
-    splits = point_splits(charges, targets, task.settings, precision_, methods);
+    splits = point_splits(charges, targets, task.settings, engine_.precision(), methods);
   }
 
-  MemoryLimits room = workers_.front().compute().room();
-  for (PointWorker& worker : workers_) room = tighter(room, worker.compute().room());
+  const MemoryLimits room = engine_.room();
   const PotentialForm form = form_of(task.settings);
   const auto fits = [&](const Split& split) {
     if (!split.has_mesh()) return true;  // If it does not, the upload says so.
-    const double atoms =
-        DirectPlan::expected_bytes(charges, split, targets.box, task.settings.cell, precision_);
+    const double atoms = DirectPlan::expected_bytes(charges, split, targets.box, task.settings.cell,
+                                                    engine_.precision());
     // The rest is for the points.
     const double left = 0.75 * static_cast<double>(room.total) - atoms;
-    return left > 0 &&
-           MeshLayout(split, form, charges, targets.box, task.settings.cell)
-               .fits(charges.count, precision_, {static_cast<std::uint64_t>(left), room.buffer});
+    return left > 0 && MeshLayout(split, form, charges, targets.box, task.settings.cell)
+                           .fits(charges.count, engine_.precision(),
+                                 {static_cast<std::uint64_t>(left), room.buffer});
   };
   const auto best = std::ranges::find_if(splits, fits);
   if (best != splits.end()) return *best;
@@ -160,55 +150,29 @@ void PointPipeline::sort_points(const PointTask& task, const PointPlaces& places
 void PointPipeline::share_out(const PointInput& input, PointValues& values,
                               const Callbacks& callbacks) {
   const std::size_t each = (order_.size() + workers_.size() - 1) / workers_.size();
-  std::vector<std::future<void>> shares;
-  for (std::size_t first = 0; first < order_.size(); first += each) {
-    shares.push_back(
-        std::async(first == 0 ? std::launch::deferred : std::launch::async, [&, first] {
-          workers_[first / each].solve(
-              input, std::span(order_).subspan(first, std::min(each, order_.size() - first)),
-              values, callbacks);
-        }));
-  }
-  for (std::future<void>& share : shares) share.get();
+  engine_.share_out((order_.size() + each - 1) / each, [&](std::size_t n) {
+    const std::span rest = std::span(order_).subspan(n * each);
+    workers_[n].solve(input, rest.first(std::min(each, rest.size())), values, callbacks);
+  });
 }
 
 // The values start at 0.
-PointInput PointPipeline::start(const PointTask& task, const PointPlaces& places,
-                                const Charges& charges, PointValues& values,
-                                const Callbacks& callbacks, const Sources& sources) {
-  const std::optional<Cell>& cell = task.settings.cell;
-  const Extent& box = places.targets().box;
-  PointInput input{task, places, {form_of(task.settings), split_}};
-  if (split_.has_mesh()) {
-    mesh_.plan(MeshLayout(split_, input.term.form, charges, box, cell), split_, input.term.form);
-    input.mesh = &mesh_;
-    input.term.near = mesh_.near();
-  }
-  if (split_.radius > 0) input.direct = &direct_;
-
-  const auto start_meshes = [&] {
-    if (input.mesh == nullptr) return;
-    mesh_.set_atoms(sources.of_mesh, charges, callbacks, sources.strays);
-    for (PointWorker& worker : workers_) worker.start_mesh(mesh_, callbacks);
+PointInput PointPipeline::start(const Sum& sum, const PointTask& task, const PointPlaces& places,
+                                MemoryLimits room, PointValues& values,
+                                const Callbacks& callbacks) {
+  engine_.drain();  // A solve that was cancelled may have left commands.
+  const auto clear_values = [&] {
+    values = {std::vector<double>(task.points.size()), std::vector<Vec3>(task.points.size())};
   };
-  const auto sort_atoms = [&] {
-    if (input.direct == nullptr) return;
-    direct_.plan(input.term, sources.of_pairs, task.groups.of_atoms, charges, box, cell);
-    input.parts = parts_for(direct_, task.points.size());
-  };
-  side_by_side(
-      {start_meshes, sort_atoms, [&] { sort_points(task, places); },
-       [&] {
-         values = {std::vector<double>(task.points.size()), std::vector<Vec3>(task.points.size())};
-       }});
-  if (input.direct != nullptr) {
-    for (PointWorker& worker : workers_) worker.upload(direct_);
-  }
+  PointInput input{engine_.start(sum, {room, engine_.options().poison}, callbacks,
+                                 {[&] { sort_points(task, places); }, clear_values}),
+                   task, places};
+  if (input.direct != nullptr) input.parts = parts_for(*input.direct, task.points.size());
   return input;
 }
 
 // The points are some of the case's atoms, so each sits on one.
-void PointPipeline::self_test(const PointTask& task) {
+bool PointPipeline::passes_self_test(const PointTask& task, std::size_t device) {
   const SelfTestCase test(split_, task.settings);
   std::vector<Vec3> points(50);
   for (std::size_t n = 0; n < points.size(); ++n) points[n] = test.atoms[n].position;
@@ -220,48 +184,34 @@ void PointPipeline::self_test(const PointTask& task) {
                         {groups, std::span(groups).first(std::min(groups.size(), points.size()))}};
   const Charges charges = charges_of(test.atoms);
   const PointPlaces places(small, charges);
-  for (PointWorker& worker : workers_) worker.reset(SelfTestCase::room);
-  PointValues start_values;
-  PointInput input = start(small, places, charges, start_values, {}, {test.atoms, test.atoms});
+  PointValues values;
+  PointInput input =
+      start(sum_for(small, places, charges, split_), small, places, SelfTestCase::room, values, {});
   OwnGroups own_groups;
   if (needs_own_groups(small, split_)) {
     own_groups.sort(small);
     input.groups = &own_groups;
   }
-  for (PointWorker& worker : workers_) {
-    PointValues values = start_values;
-    worker.solve(input, order_, values, {});
-    // The split was not chosen for this case.
-    const PointVerification outcome =
-        verify_points(test.atoms, points, values, test.settings, small.groups, precision_);
-    const double allowed = std::max(3 * input.term.form.tolerance, 1e-5);
-    if (outcome.worst_share_of_bound == HUGE_VAL || outcome.potential_l2_error > allowed ||
-        outcome.field_l2_error > allowed) {
-      fail_self_test(worker.compute().device(), kernel_);
-    }
-  }
+  workers_[device].solve(input, order_, values, {});
+  // The split was not chosen for this case.
+  const PointVerification outcome =
+      verify_points(test.atoms, points, values, test.settings, small.groups, engine_.precision());
+  const double allowed = std::max(3 * input.term.form.tolerance, 1e-5);
+  return outcome.worst_share_of_bound < HUGE_VAL && outcome.potential_l2_error <= allowed &&
+         outcome.field_l2_error <= allowed;
 }
 
 PointValues PointPipeline::solve_on_one_mesh(const PointTask& task, const PointPlaces& places,
-                                             Charges charges, const Callbacks& callbacks,
+                                             const Charges& charges, const Callbacks& callbacks,
                                              Methods methods) {
-  const PotentialForm form = form_of(task.settings);
-  std::optional<Strays> strays =
-      find_strays(task.atoms, charges, places.targets().box, task.settings);
-  if (strays) split_ = choose_split(task, places, strays->charges, methods);
-  if (strays && strays->suit(split_, form)) {
-    charges = strays->charges;
-  } else {
-    strays.reset();
-    split_ = choose_split(task, places, charges, methods);
-  }
-  self_tests_.run_once(split_, form, task.has_groups(), [&] { self_test(task); });
+  Sum sum = sum_for(task, places, charges, {});
+  engine_.plan(sum, [&](const Charges& own) { return choose_split(task, places, own, methods); });
+  split_ = sum.split;
+  engine_.self_test("points " + programs_of(sum),
+                    [&](std::size_t device) { return passes_self_test(task, device); });
 
-  for (PointWorker& worker : workers_) worker.reset(worker.compute().room());
   PointValues values;
-  PointInput input = start(task, places, charges, values, callbacks,
-                           strays ? Sources{strays->others, strays->others, strays->atoms}
-                                  : Sources{task.atoms, task.atoms});
+  PointInput input = start(sum, task, places, engine_.room(), values, callbacks);
   const bool by_mesh = split_.has_mesh() && has_large_region(task);
   if (needs_own_groups(task, split_) && !by_mesh) input.groups = &groups_;
   share_out(input, values, callbacks);
@@ -298,10 +248,11 @@ void PointPipeline::leave_out_region(const PointTask& task, const Callbacks& cal
   const PointTask alone{both, task.points, open, {}};
   const Charges charges = charges_of(both);
   const PointPlaces places(alone, charges);
-  for (PointWorker& worker : workers_) worker.reset(worker.compute().room());
+  Sum sum = sum_for(alone, places, charges, split_);
+  sum.atoms = opposite;
+  sum.paired = images;
   PointValues unused;
-  share_out(start(alone, places, charges, unused, callbacks, {opposite, images}), values,
-            callbacks);
+  share_out(start(sum, alone, places, engine_.room(), unused, callbacks), values, callbacks);
 }
 
 // A mesh's error follows the charges, and not the values. Where those are small, it must be finer.
@@ -309,7 +260,7 @@ PointValues PointPipeline::solve_together(const PointTask& task, const Callbacks
                                           Methods methods) {
   const Charges charges = charges_of(task.atoms);
   const PointPlaces places(task, charges);
-  const double finest = precision_ == Precision::float32 ? 1e-6 : 1e-8;
+  const double finest = engine_.precision() == Precision::float32 ? 1e-6 : 1e-8;
   PointTask own = task;
   // For a few points, a finer grade costs less than the risk of a second sum.
   if (4 * task.points.size() < task.atoms.size()) {
@@ -317,7 +268,8 @@ PointValues PointPipeline::solve_together(const PointTask& task, const Callbacks
   }
   PointValues values = solve_on_one_mesh(own, places, charges, callbacks, methods);
   if (!split_.has_mesh() || split_.grade.accuracy <= finest) return values;
-  const double needed = needed_accuracy(values, charges, split_, task.settings, precision_);
+  const double needed =
+      needed_accuracy(values, charges, split_, task.settings, engine_.precision());
   if (!(needed < split_.grade.accuracy)) return values;
   own.settings.tolerance = std::max(needed / 3, finest);
   return solve_on_one_mesh(own, places, charges, callbacks, methods);
@@ -326,7 +278,8 @@ PointValues PointPipeline::solve_together(const PointTask& task, const Callbacks
 PointValues PointPipeline::solve(const PointTask& task, const Callbacks& callbacks,
                                  Methods methods) {
   const Callbacks in_turn = one_at_a_time(callbacks);
-  require_precision(form_of(task.settings), precision_);
+  require_precision(form_of(task.settings), engine_.precision());
+  engine_.hand_to(this);
   const std::vector<std::uint32_t> far = far_points(task);
   if (far.empty()) return solve_together(task, in_turn, methods);
 

@@ -9,8 +9,8 @@ namespace cutcp {
 
 class PointSolver::Impl {
  public:
-  Impl(const std::vector<Device>& devices, const SolverOptions& options) {
-    if (options.kernel != Kernel::reference) pipeline_.emplace(devices, options);
+  explicit Impl(const Engine& engine) {
+    if (!engine.impl().devices().empty()) pipeline_.emplace(engine);
   }
 
   PointValues solve(const PointTask& task, const Callbacks& callbacks) {
@@ -33,7 +33,8 @@ class PointSolver::Impl {
 PointSolver::PointSolver(const Device& device, const SolverOptions& options)
     : PointSolver(std::vector{device}, options) {}
 PointSolver::PointSolver(const std::vector<Device>& devices, const SolverOptions& options)
-    : impl_(std::make_unique<Impl>(devices, options)) {}
+    : PointSolver(Engine(devices, options)) {}
+PointSolver::PointSolver(const Engine& engine) : impl_(std::make_unique<Impl>(engine)) {}
 PointSolver::~PointSolver() = default;
 PointSolver::PointSolver(PointSolver&&) noexcept = default;
 PointSolver& PointSolver::operator=(PointSolver&&) noexcept = default;

@@ -50,6 +50,7 @@ double uncancelled_share(std::span<const Atom> atoms, const Extent& box,
 }  // namespace
 
 void PointTask::validate() const {
+  form_of(settings);  // It refuses a potential that is no sum.
   Settings without_exclusion = settings;
   without_exclusion.exclusion = 0;
   without_exclusion.validate();

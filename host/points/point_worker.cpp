@@ -16,31 +16,6 @@ using FourReals = std::array<Real, 4>;
 
 }  // namespace
 
-PointWorker::PointWorker(const Device& device, const SolverOptions& options)
-    : compute_(device, options), poisons_(options.poison), direct_(compute_, options.work_group) {}
-
-void PointWorker::reset(MemoryLimits room) noexcept {
-  room_ = room;
-  queue_.drain();
-  queue_.log() = {};
-  if (!mesh_) return;
-  mesh_->queue().drain();
-  mesh_->queue().log() = {};
-}
-
-void PointWorker::start_mesh(const MeshPlan& plan, const Callbacks& callbacks) {
-  if (!mesh_) mesh_.emplace(compute_);
-  mesh_->upload(plan, room_);
-  if (poisons_) mesh_->poison();
-  mesh_->spread_and_convolve(callbacks);
-  room_.total -= std::min<std::uint64_t>(mesh_->reserved_bytes(), room_.total);
-}
-
-void PointWorker::upload(const DirectPlan& plan) {
-  direct_.upload(plan, nullptr, room_, queue_);
-  room_.total -= direct_.reserved_bytes();
-}
-
 // Returns the points in a batch.
 template <class Real>
 std::size_t PointWorker::reserve(const PointInput& input, std::size_t points) {
@@ -48,15 +23,15 @@ std::size_t PointWorker::reserve(const PointInput& input, std::size_t points) {
   const std::size_t direct_value = input.parts * sizeof(FourReals<Real>);
   const std::size_t mesh_point = input.mesh != nullptr ? sizeof(MeshPoint<Real>) : 0;
   const std::size_t mesh_value = input.mesh != nullptr ? sizeof(FourReals<Real>) : 0;
-  const std::uint64_t affordable =
-      std::min(room_.total, room_.buffer) / (direct_point + direct_value + mesh_point + mesh_value);
+  const std::uint64_t affordable = std::min(input.room.total, input.room.buffer) /
+                                   (direct_point + direct_value + mesh_point + mesh_value);
   const std::size_t batch = std::clamp<std::uint64_t>(
       affordable, 1, std::min(points, most_batch_points / (input.parts / 4 + 1) + 1));
   DeviceArray::reserve({{direct_points_.device, batch * direct_point},
                         {direct_values_.device, batch * direct_value},
                         {mesh_points_.device, batch * mesh_point},
                         {mesh_values_.device, batch * mesh_value}},
-                       room_, queue_);
+                       input.room, device_.queue);
   return batch;
 }
 
@@ -89,15 +64,16 @@ void PointWorker::start_batch(const PointInput& input, std::span<const std::uint
   };
   // Each has its own queue, so that one's transfers overlap the other's kernel.
   if (input.direct != nullptr) {
-    sum(queue_, direct_points_, direct_values_, count * input.parts,
+    sum(device_.queue, direct_points_, direct_values_, count * input.parts,
         [&](const cl::Buffer& points, const cl::Buffer& values) {
-          direct_.sum_at_points(points, count, input.parts, values, queue_, callbacks);
+          device_.direct.sum_at_points(points, count, input.parts, values, device_.queue,
+                                       callbacks);
         });
   }
   if (input.mesh != nullptr) {
-    sum(mesh_->queue(), mesh_points_, mesh_values_, count,
+    sum(device_.mesh.queue(), mesh_points_, mesh_values_, count,
         [&](const cl::Buffer& points, const cl::Buffer& values) {
-          mesh_->interpolate_points(points, count, values);
+          device_.mesh.interpolate_points(points, count, values);
         });
   }
 }
@@ -132,7 +108,7 @@ void PointWorker::add_batch(const PointInput& input, std::span<const std::uint32
 
 void PointWorker::solve(const PointInput& input, std::span<const std::uint32_t> order,
                         PointValues& values, const Callbacks& callbacks) {
-  with_real(compute_.precision(), [&]<class Real>(Real) {
+  with_real(device_.compute.precision(), [&]<class Real>(Real) {
     const std::size_t size = reserve<Real>(input, order.size());
     for (std::size_t first = 0; first < order.size(); first += size) {
       stop_if_cancelled(callbacks);
@@ -144,8 +120,8 @@ void PointWorker::solve(const PointInput& input, std::span<const std::uint32_t> 
             input.groups->correct(batch[n], input.term, values);
         });
       }
-      if (input.mesh != nullptr) mesh_->queue().finish();
-      queue_.finish();
+      if (input.mesh != nullptr) device_.mesh.queue().finish();
+      device_.queue.finish();
       add_batch<Real>(input, batch, values);
     }
   });

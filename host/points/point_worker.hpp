@@ -2,37 +2,23 @@
 // the device sums it directly and from the mesh, and the host adds up the parts.
 #pragma once
 
-#include <optional>
-
-#include "direct/device_direct_sum.hpp"
-#include "mesh/device_mesh.hpp"
+#include "engine/engine.hpp"
 #include "points/own_groups.hpp"
 
 namespace cutcp {
 
 /// One solve's input, ready for the devices.
-struct PointInput {
+struct PointInput : StartedSum {
   const PointTask& task;
   const PointPlaces& places;
-  DirectTerm term;
-  const MeshPlan* mesh = nullptr;
-  const DirectPlan* direct = nullptr;
   const OwnGroups* groups = nullptr;  ///< if the host has to correct for them
   std::size_t parts = 0;              ///< the work-items that share a point's direct sum
 };
 
 class PointWorker {
  public:
-  PointWorker(const Device& device, const SolverOptions& options);
+  PointWorker(EngineDevice& device, bool poisons) : device_(device), poisons_(poisons) {}
 
-  ComputeDevice& compute() { return compute_; }
-
-  /// Waits for all that an earlier solve has left in the queues, and clears their logs. The next
-  /// solve may use this room.
-  void reset(MemoryLimits room) noexcept;
-  /// These two return while the device works.
-  void start_mesh(const MeshPlan& plan, const Callbacks& callbacks);
-  void upload(const DirectPlan& plan);
   /// Adds to the values of the points that `order` lists.
   void solve(const PointInput& input, std::span<const std::uint32_t> order, PointValues& values,
              const Callbacks& callbacks);
@@ -55,14 +41,10 @@ class PointWorker {
     DeviceArray device;
   };
 
-  ComputeDevice compute_;
+  EngineDevice& device_;
   bool poisons_;
-  MemoryLimits room_;  // beside what this solve has taken
-  std::optional<DeviceMesh> mesh_;
-  DeviceDirectSum direct_;
-  Mirrored direct_points_{compute_}, direct_values_{compute_};
-  Mirrored mesh_points_{compute_}, mesh_values_{compute_};
-  CommandQueue queue_{compute_};  // last, so that it ends first
+  Mirrored direct_points_{device_.compute}, direct_values_{device_.compute};
+  Mirrored mesh_points_{device_.compute}, mesh_values_{device_.compute};
 };
 
 }  // namespace cutcp

@@ -16,13 +16,32 @@ namespace cutcp {
 /// Returns a z-plane of the map, as it is usually summed.
 using PlaneSource = std::function<Slab(int plane)>;
 
-/// Nothing if the usual sum meets the tolerance, which most maps show by their first plane. Else
-/// the map needs float64, and a mesh that is chosen by the tolerance that this returns.
-std::optional<double> tighter_tolerance(const Charges& charges, const Split& split,
-                                        const Lattice& lattice, const Settings& settings,
-                                        Precision precision, const PlaneSource& plane_of);
+/// The error that a sum will have, whatever the values that it adds up to.
+class ExpectedError {
+ public:
+  ExpectedError(const Charges& charges, const Split& split, const Lattice& lattice,
+                const Settings& settings, Precision precision);
+
+  /// The least mean square of the values with which the sum meets its tolerance. It is 0 if the
+  /// error is under the floor.
+  double least_mean_square() const;
+  /// Nothing if the sum meets the tolerance, which most maps show by their first plane. Else the
+  /// map needs float64, and a mesh that is chosen by the tolerance that this returns.
+  std::optional<double> tighter_tolerance(const PlaneSource& plane_of) const;
+
+ private:
+  Settings settings_;
+  Precision precision_;
+  int planes_;
+  double scale_ = 0;  // a mesh's error, for each unit of its accuracy
+  double rms_ = 0;
+};
 
 /// The same tolerance where only float32 can be had, in which a finer mesh would add rounding.
 double for_float32(double tolerance);
+/// Compares such a sum with the reference at some points. Throws InputError if it misses the
+/// tolerance.
+void require_tolerance(std::span<const Atom> atoms, const Lattice& lattice,
+                       const Settings& settings, const PlaneSource& plane_of);
 
 }  // namespace cutcp

@@ -37,10 +37,10 @@ std::string remedy(const Charges& charges, const Lattice& lattice, const Setting
 
 }  // namespace
 
-MeshLayout fitting_layout(const Split& split, const Charges& charges, const Lattice& lattice,
-                          const Settings& settings, Precision precision, MemoryLimits room) {
+void require_mesh_to_fit(const Split& split, const Charges& charges, const Lattice& lattice,
+                         const Settings& settings, Precision precision, MemoryLimits room) {
   const MeshLayout layout(split, form_of(settings), charges, lattice.extent(), settings.cell);
-  if (layout.fits(charges.count, precision, room)) return layout;
+  if (layout.fits(charges.count, precision, room)) return;
   const std::string need =
       layout.is_manageable()
           ? fmt::format(

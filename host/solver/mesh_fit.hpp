@@ -5,9 +5,8 @@
 
 namespace cutcp {
 
-/// The layout of the split's mesh. Throws InputError, with a setting that would help, if it does
-/// not fit the room.
-MeshLayout fitting_layout(const Split& split, const Charges& charges, const Lattice& lattice,
-                          const Settings& settings, Precision precision, MemoryLimits room);
+/// Throws InputError, with a setting that would help, if the split's mesh does not fit the room.
+void require_mesh_to_fit(const Split& split, const Charges& charges, const Lattice& lattice,
+                         const Settings& settings, Precision precision, MemoryLimits room);
 
 }  // namespace cutcp

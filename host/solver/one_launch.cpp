@@ -99,7 +99,7 @@ SolveTimes solve_in_one_launch(const Device& device, const SolverOptions& option
   };
   const Geometry geometry = bins.geometry(grid, planes);
   const RealTable physics =
-      make_table(grid.physics(settings.exclusion_radius(), 0), map.precision());
+      make_table(reals_of(grid.physics(settings.exclusion_radius(), 0)), map.precision());
   pass(sizeof geometry, &geometry);
   pass(physics->size(), physics->data());
   for (const auto& buffer : buffers) {

@@ -1,18 +1,17 @@
 #include "solver/pipeline.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <atomic>
 
 #include "cutcp/error.hpp"
 #include "cutcp/verify.hpp"
 #include "model/reference.hpp"
-#include "model/strays.hpp"
-#include "solver/cancellation.hpp"
 #include "solver/mesh_fit.hpp"
 #include "solver/ordered_sink.hpp"
 #include "support/callbacks.hpp"
 #include "support/checks.hpp"
-#include "support/parallel.hpp"
 #include "support/stopwatch.hpp"
 
 namespace cutcp {
@@ -32,26 +31,22 @@ std::size_t map_bytes(const Lattice& lattice, Precision precision) {
 
 }  // namespace
 
-Pipeline::Pipeline(const std::vector<Device>& devices, const SolverOptions& options)
-    : options_(options),
-      precision_(options.precision),
-      self_tests_(options),
-      bins_(options.precision, [this](std::size_t bytes) { return bin_memory_->resize(bytes); }) {
-  if (options.kernel == Kernel::reference) return;
-  if (devices.empty()) throw InputError("a solver needs a device, or the reference kernel");
-  for (const Device& device : devices) devices_.emplace_back(device, options);
-  ComputeDevice& first = devices_.front().compute;
-  bin_memory_.emplace(first.host_pool());
-  mesh_.emplace(first);
-  direct_.emplace(first);
-  for (int round = 0; round < workers_per_device; ++round) {
-    for (MapDevice& device : devices_) workers_.emplace_back(device);
-  }
+SlabSink into(Map& map, const Callbacks& callbacks) {
+  return [&](const Slab& slab) {
+    stop_if_cancelled(callbacks);
+    std::ranges::copy(slab.bytes(), map.bytes(slab.planes).begin());
+  };
 }
 
-Pipeline::~Pipeline() {
-  for (MapDevice& device : devices_) {
-    if (device.mesh) device.mesh->queue().drain();
+Pipeline::Pipeline(const Engine& engine, const KernelParameters& parameters)
+    : owner_(engine),
+      bins_(precision(), [this](std::size_t bytes) { return bin_memory_->resize(bytes); }) {
+  SolverOptions options = engine_.options();
+  if (!parameters.empty()) options.parameters = parameters;
+  for (EngineDevice& device : engine_.devices()) devices_.emplace_back(device, options);
+  if (!devices_.empty()) bin_memory_.emplace(devices_.front().compute.host_pool());
+  for (int round = 0; round < workers_per_device; ++round) {
+    for (MapDevice& device : devices_) workers_.emplace_back(device);
   }
 }
 
@@ -60,178 +55,147 @@ void Pipeline::poison() {
 }
 
 Map Pipeline::make_map(const Lattice& lattice) {
-  if (devices_.empty()) return Map(lattice, precision_);
-  return {lattice, precision_,
-          devices_.front().compute.host_pool().for_transfers(map_bytes(lattice, precision_))};
+  if (devices_.empty()) return Map(lattice, precision());
+  return {lattice, precision(),
+          devices_.front().compute.host_pool().for_transfers(map_bytes(lattice, precision()))};
 }
 
 Map Pipeline::pooled_map(const Lattice& lattice) {
-  if (devices_.empty()) return Map(lattice, precision_);
-  return {lattice, precision_,
-          devices_.front().compute.host_pool().for_map(map_bytes(lattice, precision_))};
+  if (devices_.empty()) return Map(lattice, precision());
+  return {lattice, precision(),
+          devices_.front().compute.host_pool().for_map(map_bytes(lattice, precision()))};
 }
 
 void Pipeline::build_for(const Settings& settings) {
   const PotentialForm form = form_of(settings);
   for (MapDevice& device : devices_) {
     if (form.smear == 0) device.regions.build_for(form);
-    if (form.has_cutoff()) continue;
-    if (!device.mesh) device.mesh.emplace(device.compute);
-    device.mesh->build_for(grade_for(form).window);
+    if (!form.has_cutoff()) device.mesh.build_for(grade_for(form).window);
   }
 }
 
-MemoryLimits Pipeline::device_room() const {
-  MemoryLimits room{UINT64_MAX, UINT64_MAX};
-  for (const MapDevice& device : devices_) room = tighter(room, device.compute.room());
-  return room;
-}
-
-// Each device computes the whole mesh. This returns while they work.
-void Pipeline::start_meshes(const Task& task, SolveInput& input, const Callbacks& callbacks) {
-  // The rest is for the slabs.
-  const MemoryLimits room{input.room.total / 4 * 3, input.room.buffer};
-  const MeshLayout layout =
-      fitting_layout(split_, task.charges, input.lattice, task.settings, precision_, room);
-  for (MapDevice& device : devices_) device.mesh->queue().wait_for_uploads();
-  mesh_->plan(layout, split_, task.form);
-  mesh_->set_atoms(task.atoms, task.charges, callbacks, task.strays);
-  std::uint64_t taken = 0;
-  for (MapDevice& device : devices_) {
-    DeviceMesh& mesh = *device.mesh;
-    mesh.upload(*mesh_, input.room);
-    taken = std::max<std::uint64_t>(taken, mesh.reserved_bytes());
-    if (instruments_.poison) mesh.poison();
-    if (instruments_.serial) mesh.queue().finish();
-    const double launched = time_now();
-    mesh.spread_and_convolve(callbacks);
-    if (instruments_.serial) mesh.queue().finish();
-    mesh.queue().log().kernels.periods.push_back({launched, time_now()});
-    if (instruments_.serial) host_times_.binning -= time_now() - launched;
+SolveInput Pipeline::start(const Sum& sum, MemoryLimits room, const Callbacks& callbacks) {
+  const Split& split = sum.split;
+  const Lattice& lattice = *sum.lattice;
+  const PotentialForm form = form_of(sum.settings);
+  if (split.has_mesh() || split.by_regions) build_for(sum.settings);
+  if (split.has_mesh()) {
+    // The rest is for the slabs.
+    require_mesh_to_fit(split, sum.charges, lattice, sum.settings, precision(),
+                        {room.total / 4 * 3, room.buffer});
   }
-  input.room.total -= taken;
-  input.mesh = &*mesh_;
-}
-
-void Pipeline::bin(const Task& task, SolveInput& input) {
-  input.grid = &grid_.emplace(input.lattice, split_.radius);
-  BinOptions options{task.settings.cell, task.form.charge_scale};
-  if (input.exclusion == 0) {
-    options.close_distance = ClosePoints::distance(input.lattice, task.form.tolerance, precision_);
+  // The workers share one copy of a direct sum's atoms, so the frame before must be done with it.
+  if (!split.by_regions && split.radius > 0) {
+    for (Worker& worker : workers_) worker.queue().finish();
   }
-  bins_.sort(task.atoms, *grid_, options);
-  input.bins = &bins_;
-}
 
-// The workers share one copy of the atoms, so those of the frame before must be done with.
-void Pipeline::upload_direct_sum(const Task& task, SolveInput& input) {
-  for (Worker& worker : workers_) worker.queue().finish();
-  const NearPart* const near = input.mesh != nullptr ? mesh_->near() : nullptr;
-  direct_->plan({task.form, split_, near}, task.atoms, {}, task.charges, input.lattice.extent(),
-                task.settings.cell);
-  std::uint64_t taken = 0;
-  for (std::size_t n = 0; n < devices_.size(); ++n) {
-    devices_[n].direct.upload(*direct_, &input.lattice, input.room, workers_[n].queue());
-    workers_[n].queue().finish();
-    taken = std::max<std::uint64_t>(taken, devices_[n].direct.reserved_bytes());
+  SolveInput input{lattice, precision(), sum.settings.exclusion_radius()};
+  const auto bin = [&] {
+    if (!split.by_regions) return;
+    input.grid = &grid_.emplace(lattice, split.radius);
+    BinOptions options{sum.settings.cell, form.charge_scale};
+    if (input.exclusion == 0)
+      options.close_distance = ClosePoints::distance(lattice, form.tolerance, precision());
+    bins_.sort(sum.atoms, *grid_, options);
+    input.bins = &bins_;
+  };
+  const StartedSum started =
+      engine_.start(sum, {room, instruments_.poison, instruments_.serial}, callbacks, {bin});
+  host_times_.binning -= started.waiting_seconds;
+  input.room = started.room;
+  input.mesh = started.mesh;
+  input.has_direct_sum = started.direct != nullptr;
+  if (input.has_direct_sum) {
+    for (EngineDevice& device : engine_.devices()) device.queue.finish();
   }
-  input.room.total -= taken;
-  input.has_direct_sum = true;
-}
-
-SolveInput Pipeline::start(const Task& task, const Lattice& lattice, MemoryLimits room,
-                           const Callbacks& callbacks) {
-  SolveInput input{lattice, precision_, task.settings.exclusion_radius(), room};
-  if (split_.has_mesh() || split_.by_regions) build_for(task.settings);
-  if (split_.has_mesh() && split_.by_regions && !instruments_.serial) {
-    side_by_side({[&] { start_meshes(task, input, callbacks); }, [&] { bin(task, input); }});
-  } else {
-    if (split_.has_mesh()) start_meshes(task, input, callbacks);
-    if (split_.by_regions) bin(task, input);
-    if (!split_.by_regions && split_.radius > 0) upload_direct_sum(task, input);
-  }
-  if (split_.by_regions && !bins_.close_pairs().empty()) {
-    close_points_.sum(bins_, *grid_, {task.form, split_, mesh_->near()}, precision_);
+  if (split.by_regions && !bins_.close_pairs().empty()) {
+    close_points_.sum(bins_, *grid_, started.term, precision());
     input.close_points = &close_points_;
   }
   return input;
 }
 
-void Pipeline::self_test(const Task& task) {
-  const SelfTestCase test(split_, task.settings);
-  const SolveInput input = start({test.atoms, test.settings, task.form, charges_of(test.atoms)},
-                                 test.lattice, SelfTestCase::room, {});
+Slab Pipeline::solve_staged(Worker& worker, const SolveInput& input, PlaneRange planes,
+                            bool poisoned) {
+  const std::span<std::byte> values =
+      worker.staging(input.lattice.plane_points() * planes.count * value_size(precision()));
+  if (poisoned) std::ranges::fill(values, poison_byte);
+  worker.solve(input, planes, values, poisoned);
+  return Slab::view(input.lattice, planes, precision(), values.data());
+}
+
+bool Pipeline::passes_self_test(std::size_t device) {
+  const SelfTestCase test(sum_.split, sum_.settings);
+  const SolveInput input = start({.settings = test.settings,
+                                  .targets = test.lattice.extent(),
+                                  .atoms = test.atoms,
+                                  .charges = charges_of(test.atoms),
+                                  .split = sum_.split,
+                                  .lattice = &test.lattice},
+                                 SelfTestCase::room, {});
   const PlaneRange all = test.lattice.planes();
-  for (std::size_t n = 0; n < devices_.size(); ++n) {
-    Worker& worker = workers_[n];
-    worker.reserve(input.sizes({&all, 1}), input.room);
-    const std::span<std::byte> values = worker.staging(map_bytes(test.lattice, precision_));
-    std::ranges::fill(values, poison_byte);
-    worker.solve(input, all, values, true);
-    Verifier verifier(test.atoms, test.lattice, test.settings, Coverage::all);
-    verifier.check(Slab::view(test.lattice, all, precision_, values.data()));
-    // The mesh was not chosen for this case, so the tolerance does not apply.
-    if (verifier.result().points_wrong > 0)
-      fail_self_test(worker.compute().device(), options_.kernel);
-  }
+  workers_[device].reserve(input.sizes({&all, 1}), input.room);
+  Verifier verifier(test.atoms, test.lattice, test.settings, Coverage::all);
+  verifier.check(solve_staged(workers_[device], input, all, true));
+  // The mesh was not chosen for this case, so the tolerance does not apply.
+  return verifier.result().points_wrong == 0;
 }
 
 SolveInput Pipeline::prepare(std::span<const Atom> atoms, const Lattice& lattice, Settings settings,
-                             MemoryLimits room, const Callbacks& callbacks,
-                             std::optional<double> tolerance) {
+                             const SolveTerms& terms, const Callbacks& callbacks) {
   lattice.validate();
   settings.validate();
-  require_precision(form_of(settings), precision_);
-  if (tolerance) {
-    settings.tolerance = precision_ == Precision::float32 ? for_float32(*tolerance) : *tolerance;
-  }
+  require_precision(form_of(settings), precision());
+  if (terms.tolerance) settings.tolerance = terms.tolerance;
+  engine_.hand_to(this);
   last_was_in_float64_ = false;
   Stopwatch stopwatch;
-  Task task{atoms, settings, form_of(settings)};
-  if (!task.form.has_cutoff()) task.charges = charges_ = charges_of(atoms);
-  split_ = map_split(task.charges, lattice, settings, instruments_.methods);
-  const std::optional<Strays> strays = find_strays(atoms, task.charges, lattice.extent(), settings);
-  if (const Split without = strays ? map_split(strays->charges, lattice, settings) : Split();
-      strays && strays->suit(without, task.form)) {
-    split_ = without;
-    task.atoms = strays->others;
-    task.strays = strays->atoms;
-    task.charges = charges_ = strays->charges;
-  }
+  sum_ = {.settings = settings,
+          .targets = lattice.extent(),
+          .atoms = atoms,
+          .charges = form_of(settings).has_cutoff() ? Charges{} : charges_of(atoms),
+          .lattice = &lattice};
+  engine_.plan(sum_, [&](const Charges& charges) {
+    return map_split(charges, lattice, settings, instruments_.methods);
+  });
   if (instruments_.self_test) {
-    self_tests_.run_once(split_, task.form, false, [&] {
-      self_test(task);
+    const KernelParameters& shape = devices_.front().regions.shape().parameters;
+    engine_.self_test(fmt::format("map {} {}", programs_of(sum_), shape), [&](std::size_t device) {
+      const bool passed = passes_self_test(device);
       stopwatch = {};
+      return passed;
     });
   }
   host_times_ = {};
-  const SolveInput input = start(task, lattice, room, callbacks);
+  SolveInput input = start(sum_, terms.room, callbacks);
+  input.excluded_value = terms.excluded_value;
   host_times_.binning += stopwatch.seconds();
   return input;
 }
 
-std::optional<double> Pipeline::probe(const SolveInput& input, const Settings& settings,
-                                      std::size_t busy_workers) {
-  if (!instruments_.refines) return std::nullopt;
-  Worker& worker = workers_.front();
-  return tighter_tolerance(charges_, split_, input.lattice, settings, precision_, [&](int plane) {
+PlaneSource Pipeline::planes_of(const SolveInput& input, std::size_t busy_workers) {
+  return [this, own = input, busy_workers](int plane) mutable {
+    own.excluded_value = 0;
     const PlaneRange planes{plane, 1};
+    Worker& worker = workers_.front();
     worker.queue().finish();
-    worker.reserve(input.sizes(input.plan({&planes, 1}, 1, busy_workers)),
-                   input.limits(busy_workers));
-    const auto values = worker.staging(input.lattice.plane_points() * value_size(precision_));
-    worker.solve(input, planes, values, false);
-    return Slab::view(input.lattice, planes, precision_, values.data());
-  });
+    worker.reserve(own.sizes(own.plan({&planes, 1}, 1, busy_workers)), own.limits(busy_workers));
+    return solve_staged(worker, own, planes, false);
+  };
 }
 
-// Each worker has a thread, the first the caller's, so its code can simply wait for its queue.
+std::optional<double> Pipeline::probe(const SolveInput& input, std::size_t busy_workers) {
+  if (!instruments_.refines) return std::nullopt;
+  return expected_error(input).tighter_tolerance(planes_of(input, busy_workers));
+}
+
 void Pipeline::share_out(const SolveInput& input, std::span<const PlaneRange> slabs,
                          const SlabWork& work, const std::function<void()>& on_failure) {
   const BufferSizes sizes = input.sizes(slabs);
   const std::size_t working = std::min(instruments_.serial ? 1 : workers_.size(), slabs.size());
   std::atomic<std::size_t> next = working;
-  const auto run_worker = [&](std::size_t index) {
+  for (Worker& worker : workers_) worker.log() = {};
+  engine_.share_out(working, [&](std::size_t index) {
     Worker& worker = workers_[index];
     try {
       worker.reserve(sizes, input.limits(workers_per_device));
@@ -242,19 +206,11 @@ void Pipeline::share_out(const SolveInput& input, std::span<const PlaneRange> sl
       worker.queue().drain();  // Its commands point into memory that is about to go.
       throw;
     }
-  };
-
-  for (Worker& worker : workers_) worker.log() = {};
-  std::vector<SideTask> others;
-  for (std::size_t index = 1; index < working; ++index) {
-    others.push_back(workers_[index].thread().start([&, index] { run_worker(index); }));
-  }
-  if (working > 0) run_worker(0);
-  for (const SideTask& other : others) other.finish();
+  });
 }
 
 int Pipeline::slabs_for(const Lattice& lattice, bool can_cancel) const {
-  const int most = split_.has_mesh() ? slabs_per_device_with_mesh : slabs_per_device;
+  const int most = split().has_mesh() ? slabs_per_device_with_mesh : slabs_per_device;
   if (instruments_.serial) return 1;
   if (devices_.size() > 1) return most * static_cast<int>(devices_.size());
   const auto full_slabs =
@@ -264,73 +220,11 @@ int Pipeline::slabs_for(const Lattice& lattice, bool can_cancel) const {
   return std::min(full_slabs, most);
 }
 
-void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings,
-                          const Callbacks& callbacks) {
-  if (map.precision() != precision_) throw InputError("the map's precision is not the solver's");
-  const Lattice& lattice = map.lattice();
-  const PlaneRange all = lattice.planes();
-  if (devices_.empty()) {
-    const Stopwatch stopwatch;
-    const Reference reference(atoms, lattice, settings);
-    const double binning = stopwatch.seconds();
-    for (const PlaneRange& planes : cut({&all, 1}, stream_thickness(lattice, precision_))) {
-      stop_if_cancelled(callbacks);
-      reference.fill(planes, precision_, 0, map.bytes(planes));
-    }
-    host_times_ = {.binning = binning, .kernel = stopwatch.seconds() - binning};
-    return;
-  }
-
-  fill(prepare(atoms, lattice, settings, device_room(), callbacks), map, callbacks);
-  if (!instruments_.refines) return;
-  const std::optional<double> tolerance =
-      tighter_tolerance(charges_, split_, lattice, settings, precision_, [&](int plane) {
-        return map.slab({plane, 1});
-      });
-  if (!tolerance) return;
-  const auto keep = [&](const Slab& slab) {
-    stop_if_cancelled(callbacks);
-    std::ranges::copy(slab.bytes(), map.bytes(slab.planes).begin());
-  };
-  if (stream_in_float64(atoms, lattice, settings, *tolerance, {&all, 1}, keep, callbacks)) return;
-  fill(prepare(atoms, lattice, settings, device_room(), callbacks, tolerance), map, callbacks);
-}
-
-bool Pipeline::stream_in_float64(std::span<const Atom> atoms, const Lattice& lattice,
-                                 Settings settings, double tolerance,
-                                 std::span<const PlaneRange> ranges, const SlabSink& sink,
-                                 const Callbacks& callbacks) {
-  std::vector<Device> devices;
-  devices.reserve(devices_.size());
-  for (const MapDevice& device : devices_) devices.push_back(device.compute.device());
-  if (precision_ == Precision::float64 || !std::ranges::all_of(devices, &Device::has_float64)) {
-    return false;
-  }
-  if (!in_float64_) {
-    SolverOptions options = options_;
-    options.precision = Precision::float64;
-    options.work_group = 0;
-    options.parameters.clear();
-    in_float64_ = std::make_unique<Pipeline>(devices, options);
-    in_float64_->set_instruments({.poison = instruments_.poison, .self_test = true});
-  }
-  settings.tolerance = tolerance;
-  std::vector<float> rounded;
-  const auto round = [&](const Slab& slab) {
-    const auto values = std::get<std::span<const double>>(slab.values);
-    rounded.assign(values.begin(), values.end());
-    sink({slab.planes, std::span<const float>(rounded)});
-  };
-  in_float64_->stream(atoms, lattice, settings, ranges, round, callbacks);
-  last_was_in_float64_ = true;
-  return true;
-}
-
 void Pipeline::fill(const SolveInput& input, Map& map, const Callbacks& callbacks) {
   const Lattice& lattice = map.lattice();
   const PlaneRange all = lattice.planes();
   const int thickness = slab_thickness(
-      lattice, precision_, slabs_for(lattice, callbacks.cancelled != nullptr), most_slab_bytes);
+      lattice, precision(), slabs_for(lattice, callbacks.cancelled != nullptr), most_slab_bytes);
   const std::vector<PlaneRange> slabs = input.plan({&all, 1}, thickness, workers_per_device);
   const Callbacks in_turn = one_at_a_time(callbacks);
   share_out(
@@ -344,42 +238,110 @@ void Pipeline::fill(const SolveInput& input, Map& map, const Callbacks& callback
       [] {});
 }
 
+void Pipeline::solve_into(std::span<const Atom> atoms, Map& map, const Settings& settings,
+                          const Callbacks& callbacks) {
+  if (map.precision() != precision()) throw InputError("the map's precision is not the solver's");
+  const Lattice& lattice = map.lattice();
+  const PlaneRange all = lattice.planes();
+  if (devices_.empty())
+    return stream_reference(atoms, lattice, settings, {&all, 1}, into(map, callbacks));
+
+  const SolveInput input = prepare(atoms, lattice, settings, {room()}, callbacks);
+  fill(input, map, callbacks);
+  if (!instruments_.refines) return;
+  const auto plane_of = [&](int plane) { return map.slab({plane, 1}); };
+  if (const auto tolerance = expected_error(input).tighter_tolerance(plane_of)) {
+    stream_exactly(atoms, lattice, settings, {room(), 0, tolerance}, {&all, 1},
+                   into(map, callbacks), callbacks);
+  }
+}
+
 void Pipeline::stream(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
                       std::span<const PlaneRange> ranges, const SlabSink& sink,
                       const Callbacks& callbacks) {
-  lattice.validate();
-  const int thickness = stream_thickness(lattice, precision_);
-  const std::size_t plane_bytes = lattice.plane_points() * value_size(precision_);
-  if (devices_.empty()) {
-    const Reference reference(atoms, lattice, settings);
-    host_times_ = {};
-    std::vector<std::byte> staging;
-    for (const PlaneRange& planes : cut(ranges, thickness)) {
-      staging.resize(plane_bytes * planes.count);
-      const Stopwatch stopwatch;
-      reference.fill(planes, precision_, 0, staging);
-      host_times_.kernel += stopwatch.seconds();
-      sink(Slab::view(lattice, planes, precision_, staging.data()));
-    }
-    return;
-  }
+  if (devices_.empty()) return stream_reference(atoms, lattice, settings, ranges, sink);
+  const SolveInput input = prepare(atoms, lattice, settings, {room()}, callbacks);
+  if (const std::optional<double> tolerance = probe(input))
+    return stream_exactly(atoms, lattice, settings, {room(), 0, tolerance}, ranges, sink,
+                          callbacks);
+  stream_slabs(input, ranges, sink);
+}
 
-  SolveInput input = prepare(atoms, lattice, settings, device_room(), callbacks);
-  if (const std::optional<double> tolerance = probe(input, settings)) {
-    if (stream_in_float64(atoms, lattice, settings, *tolerance, ranges, sink, callbacks)) return;
-    input = prepare(atoms, lattice, settings, device_room(), callbacks, tolerance);
-  }
-  const std::vector<PlaneRange> slabs = input.plan(ranges, thickness, workers_per_device);
-  OrderedSink ordered(lattice, precision_, sink, 4 * most_slab_bytes * (devices_.size() - 1));
+void Pipeline::stream_slabs(const SolveInput& input, std::span<const PlaneRange> ranges,
+                            const SlabSink& sink) {
+  const std::vector<PlaneRange> slabs =
+      input.plan(ranges, stream_thickness(input.lattice, precision()), workers_per_device);
+  OrderedSink ordered(input.lattice, precision(), sink,
+                      4 * most_slab_bytes * (devices_.size() - 1));
   share_out(
       input, slabs,
       [&](Worker& worker, std::size_t slab) {
-        const std::span<std::byte> staging = worker.staging(plane_bytes * slabs[slab].count);
-        if (instruments_.poison) std::fill(staging.begin(), staging.end(), poison_byte);
-        worker.solve(input, slabs[slab], staging, instruments_.poison);
-        ordered.deliver(slab, Slab::view(lattice, slabs[slab], precision_, staging.data()));
+        ordered.deliver(slab, solve_staged(worker, input, slabs[slab], instruments_.poison));
       },
       [&] { ordered.abandon(); });
+}
+
+void Pipeline::stream_reference(std::span<const Atom> atoms, const Lattice& lattice,
+                                const Settings& settings, std::span<const PlaneRange> ranges,
+                                const SlabSink& sink) {
+  lattice.validate();
+  const Stopwatch sorting;
+  const Reference reference(atoms, lattice, settings);
+  host_times_ = {.binning = sorting.seconds()};
+  std::vector<std::byte> staging;
+  for (const PlaneRange& planes : cut(ranges, stream_thickness(lattice, precision()))) {
+    staging.resize(lattice.plane_points() * planes.count * value_size(precision()));
+    const Stopwatch summing;
+    reference.fill(planes, precision(), 0, staging);
+    host_times_.kernel += summing.seconds();
+    sink(Slab::view(lattice, planes, precision(), staging.data()));
+  }
+}
+
+Pipeline* Pipeline::in_float64() {
+  std::vector<Device> devices;
+  devices.reserve(devices_.size());
+  for (const MapDevice& device : devices_) devices.push_back(device.compute.device());
+  if (in_float64_ || precision() == Precision::float64 ||
+      !std::ranges::all_of(devices, &Device::has_float64)) {
+    return in_float64_.get();
+  }
+  SolverOptions options = engine_.options();
+  options.precision = Precision::float64;
+  options.work_group = 0;
+  options.parameters.clear();
+  in_float64_ = std::make_unique<Pipeline>(devices, options);
+  in_float64_->set_instruments({.poison = instruments_.poison, .self_test = true});
+  return in_float64_.get();
+}
+
+void Pipeline::stream_exactly(std::span<const Atom> atoms, const Lattice& lattice,
+                              const Settings& settings, const SolveTerms& terms,
+                              std::span<const PlaneRange> ranges, const SlabSink& sink,
+                              const Callbacks& callbacks) {
+  Pipeline* const precise = in_float64();
+  if (precise == nullptr) {
+    const bool rounds = precision() == Precision::float32;
+    SolveTerms own = terms;
+    if (rounds && own.tolerance) own.tolerance = for_float32(*own.tolerance);
+    const SolveInput input = prepare(atoms, lattice, settings, own, callbacks);
+    if (rounds) require_tolerance(atoms, lattice, settings, planes_of(input, workers_per_device));
+    return stream_slabs(input, ranges, sink);
+  }
+
+  // The two take turns in the devices' memory.
+  for (Worker& worker : workers_) worker.queue().finish();
+  engine_.hand_to(precise);
+  std::vector<float> rounded;
+  precise->stream_slabs(precise->prepare(atoms, lattice, settings, terms, callbacks), ranges,
+                        [&](const Slab& slab) {
+                          const auto values = std::get<std::span<const double>>(slab.values);
+                          rounded.assign(values.begin(), values.end());
+                          sink({slab.planes, std::span<const float>(rounded)});
+                        });
+  host_times_ = precise->times();
+  last_was_in_float64_ = true;
+  precise->engine_.hand_to(this);
 }
 
 opencl::CommandLog Pipeline::commands_of(MapDevice& device) {
@@ -387,9 +349,9 @@ opencl::CommandLog Pipeline::commands_of(MapDevice& device) {
   for (Worker& worker : workers_) {
     if (&worker.device() == &device) all.append(worker.log());
   }
-  if (!split_.has_mesh() || !device.mesh) return all;
-  device.mesh->queue().finish();  // A device without a slab has not waited for it.
-  opencl::CommandLog mesh = device.mesh->queue().log();
+  if (!split().has_mesh()) return all;
+  device.mesh.queue().finish();  // A device without a slab has not waited for it.
+  opencl::CommandLog mesh = device.mesh.queue().log();
   // The host does not wait for a mesh, and knows that it has ended when a slab has.
   if (!instruments_.serial && !all.kernels.periods.empty() && !mesh.kernels.periods.empty()) {
     mesh.kernels.periods.back().end = all.kernels.periods.front().end;
@@ -400,7 +362,7 @@ opencl::CommandLog Pipeline::commands_of(MapDevice& device) {
 
 // Devices have clocks of their own, so each is summed up alone, and the busiest counts.
 SolveTimes Pipeline::times(Clock clock) {
-  if (last_was_in_float64_) return in_float64_->times(clock);
+  if (last_was_in_float64_) return host_times_;
   SolveTimes times = host_times_;
   for (MapDevice& device : devices_) {
     const opencl::CommandLog log = commands_of(device);

@@ -1,29 +1,33 @@
-// A solve from end to end: start the mesh, sort the atoms, cut the lattice into slabs, and let each
-// worker of each device take the next slab when it is free. Solver is this class without its
+// From the engine's sum to a map: sort the atoms into bins, cut the lattice into slabs, and let
+// each worker of each device take the next slab when it is free. Solver is this class without its
 // instruments.
 #pragma once
 
-#include <deque>
-#include <functional>
-#include <span>
-
-#include "compute/self_test.hpp"
-#include "cutcp/solver.hpp"
+#include "solver/cancellation.hpp"
 #include "solver/worker.hpp"
 
 namespace cutcp {
+
+/// What a caller that drives the workers itself asks of a solve.
+struct SolveTerms {
+  MemoryLimits room;
+  double excluded_value = 0;
+  std::optional<double> tolerance;  ///< in place of the settings', and with no limit on it
+};
 
 class Pipeline {
  public:
   static constexpr int workers_per_device = 2;
 
-  Pipeline(const std::vector<Device>& devices, const SolverOptions& options);
-  /// Waits for the meshes, whose commands may point into their plan.
-  ~Pipeline();
+  explicit Pipeline(const Engine& engine, const KernelParameters& parameters = {});
+  Pipeline(const std::vector<Device>& devices, const SolverOptions& options)
+      : Pipeline(Engine(devices, options)) {}
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
 
-  Precision precision() const { return precision_; }
+  Precision precision() const { return engine_.precision(); }
+  /// What every device has room for.
+  MemoryLimits room() const { return engine_.room(); }
   /// None for the reference kernel.
   std::deque<MapDevice>& devices() { return devices_; }
   /// Worker i belongs to device i % devices().size().
@@ -47,66 +51,60 @@ class Pipeline {
   /// Of the last solve.
   SolveTimes times(Clock clock = &opencl::Commands::seconds_by_host);
   opencl::CommandLog commands_of(MapDevice& device);
+  const Split& split() const { return sum_.split; }
 
   /// Builds the programs for a potential now, rather than in its first solve.
   void build_for(const Settings& settings);
-  /// What every device has room for.
-  MemoryLimits device_room() const;
-  /// Starts the mesh and sorts the atoms, for a caller that drives the workers itself. The result
-  /// lasts until the next call. A `tolerance` from probe() takes the place of the settings'.
+  /// Starts the mesh and sorts the atoms. The result lasts until the next call.
   SolveInput prepare(std::span<const Atom> atoms, const Lattice& lattice, Settings settings,
-                     MemoryLimits room, const Callbacks& callbacks = {},
-                     std::optional<double> tolerance = {});
-  /// Sums a few planes of what was just prepared with the settings' own tolerance. Returns
-  /// what tighter_tolerance does.
-  std::optional<double> probe(const SolveInput& input, const Settings& settings,
+                     const SolveTerms& terms, const Callbacks& callbacks = {});
+  /// Of what was just prepared.
+  ExpectedError expected_error(const SolveInput& input) const {
+    return {sum_.charges, sum_.split, input.lattice, sum_.settings, precision()};
+  }
+  /// Sums a few planes of what was just prepared. Returns what tighter_tolerance does.
+  std::optional<double> probe(const SolveInput& input,
                               std::size_t busy_workers = workers_per_device);
-  /// That of the last solve.
-  const Split& split() const { return split_; }
+  /// Streams a map that all but cancels, with the `terms`' tolerance from probe().
+  void stream_exactly(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
+                      const SolveTerms& terms, std::span<const PlaneRange> ranges,
+                      const SlabSink& sink, const Callbacks& callbacks);
 
  private:
   using SlabWork = std::function<void(Worker& worker, std::size_t slab)>;
 
-  struct Task {
-    std::span<const Atom> atoms;
-    const Settings& settings;
-    PotentialForm form;
-    Charges charges;
-    std::span<const Atom> strays;  // not among the atoms
-  };
-
-  void self_test(const Task& task);
-  SolveInput start(const Task& task, const Lattice& lattice, MemoryLimits room,
-                   const Callbacks& callbacks);
-  void start_meshes(const Task& task, SolveInput& input, const Callbacks& callbacks);
-  void bin(const Task& task, SolveInput& input);
-  void upload_direct_sum(const Task& task, SolveInput& input);
+  SolveInput start(const Sum& sum, MemoryLimits room, const Callbacks& callbacks);
+  bool passes_self_test(std::size_t device);
+  Slab solve_staged(Worker& worker, const SolveInput& input, PlaneRange planes, bool poisoned);
+  PlaneSource planes_of(const SolveInput& input, std::size_t busy_workers);
   int slabs_for(const Lattice& lattice, bool can_cancel) const;
   void fill(const SolveInput& input, Map& map, const Callbacks& callbacks);
-  /// False if the precision is float64 already, or a device lacks it.
-  bool stream_in_float64(std::span<const Atom> atoms, const Lattice& lattice, Settings settings,
-                         double tolerance, std::span<const PlaneRange> ranges, const SlabSink& sink,
-                         const Callbacks& callbacks);
+  void stream_slabs(const SolveInput& input, std::span<const PlaneRange> ranges,
+                    const SlabSink& sink);
+  void stream_reference(std::span<const Atom> atoms, const Lattice& lattice,
+                        const Settings& settings, std::span<const PlaneRange> ranges,
+                        const SlabSink& sink);
+  /// Null if the precision is float64 already, or a device lacks it.
+  Pipeline* in_float64();
   void share_out(const SolveInput& input, std::span<const PlaneRange> slabs, const SlabWork& work,
                  const std::function<void()>& on_failure);
 
-  SolverOptions options_;
-  Precision precision_;
+  Engine owner_;
+  Engine::Impl& engine_ = owner_.impl();
   Instruments instruments_;
-  SelfTests self_tests_;
   SolveTimes host_times_;
   std::deque<MapDevice> devices_;
+  Sum sum_;
   std::optional<CellGrid> grid_;
   std::optional<TransferBuffer> bin_memory_;
   Bins bins_;
   ClosePoints close_points_;
-  Charges charges_;
-  Split split_;
-  std::optional<MeshPlan> mesh_;
-  std::optional<DirectPlan> direct_;
   std::deque<Worker> workers_;
   std::unique_ptr<Pipeline> in_float64_;  // from the first map that all but cancels
   bool last_was_in_float64_ = false;
 };
+
+/// A sink that copies each slab to its place in the map.
+SlabSink into(Map& map, const Callbacks& callbacks);
 
 }  // namespace cutcp

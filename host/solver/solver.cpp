@@ -12,8 +12,11 @@ class Solver::Impl : public Pipeline {
 Solver::Solver(const Device& device, const SolverOptions& options)
     : Solver(std::vector{device}, options) {}
 Solver::Solver(const std::vector<Device>& devices, const SolverOptions& options)
-    : impl_(std::make_unique<Impl>(devices, options)) {
-  impl_->set_instruments({.poison = options.poison, .self_test = true, .refines = true});
+    : Solver(Engine(devices, options)) {}
+Solver::Solver(const Engine& engine, const KernelParameters& parameters)
+    : impl_(std::make_unique<Impl>(engine, parameters)) {
+  impl_->set_instruments(
+      {.poison = engine.impl().options().poison, .self_test = true, .refines = true});
 }
 Solver::~Solver() = default;
 Solver::Solver(Solver&&) noexcept = default;

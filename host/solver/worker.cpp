@@ -19,9 +19,9 @@ double excluded_value_of_pairs(const SolveInput& input) {
   return input.mesh != nullptr ? HUGE_VAL : input.excluded_value;
 }
 
-// Mirrors Physics in layout.h.
 std::vector<double> physics_of(const SolveInput& input) {
-  std::vector values = input.grid->physics(input.exclusion, excluded_value_of_pairs(input));
+  std::vector values =
+      reals_of(input.grid->physics(input.exclusion, excluded_value_of_pairs(input)));
   if (input.mesh == nullptr) return values;
   const NearPart& near = *input.mesh->near();
   values.insert(values.end(), near.factor().begin(), near.factor().end());
@@ -117,10 +117,10 @@ void Worker::launch_sums(const SolveInput& input, PlaneRange planes, const cl::B
   const DeviceMesh::Slab slab{input.lattice,        planes,       out,       has_pairs,
                               input.excluded_value, mesh_planes_, mesh_rows_};
   if (const std::size_t bytes = input.close_points_in(planes).size(); bytes > 0) {
-    device_.mesh->set_points(slab, close_points_.buffer(),
-                             bytes / input.close_points->bytes_per_point(), queue_);
+    device_.mesh.set_points(slab, close_points_.buffer(),
+                            bytes / input.close_points->bytes_per_point(), queue_);
   }
-  device_.mesh->add_to_slab(slab, queue_);
+  device_.mesh.add_to_slab(slab, queue_);
 }
 
 // The buffer is `out` itself. Mapping it is how OpenCL promises that the host sees the writes.
@@ -175,6 +175,14 @@ const cl::Buffer& Worker::start(const SolveInput& input, PlaneRange planes, bool
   launch_sums(input, planes, out);
   queue_.wait_for_uploads();
   return out;
+}
+
+const cl::Buffer& Worker::hold(std::span<const std::byte> values, MemoryLimits limits) {
+  reserve({.potential = values.size()}, limits);
+  queue_.upload(potential_.buffer(), values);
+  queue_.finish();
+  log() = {};
+  return potential_.buffer();
 }
 
 }  // namespace cutcp

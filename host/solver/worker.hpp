@@ -2,28 +2,29 @@
 // one slab's transfers overlap the next one's sums.
 #pragma once
 
-#include <optional>
 #include <span>
 #include <vector>
 
 #include "binning/region_list.hpp"
 #include "compute/device_array.hpp"
-#include "direct/device_direct_sum.hpp"
+#include "engine/engine.hpp"
 #include "solver/region_kernel.hpp"
 #include "solver/slab_plan.hpp"
-#include "support/side_thread.hpp"
 
 namespace cutcp {
 
-/// A device, with the kernels that maps need.
+/// One of the engine's devices, with the kernel that only maps need.
 struct MapDevice {
-  MapDevice(const Device& device, const SolverOptions& options)
-      : compute(device, options), regions(compute, options) {}
+  MapDevice(EngineDevice& device, const SolverOptions& options)
+      : compute(device.compute),
+        mesh(device.mesh),
+        direct(device.direct),
+        regions(compute, options) {}
 
-  ComputeDevice compute;
+  ComputeDevice& compute;
+  DeviceMesh& mesh;
+  DeviceDirectSum& direct;
   RegionKernel regions;
-  DeviceDirectSum direct{compute};
-  std::optional<DeviceMesh> mesh;  ///< from the first solve that needs it
 };
 
 /// Aids to checking and measuring, which cost a little time.
@@ -53,7 +54,6 @@ class Worker {
   MapDevice& device() { return device_; }
   ComputeDevice& compute() { return device_.compute; }
   CommandQueue& queue() { return queue_; }
-  SideThread& thread() { return thread_; }
   opencl::CommandLog& log() { return queue_.log(); }
 
   /// Grows the buffers to these sizes, keeping all of them within the limits.
@@ -70,6 +70,8 @@ class Worker {
   void start_again(const SolveInput& input, PlaneRange planes) {
     launch_sums(input, planes, potential_.buffer());
   }
+  /// Puts values that were computed elsewhere into the buffer that it returns, and waits.
+  const cl::Buffer& hold(std::span<const std::byte> values, MemoryLimits limits);
 
   /// Host memory to solve into, which lasts until the next call.
   std::span<std::byte> staging(std::size_t bytes) { return staging_.resize(bytes); }
@@ -87,7 +89,6 @@ class Worker {
   DeviceKernel sum_;
   std::string sum_options_;  // the near options that sum_ was made with
   DeviceKernel clear_;
-  SideThread thread_;
   RegionList region_list_;
   std::vector<NeighborOffset> uploaded_neighbors_;
 

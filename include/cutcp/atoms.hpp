@@ -80,6 +80,7 @@ struct Frame {
   /// An atomic number for each atom, 0 where unknown; or empty.
   std::vector<std::uint8_t> elements;
   NoCell why_no_cell = NoCell::not_stated;
+  std::vector<double> radii;  ///< in Å; empty if the file has none
 };
 
 }  // namespace cutcp

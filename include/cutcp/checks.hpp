@@ -26,7 +26,8 @@ enum class Motion { refuse, allow };
 ///
 /// - in a periodic sum, for atoms that overlap the images of others;
 /// - in an open sum of a full-range potential, for a molecule that the cell's faces cut in two;
-/// - in an open sum on a shared lattice, for a molecule that has turned or drifted.
+/// - in an open sum on a shared lattice, for a molecule that has turned or drifted;
+/// - for Poisson-Boltzmann, for atoms that are mostly water.
 ///
 /// It warns of a periodic cell with a net charge, and of a lattice that no atom reaches.
 class CUTCP_API FrameChecks {
@@ -50,12 +51,5 @@ class CUTCP_API FrameChecks {
   class CUTCP_HIDDEN Impl;
   std::unique_ptr<Impl> impl_;
 };
-
-/// The warning for atoms whose charges are all zero. Empty for others.
-CUTCP_API std::string no_charge_warning(std::span<const Atom> atoms);
-
-/// The warning for a map whose values are all zero, although the atoms have charges. Empty for
-/// others.
-CUTCP_API std::string zero_map_warning(const Values& values, std::span<const Atom> atoms);
 
 }  // namespace cutcp

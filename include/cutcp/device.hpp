@@ -52,12 +52,6 @@ CUTCP_API std::string full_name(const Device& device);
 /// The devices of all platforms. Throws SystemError, saying what to install, if there are none.
 CUTCP_API const std::vector<Device>& devices();
 
-/// A message for each driver that failed when asked for its devices. The others work on.
-CUTCP_API std::vector<std::string> broken_platforms();
-
-/// A message for each driver that offers no device, which is usual where its hardware is absent.
-CUTCP_API std::vector<std::string> empty_platforms();
-
 /// The best device: discrete GPUs, other GPUs, then CPUs, each by an estimate of its speed.
 CUTCP_API Device default_device();
 

@@ -62,7 +62,4 @@ struct FramesResult {
 CUTCP_API FramesResult run_frames(const FramesJob& job, const Callbacks& callbacks = {},
                                   const Cluster& cluster = {});
 
-/// The files of a window, counted from 1: the job's outputs in their order, then its profiles.
-CUTCP_API std::vector<std::string> window_paths(const FramesJob& job, std::int64_t window);
-
 }  // namespace cutcp

@@ -95,16 +95,4 @@ struct DeviceChoice {
   bool tuned = false;
 };
 
-/// The devices that share the work on one map, with their tuning.
-CUTCP_API DeviceChoice choose_devices(const DeviceOptions& options, const Cluster& cluster = {});
-/// The same, with a warning for each broken driver.
-CUTCP_API DeviceChoice choose_and_warn(const DeviceOptions& options, const Callbacks& callbacks,
-                                       const Cluster& cluster = {});
-
-/// Throws InputError if an output cannot be written, is given twice, or would replace an input
-/// or a file that may be one.
-/// "-" stands for standard output among the outputs, and for standard input among the inputs.
-CUTCP_API void check_outputs(std::span<const std::string> outputs,
-                             std::span<const std::string> inputs);
-
 }  // namespace cutcp

@@ -56,15 +56,16 @@ struct CUTCP_API Lattice {
   bool operator==(const Lattice&) const = default;
 };
 
-/// V(p), in e/Å, is a sum over the atoms, divided by the dielectric constant. docs/maps.md says
-/// which to choose.
+/// V(p), in e/Å. All but the last are sums over the atoms, divided by the dielectric constant.
+/// docs/maps.md says which to choose.
 enum class Potential {
-  short_range,  ///< of q (1 - r²/cutoff²)² / r, where r < cutoff
-  coulomb,      ///< of q / r; in a periodic cell, Ewald's sum with a mean of zero
-  screened,     ///< of q exp(-r / debye_length) / r
+  short_range,        ///< of q (1 - r²/cutoff²)² / r, where r < cutoff
+  coulomb,            ///< of q / r; in a periodic cell, Ewald's sum with a mean of zero
+  screened,           ///< of q exp(-r / debye_length) / r
+  poisson_boltzmann,  ///< of a solute in salt water; cutcp/pb.hpp has its solver
 };
 
-/// "short", "coulomb" or "screened".
+/// "short", "coulomb", "screened" or "pb".
 CUTCP_API std::string_view to_string(Potential potential);
 
 inline constexpr double least_smear = 0.5;
@@ -74,10 +75,23 @@ inline constexpr double default_ionic_strength = 0.15;
 inline constexpr double default_debye_length = 7.8564758172266185;  ///< at that strength
 
 /// In Å, for water with this ionic strength, from 1e-6 to 5 mol/L, at this temperature in K.
+/// Without salt it is infinite.
 CUTCP_API double debye_length_of(double ionic_strength, double temperature = 298.15);
 
 inline constexpr double default_cutoff = 12;
 inline constexpr double water_dielectric = 78.54;
+
+/// What only Potential::poisson_boltzmann has. Lengths are in Å.
+struct Solvation {
+  double solute_dielectric = 2;
+  double probe_radius = 1.4;    ///< of the molecular surface; 0 gives van der Waals' surface
+  double ion_radius = 2;        ///< an ion's centre stays this far from the atoms' spheres
+  bool smooth = true;           ///< whether the dielectric and the salt change over one spacing
+  bool linear = false;          ///< solves the linearized equation
+  double temperature = 298.15;  ///< in K
+
+  bool operator==(const Solvation&) const = default;
+};
 
 /// What is absent takes the potential's default, which the functions below return.
 struct CUTCP_API Settings {
@@ -88,14 +102,21 @@ struct CUTCP_API Settings {
   /// The relative L2 error of a full-range potential and its field: 1e-2 to 1e-5, or to 1e-8 in
   /// float64.
   std::optional<double> tolerance{};
-  double debye_length = default_debye_length;  ///< 1 to 10,000 Å
+  double debye_length = default_debye_length;  ///< in water; 1 to 10,000 Å
   std::optional<Cell> cell{};  ///< if given, the sum runs over the atoms' periodic images too
   /// 0, or 0.5 to 10 Å: each charge is a Gaussian cloud with this standard deviation σ, and adds
   /// q erf(r / √2σ) / r. Only for Potential::coulomb.
   double smear = 0;
-  std::optional<double> dielectric{};  ///< 0.001 to 1,000,000; it divides every value
+  /// 0.001 to 1,000,000. It divides every value of a sum, and is the solvent's for
+  /// Poisson-Boltzmann.
+  std::optional<double> dielectric{};
+  Solvation solvation{};
 
   bool is_full_range() const { return potential != Potential::short_range; }
+  /// Whether the potential is that of a molecule alone in its solvent.
+  bool has_solvent() const {
+    return potential == Potential::screened || potential == Potential::poisson_boltzmann;
+  }
 
   /// By default 1e-4, unless these settings are at_points().
   double relative_tolerance() const { return tolerance.value_or(1e-4); }
@@ -108,9 +129,9 @@ struct CUTCP_API Settings {
   double cutoff_radius() const { return cutoff.value_or(default_cutoff); }
   /// By default 1 Å for the short-range potential, where it is never under 0.001 Å, and else 0.
   double exclusion_radius() const;
-  /// By default that of water for the screened potential, and else 1.
+  /// By default that of water where there is a solvent, and else 1.
   double dielectric_constant() const {
-    return dielectric.value_or(potential == Potential::screened ? water_dielectric : 1);
+    return dielectric.value_or(has_solvent() ? water_dielectric : 1);
   }
 
   /// Throws InputError if a value is out of range, or does not apply to the potential.

@@ -73,13 +73,6 @@ struct MapFileOptions {
   std::string format;
 };
 
-/// Throws InputError unless the extension names a format and the file can be created. The path
-/// "-" is standard output, which gets the format .dx.
-CUTCP_API void check_map_path(const std::filesystem::path& path);
-
-/// The warning for a CSV table that is written under a map's extension. Empty for other names.
-CUTCP_API std::string csv_name_warning(const std::string& path);
-
 /// Writes a map slab by slab. Only .dx and .cube, where z runs fastest, hold all of it in memory.
 class CUTCP_API MapWriter {
  public:

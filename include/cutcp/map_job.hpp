@@ -5,7 +5,7 @@
 
 #include "cutcp/job.hpp"
 #include "cutcp/map_file.hpp"
-#include "cutcp/verify.hpp"
+#include "cutcp/pb.hpp"
 
 namespace cutcp {
 
@@ -47,6 +47,7 @@ struct MapResult {
   MapTimes times;
   Settings settings;    ///< the job's, with the cell if the sum is periodic
   bool has_map = true;  ///< false if the job has only a profile, which needs no map and no device
+  std::optional<PbSteps> pb;  ///< if the potential is Poisson-Boltzmann's
 };
 
 /// Never holds the whole map, unless a file's format needs that. Progress counts "planes".

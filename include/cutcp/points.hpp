@@ -35,6 +35,7 @@ struct PointValues {
 /// Keeps compiled programs and buffers between solves. Use each from one thread at a time.
 class CUTCP_API PointSolver {
  public:
+  explicit PointSolver(const Engine& engine);
   explicit PointSolver(const Device& device, const SolverOptions& options = {});
   /// The devices share the points. For Kernel::reference the list may be empty.
   explicit PointSolver(const std::vector<Device>& devices, const SolverOptions& options = {});

@@ -64,9 +64,25 @@ struct SolveTimes {
 /// A slab's values last until the call returns.
 using SlabSink = std::function<void(const Slab&)>;
 
+/// Opened devices, with their compiled programs and their memory. Each solver has one. Solvers that
+/// are made from the same engine share it, so use only one of those at a time.
+class CUTCP_API Engine {
+ public:
+  /// For Kernel::reference the list may be empty.
+  explicit Engine(const std::vector<Device>& devices, const SolverOptions& options = {});
+
+  class CUTCP_HIDDEN Impl;
+  Impl& impl() const { return *impl_; }
+
+ private:
+  std::shared_ptr<Impl> impl_;
+};
+
 /// Keeps compiled programs and buffers between solves. Use each from one thread at a time.
 class CUTCP_API Solver {
  public:
+  /// Any `parameters` take the place of those in the engine's options.
+  explicit Solver(const Engine& engine, const KernelParameters& parameters = {});
   explicit Solver(const Device& device, const SolverOptions& options = {});
   /// The devices share each map's slabs. For Kernel::reference the list may be empty.
   explicit Solver(const std::vector<Device>& devices, const SolverOptions& options = {});

@@ -27,34 +27,7 @@ struct StatisticsOptions {
   double threshold = 0;  ///< in e/Å
 };
 
-/// The accumulators of some points, for processes that share the frames and then merge their parts.
-/// Each array has an entry for every point, or is empty if no wanted statistic needs it.
-struct CUTCP_API RunningStatistics {
-  std::vector<std::uint32_t> count;  ///< the frames in which the point was not excluded
-  std::vector<double> mean;
-  std::vector<double> squares;  ///< the sum of the squared deviations from the mean
-  std::vector<double> minimum;
-  std::vector<double> maximum;
-  std::vector<std::uint32_t> above;
-
-  /// Takes in those of the same points over other frames. Throws InputError if the arrays differ in
-  /// size.
-  void merge(const RunningStatistics& other);
-  /// Writes one value for each point. Throws InputError if the statistic is not kept, or if `out`
-  /// has another size.
-  void evaluate(Statistic statistic, Precision precision, std::span<std::byte> out) const;
-
-  /// Calls `visit` with each array in turn.
-  template <class Visit>
-  void for_each_array(const Visit& visit) {
-    visit(count);
-    visit(mean);
-    visit(squares);
-    visit(minimum);
-    visit(maximum);
-    visit(above);
-  }
-};
+struct RunningStatistics;
 
 /// Sums each frame's map and folds it into accumulators that stay on the devices. Memory does not
 /// grow with the number of frames. Use each from one thread at a time.
@@ -73,9 +46,9 @@ class CUTCP_API FrameStatistics {
   /// the frame is left out and the others stay. A device's failure is a SystemError from this call
   /// or a later one, after which only reset() works.
   /// A `cell` takes the place of the settings' for this frame. The callbacks are those of
-  /// Solver::solve_into.
+  /// Solver::solve_into. Only Poisson-Boltzmann needs `radii`.
   void add(std::span<const Atom> atoms, const std::optional<Cell>& cell = {},
-           const Callbacks& callbacks = {});
+           const Callbacks& callbacks = {}, std::span<const double> radii = {});
   /// Those added since the last reset.
   std::int64_t frames() const;
 
@@ -85,7 +58,7 @@ class CUTCP_API FrameStatistics {
   /// The same, without ever holding the whole map on the host.
   void stream(Statistic statistic, const SlabSink& sink);
 
-  /// Waits for the frames so far, and overwrites `running` with the accumulators of these planes.
+  /// For cutcp's own front ends: overwrites `running` with the accumulators of these planes.
   void read(PlaneRange planes, RunningStatistics& running);
 
   /// Forgets all frames.

@@ -13,10 +13,6 @@
 
 namespace cutcp {
 
-/// Whether this build reads Amber NetCDF in the HDF5 layout, which takes netCDF's library. It
-/// runs that in a child process.
-CUTCP_API bool reads_netcdf4();
-
 /// Reads a PQR, TPR, PSF, prmtop or mol2 file, which its name tells apart; of several models, the
 /// first.
 CUTCP_API Topology read_topology(const std::filesystem::path& path, const PqrOptions& options = {});

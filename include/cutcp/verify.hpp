@@ -32,6 +32,8 @@ struct Verification {
   double rms_error = 0;  ///< in e/Å, over the checked points
   /// Whether the error is within the tolerance, or within the floor for values that all but cancel.
   bool meets_tolerance = true;
+  /// Only for Poisson-Boltzmann: that of its equation, relative to the charges.
+  std::optional<double> residual;
 
   bool passed() const { return points_checked > 0 && points_wrong == 0 && meets_tolerance; }
 };

@@ -7,9 +7,6 @@
 
 namespace cutcp {
 
-/// Whether a name starts with "water:" or "droplets:".
-CUTCP_API bool is_workload(std::string_view name);
-
 /// Makes "water:SIDE", a cube of liquid water SIDE Å long, or "droplets:SIDE", the same cube with
 /// only scattered drops left. Atoms come as O, H, H with TIP3P charges, on a grid of 0.001 Å so
 /// that a PQR file holds them exactly. SIDE is 4 to 1500.

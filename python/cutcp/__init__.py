@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Unpack
 
 from . import _arguments, _core, _options
 from ._core import DeviceError, InputError
-from ._files import Frame, Topology, read, read_frames, read_pqr
+from ._files import Frame, Topology, read, read_frames, read_pqr, read_radii
 from ._map import Map, factor
 from ._process import claim_drivers
 from ._solvers import PointValues, Solver, contributions_at, potential_at, potential_map
@@ -17,7 +17,7 @@ from ._statistics import FrameStatistics
 
 __all__ = ["Device", "DeviceError", "Frame", "FrameStatistics", "InputError", "Map", "PointValues",
            "Solver", "Topology", "bench", "contributions_at", "devices", "factor", "potential_at",
-           "potential_map", "read", "read_frames", "read_pqr"]
+           "potential_map", "read", "read_frames", "read_pqr", "read_radii"]
 __version__ = _core.version
 
 _program = Path(_core.__file__).with_name("cutcp.exe" if os.name == "nt" else "cutcp")

@@ -1,5 +1,6 @@
 """What the analyses for MDAnalysis share: reading a frame, and running in parts."""
 import copy
+import functools
 from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
@@ -7,8 +8,9 @@ from typing import Any
 import numpy as np
 from MDAnalysis import AtomGroup
 from MDAnalysis.analysis.base import AnalysisBase, Results
+from MDAnalysis.core.groups import UpdatingAtomGroup
 
-from . import _arguments, _charmm, _warnings
+from . import _arguments, _charmm, _core, _warnings
 from ._core import InputError
 from ._process import claim_drivers
 from ._run import NO_POSITIONS, RunFrame
@@ -20,6 +22,26 @@ def require_group(name: str, group: Any, atoms: AtomGroup) -> AtomGroup:
     if group.universe is not atoms.universe:
         raise InputError(f"`{name}` must be of the same universe as the atoms")
     return group
+
+
+def elements_of(atoms: AtomGroup) -> list[int]:
+    """Atomic numbers, by the rule for a topology that states none."""
+    if not (hasattr(atoms, "names") and hasattr(atoms, "masses")):
+        return []
+    residues = getattr(atoms, "resnames", [""] * len(atoms))
+    return list(map(functools.cache(_core.element_by_mass), atoms.names, residues,
+                    atoms.masses.tolist()))
+
+
+def radii_of(atoms: AtomGroup) -> list[float]:
+    """Their own, or else Bondi's by element."""
+    if isinstance(atoms, UpdatingAtomGroup):
+        raise InputError("the potential 'pb' needs the same atoms in each frame")
+    frame = _core.Frame()
+    frame.load(atoms.positions, np.zeros(len(atoms)), None)
+    frame.elements = elements_of(atoms)
+    frame.radii = atoms.radii.tolist() if hasattr(atoms, "radii") else []
+    return frame.radii_for_pb()
 
 
 def joined_lists(lists: list[list[Any]]) -> list[Any]:

@@ -97,6 +97,16 @@ def integers(name: str, values: ArrayLike | None) -> Integers:
     return numbers.astype(np.int32)
 
 
+def indices(name: str, values: ArrayLike, count: int) -> Integers:
+    """From a mask of that many atoms, or from their indices."""
+    array = np.asarray(values)
+    if array.dtype != bool:
+        return integers(name, array)
+    if array.shape != (count,):
+        raise InputError(f"as a mask, `{name}` must have the shape ({count},), not {array.shape}")
+    return np.flatnonzero(array)
+
+
 def atoms(positions: ArrayLike, charges: ArrayLike) -> tuple[Floats, Floats]:
     places = floats("positions", positions, None, 3)
     return places, floats("charges", charges, len(places))

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments, _core
 from ._arguments import Reals
+from ._solvers import Bonded
 
 Path = str | os.PathLike[str]
 Words = str | Sequence[str]
@@ -53,6 +54,12 @@ class Topology:
         """A mask of the atoms that the program's options would name, such as "protein,1-20"."""
         return np.frombuffer(self._core.select(_words(which)), np.bool_)
 
+    def bonded(self, atoms: ArrayLike, frame: Frame) -> Bonded:
+        """For `leave_out`, at points on these atoms. It serves all frames of a run."""
+        if len(frame.positions) != len(self.charges):
+            raise _core.InputError("the frame must have all of the topology's atoms")
+        return Bonded.of(atoms, frame.positions, frame.cell, self.bonds, self.elements)
+
 
 def read(path: Path, positions: Path | None = None, *, model: int | None = None,
          skip_residues: Words = ()) -> Frame:
@@ -61,6 +68,13 @@ def read(path: Path, positions: Path | None = None, *, model: int | None = None,
         _arguments.path("path", path),
         "" if positions is None else _arguments.path("positions", positions),
         None if model is None else _arguments.whole_number("model", model), _words(skip_residues)))
+
+
+def read_radii(path: Path, positions: Path | None = None, *, skip_residues: Words = ()) -> Reals:
+    """The radii of the atoms that `read` gives: the topology's, or else Bondi's by element."""
+    return _core.read_radii(_arguments.path("path", path),
+                            "" if positions is None else _arguments.path("positions", positions),
+                            _words(skip_residues))
 
 
 def read_pqr(path: Path, *, model: int | None = None, skip_residues: Words = ()) -> Frame:

@@ -11,6 +11,7 @@ from ._core import InputError
 from ._map import Map
 
 _LATTICE_OPTIONS = ("spacing", "padding", "origin", "counts", "like")
+_SOLVATION_NUMBERS = ("solute_dielectric", "probe_radius", "ion_radius")
 
 
 class DeviceOptions(TypedDict, total=False):
@@ -22,7 +23,7 @@ class DeviceOptions(TypedDict, total=False):
 
 
 class PotentialOptions(TypedDict, total=False):
-    potential: Literal["short", "coulomb", "screened"]
+    potential: Literal["short", "coulomb", "screened", "pb"]
     cutoff: float
     tolerance: float
     ionic_strength: float
@@ -39,6 +40,12 @@ class MapOptions(PotentialOptions, total=False):
     origin: ArrayLike
     counts: Sequence[int]
     like: Map | None
+    radii: ArrayLike | None
+    linear: bool
+    solute_dielectric: float
+    probe_radius: float
+    ion_radius: float
+    sharp_boundary: bool
 
 
 class MapAndDeviceOptions(MapOptions, DeviceOptions, total=False):
@@ -73,21 +80,43 @@ def settings_from(options: Mapping[str, Any]) -> _core.Settings:
                              f"{_core.most_smear:g}, or None, not 0")
     potential = options.get("potential", "short" if "cutoff" in options else "coulomb")
     settings.potential = choice("potential", potential, _core.Potential)
+    has_salt = potential in ("screened", "pb")
     for name, applies in (("cutoff", potential == "short"), ("tolerance", potential != "short"),
-                          ("ionic_strength", potential == "screened"),
-                          ("temperature", potential == "screened")):
+                          ("ionic_strength", has_salt), ("temperature", has_salt),
+                          *((name, potential == "pb") for name in
+                            ("radii", "linear", "sharp_boundary", *_SOLVATION_NUMBERS))):
         if name in options and not applies:
             raise InputError(f"`{name}` does not apply to the potential '{potential}'")
     for name in ("cutoff", "tolerance", "exclusion", "dielectric"):
         if name in options:
             setattr(settings, name, number(name, options[name]))
-    if potential == "screened":
+    temperature = number("temperature", options.get("temperature", _core.default_temperature))
+    if has_salt:
         settings.debye_length = _core.debye_length_of(
             number("ionic_strength", options.get("ionic_strength", _core.default_ionic_strength)),
-            number("temperature", options.get("temperature", _core.default_temperature)))
+            temperature)
+    if potential == "pb":
+        solvation = settings.solvation
+        for name in set(_SOLVATION_NUMBERS) & set(options):
+            setattr(solvation, name, number(name, options[name]))
+        solvation.linear = _arguments.flag("linear", options.get("linear"))
+        solvation.smooth = not _arguments.flag("sharp_boundary", options.get("sharp_boundary"))
+        solvation.temperature = temperature
     settings.cell = _arguments.cell(options.get("cell"))
     settings.validate()
     return settings
+
+
+def radii_from(options: Mapping[str, Any], settings: _core.Settings) -> list[float]:
+    """Empty unless the potential needs them."""
+    if settings.potential != _core.Potential.pb:
+        return []
+    if options.get("radii") is None:
+        raise InputError("the potential 'pb' needs `radii`, such as those of cutcp.read_radii")
+    radii: list[float] = _arguments.floats("radii", options["radii"], None).tolist()
+    if not any(radii):
+        raise InputError("all `radii` are 0; cutcp.read_radii looks them up by element")
+    return radii
 
 
 def lattice_from(options: Mapping[str, Any], out: Map | None = None) -> _core.LatticeOptions:

@@ -43,6 +43,7 @@ class FrameStatistics:
         self._devices = _options.devices_from(device)
         self._options["cell"] = copy.deepcopy(options.get("cell"))  # The caller may change it.
         self._settings = _options.settings_from(self._options)
+        self._radii = _options.radii_from(options, self._settings)
         self._lattice_options = _options.lattice_from(options)
         self._wanted = {_arguments.choice("statistics", name, _core.Statistic)
                         for name in names_of(statistics)}
@@ -124,6 +125,7 @@ class FrameStatistics:
         run = Run(first, self._settings, periodic, self._lattice_options,
                   _core.Motion.allow if self._fit is False else _core.Motion.refuse)
         assert run.lattice
+        run.frame.radii = self._radii
         if self._wanted:
             self._statistics = _core.FrameStatistics(self._devices, run.lattice, self._settings,
                                                      self._wanted, self._threshold)

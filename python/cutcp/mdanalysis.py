@@ -15,14 +15,14 @@ from MDAnalysis.core.groups import UpdatingAtomGroup
 from numpy.typing import ArrayLike
 
 from . import _arguments, _core, _options, _profiles
-from ._analysis import Analysis, require_group
+from ._analysis import Analysis, elements_of, radii_of, require_group
 from ._arguments import Reals
 from ._charmm import turn_charmm_atoms
 from ._core import InputError
 from ._options import MapAndDeviceOptions, PointAndDeviceOptions
 from ._profiles import Axis
 from ._run import Run, RunFrame
-from ._solvers import Targets, shared_solver
+from ._solvers import Bonded, Targets, shared_solver
 from ._statistics import FrameStatistics, names_of
 
 __all__ = ["FieldAlongBond", "PotentialAtPoints", "PotentialMap", "PotentialProfile",
@@ -44,6 +44,8 @@ class PotentialMap(Analysis):
                  fit: AtomGroup | bool | None = None, threshold: float = 0, verbose: bool = False,
                  **options: Unpack[MapAndDeviceOptions]) -> None:
         super().__init__(atoms, periodic, center, fit, verbose)
+        if options.get("potential") == "pb" and options.get("radii") is None:
+            options["radii"] = radii_of(atoms)
         self._names = names_of(statistics)
         self._names += ["count"] if self._names else []
         self._make_statistics = functools.partial(FrameStatistics, self._names, threshold=threshold,
@@ -118,8 +120,9 @@ class PotentialAtPoints(Analysis):
     """The atoms' potential and field in each frame, at fixed points (m, 3) or at other atoms.
 
     After run(), `results` has `potential` (frames, m), and `field` and `points` (frames, m, 3). A
-    point that follows an atom leaves out that "atom" or its "residue". The options are those of
-    cutcp.potential_at.
+    point that follows an atom leaves out that "atom", its "residue", or the atom and those "bonded"
+    to it within two bonds. An atom group as `leave_out` is a region that every point leaves out.
+    The options are those of cutcp.potential_at.
 
     `split_by` is "residue", "segment", "atom", or a label for each atom. `results` then also has
     the k sorted indices or labels as `parts`, and what each part adds as `potential_parts`
@@ -127,28 +130,38 @@ class PotentialAtPoints(Analysis):
     """
 
     def __init__(self, atoms: AtomGroup, points: AtomGroup | ArrayLike, *,
-                 leave_out: Literal["atom", "residue"] = "atom",
+                 leave_out: Literal["atom", "residue", "bonded"] | AtomGroup = "atom",
                  split_by: str | ArrayLike | None = None, periodic: bool | None = None,
                  center: AtomGroup | None = None, fit: AtomGroup | bool | None = None,
                  verbose: bool = False, **options: Unpack[PointAndDeviceOptions]) -> None:
         super().__init__(atoms, periodic, center, fit, verbose)
-        self._group: str | None = _INDICES[_arguments.word("leave_out", leave_out, "atom",
-                                                           "residue")]
+        self._leave_out: Any = (require_group("leave_out", leave_out, atoms)
+                                if isinstance(leave_out, AtomGroup) else
+                                _arguments.word("leave_out", leave_out, "atom", "residue", "bonded"))
         self._points: Any
         if isinstance(points, AtomGroup):
             self._points = require_group("points", points, atoms).atoms  # It no longer updates.
             self._shape: tuple[int, ...] = (len(self._points),)
-        elif leave_out == "atom":
-            self._points, self._group = _arguments.points(points).astype(np.float64), None
+        elif isinstance(leave_out, AtomGroup) or leave_out == "atom":
+            self._points = _arguments.points(points).astype(np.float64)
             self._shape = self._points.shape[:-1]
         else:
-            raise InputError('`leave_out` can be "residue" only if the points are atoms')
+            raise InputError(f'`leave_out` can be "{leave_out}" only if the points are atoms')
+        self._bonded = self._find_bonded() if isinstance(leave_out, str) and leave_out == "bonded" \
+            else None
         self._labels: Any = None
         if split_by is not None:
             self._number_parts(split_by)
         self._device, self._options = _options.split(options, PointAndDeviceOptions)
         _options.devices_from(self._device)  # A wrong option shows now.
         _options.settings_from(self._options)
+
+    def _find_bonded(self) -> Bonded:
+        """Among all atoms of the universe, since a bond may lead through one that is not summed."""
+        everything = self._atoms.universe.atoms
+        bonds = everything.bonds.indices if hasattr(everything, "bonds") else []
+        return Bonded.of(self._points.ix, everything.positions, self._read(everything.ts).cell,
+                         bonds, elements_of(everything))
 
     def _number_parts(self, split_by: Any) -> None:
         """An updating group may come to hold any atom of its universe."""
@@ -180,10 +193,20 @@ class PotentialAtPoints(Analysis):
         return Run(first, _options.settings_from(self._options), self._periodic)
 
     def _targets(self, run: Run) -> Targets:
-        if self._group is None:
-            return Targets(self._points)
-        return Targets(run.moved(self._points.positions),
-                       getattr(self._atoms, self._group), getattr(self._points, self._group))
+        follows = isinstance(self._points, AtomGroup)
+        points = run.moved(self._points.positions) if follows else self._points
+        if isinstance(self._leave_out, AtomGroup):
+            return Targets(points, region=np.isin(self._atoms.ix, self._leave_out.ix))
+        if not follows:
+            return Targets(points)
+        if self._bonded is None:
+            index = _INDICES[self._leave_out]
+            return Targets(points, getattr(self._atoms, index), getattr(self._points, index))
+        place_of = np.full(len(self._bonded.atom_groups), -1)
+        place_of[self._atoms.ix] = np.arange(len(self._atoms))
+        others = np.c_[self._bonded.others[:, 0], place_of[self._bonded.others[:, 1]]]
+        return Targets(points, self._bonded.atom_groups[self._atoms.ix], self._bonded.point_groups,
+                       others=others[others[:, 1] >= 0])
 
     def _take(self, frame: RunFrame) -> None:
         run, row = self._engine, self._frame_index
@@ -213,9 +236,9 @@ class FieldAlongBond(PotentialAtPoints):
     """The atoms' field at the midpoint of a bond, projected on the bond, in each frame.
 
     `bond` is a group of two atoms, and points from the first to the second. The sum leaves out
-    those two, or with leave_out="residue" their residues. After run(), `results` has `along`
-    (frames,) in e/Å², `direction` (frames, 3) and, with `split_by`, `along_parts` (frames, k). The
-    other keywords and results are those of PotentialAtPoints, for one point.
+    those two, or what `leave_out` says for either. After run(), `results` has `along` (frames,) in
+    e/Å², `direction` (frames, 3) and, with `split_by`, `along_parts` (frames, k). The other
+    keywords and results are those of PotentialAtPoints, for one point.
     """
 
     def __init__(self, atoms: AtomGroup, bond: AtomGroup, **keywords: Any) -> None:
@@ -230,7 +253,8 @@ class FieldAlongBond(PotentialAtPoints):
         return {**super()._shapes(), "direction": (3,)}
 
     def _targets(self, run: Run) -> Targets:
-        ends, atom_groups, own_groups, *_ = super()._targets(run)
+        at_ends = super()._targets(run)
+        ends = at_ends.points
         step = ends[1] - ends[0]
         if cell := run.settings.cell or run.frame.cell:
             edges = np.array(cell.edges)
@@ -239,8 +263,11 @@ class FieldAlongBond(PotentialAtPoints):
             if run.settings.cell is not None or np.linalg.norm(nearest) < _LONGEST_BOND:
                 step = nearest
         self.results.direction[self._frame_index] = step / np.linalg.norm(step)
-        first, second = np.asarray(own_groups)
-        is_own = (atom_groups == first) | (atom_groups == second)
+        if at_ends.region is not None:
+            return Targets(ends[0] + step / 2, region=at_ends.region)
+        is_own = np.isin(np.asarray(at_ends.atom_groups), np.asarray(at_ends.point_groups))
+        if at_ends.others is not None:
+            is_own[np.asarray(at_ends.others)[:, 1]] = True
         return Targets(ends[0] + step / 2, is_own.astype(np.int32) - 1, 0)
 
     def _conclude(self) -> None:

@@ -15,6 +15,7 @@
 #include <random>
 
 #include "common/files.hpp"
+#include "cutcp/internal/steps.hpp"
 #include "formats/maps/png.hpp"
 #include "formats/picture/canvas.hpp"
 #include "formats/text/text_output.hpp"

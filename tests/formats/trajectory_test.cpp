@@ -8,6 +8,7 @@
 #include <random>
 
 #include "common/files.hpp"
+#include "cutcp/internal/steps.hpp"
 #include "formats/trajectory_bytes.hpp"
 #include "support/stopwatch.hpp"
 

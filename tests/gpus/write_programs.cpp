@@ -42,7 +42,8 @@ void write_programs(const std::filesystem::path& folder, const Device& gpu, Prec
   write("mesh", Instructions::vendor,
         DeviceMesh::defines(gpu, true, Instructions::vendor, Window::kaiser));
   write("direct", Instructions::vendor,
-        " -DWIDTH=1 -DROOT_STEPS=1 -DTERM=SCREENED -DIN_CELLS=1 -DGROUPS=1" + near_defines({2, 8}));
+        " -DWIDTH=1 -DROOT_STEPS=1 -DTERM=screened_term -DIN_CELLS=1 -DGROUPS=1" +
+            near_defines({2, 8}));
   write("peaks", Instructions::vendor, " -DWIDE=0 -DCHAINS=8 -DUNROLL=16");
   write("statistics", Instructions::vendor,
         " -DWITH_MEAN=1 -DWITH_SQUARES=1 -DWITH_MINIMUM=1 -DWITH_MAXIMUM=1 -DWITH_ABOVE=1");

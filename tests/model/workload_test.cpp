@@ -4,6 +4,7 @@
 #include <map>
 #include <numbers>
 
+#include "cutcp/internal/steps.hpp"
 #include "cutcp/workload.hpp"
 #include "model/fixtures.hpp"
 #include "support/text.hpp"

@@ -32,7 +32,7 @@ TEST(SlabPlan, ThicknessIsWholeLayersWithin32BitIndices) {
 
 TEST(SlabPlan, CoversTheRangesWithinTheLimits) {
   Pipeline pipeline({default_device()}, {});
-  SolveInput input = pipeline.prepare(atoms_in(large), large, parboil, pipeline.device_room());
+  SolveInput input = pipeline.prepare(atoms_in(large), large, parboil, {pipeline.room()});
   const PlaneRange wanted{5, 90};
   const auto plan = [&](const MemoryLimits& limits) {
     input.room = limits;

@@ -10,6 +10,7 @@
 #include <csignal>
 
 #include "common/files.hpp"
+#include "cutcp/internal/steps.hpp"
 #include "cutcp/map_file.hpp"
 #include "support/output_file.hpp"
 

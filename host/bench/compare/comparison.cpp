@@ -8,6 +8,7 @@
 #include <set>
 
 #include "compute/sources.hpp"
+#include "cutcp/internal/comparing.hpp"
 #include "support/callbacks.hpp"
 #include "support/checks.hpp"
 #include "support/figures.hpp"

@@ -33,8 +33,8 @@ Repeater::Repeater(Pipeline& pipeline, Checker& checker)
 opencl::CommandLog Repeater::repeat(const ScaledAtoms& atoms, int solves) {
   const Workload& workload = checker_.workload();
   const PlaneRange all = workload.lattice.planes();
-  const SolveInput input = pipeline_.prepare(atoms.atoms(), workload.lattice, workload.settings,
-                                             pipeline_.device_room());
+  const SolveInput input =
+      pipeline_.prepare(atoms.atoms(), workload.lattice, workload.settings, {pipeline_.room()});
   const std::vector<PlaneRange> slabs =
       input.plan({&all, 1}, slab_thickness(workload.lattice, input.precision, 1, most_slab_bytes),
                  Pipeline::workers_per_device);
@@ -52,7 +52,7 @@ opencl::CommandLog Repeater::repeat(const ScaledAtoms& atoms, int solves) {
     repeat_slab(input, slab, atoms.scale(), differences);
     commands.append(worker_.log());
   }
-  if (input.mesh != nullptr) commands.append(worker_.device().mesh->queue().log());
+  if (input.mesh != nullptr) commands.append(worker_.device().mesh.queue().log());
   for (const std::optional<Difference>& difference : differences) checker_.count(difference);
   return commands;
 }
@@ -74,7 +74,7 @@ void Repeater::repeat_slab(const SolveInput& input, PlaneRange slab, double scal
   const cl::Buffer& potential = worker_.start(input, slab, true);
   for (cl_uint solve = 0; solve < differences.size(); ++solve) {
     if (solve > 0 && input.mesh != nullptr && slab.first == 0)
-      worker_.device().mesh->spread_and_convolve();
+      worker_.device().mesh.spread_and_convolve();
     if (solve > 0) worker_.start_again(input, slab);
     opencl::set_arguments(check_.kernel, 0, points, potential, standard_, static_cast<float>(scale),
                           on_device, solve);

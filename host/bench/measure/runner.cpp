@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "cutcp/internal/warnings.hpp"
 #include "jobs/setup.hpp"
 #include "support/callbacks.hpp"
 #include "support/stopwatch.hpp"

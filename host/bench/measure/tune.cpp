@@ -11,6 +11,7 @@
 #include <set>
 
 #include "bench/measure/row.hpp"
+#include "cutcp/internal/warnings.hpp"
 #include "jobs/setup.hpp"
 #include "support/callbacks.hpp"
 #include "support/checks.hpp"

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "bench/report/tables.hpp"
+#include "cutcp/internal/comparing.hpp"
 #include "support/figures.hpp"
 
 namespace cutcp::bench {

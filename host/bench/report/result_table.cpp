@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "bench/report/tables.hpp"
+#include "cutcp/internal/comparing.hpp"
 #include "support/figures.hpp"
 
 namespace cutcp::bench {

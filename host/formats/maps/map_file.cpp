@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "cutcp/error.hpp"
+#include "cutcp/internal/steps.hpp"
+#include "cutcp/internal/warnings.hpp"
 #include "formats/maps/encoder.hpp"
 #include "formats/text/ascii.hpp"
 

@@ -37,17 +37,20 @@ std::vector<AtomPlace> kept_atoms(const Topology& topology,
 void keep_only(std::span<const AtomPlace> kept, const Topology& topology, Frame& frame) {
   const bool keeps_all = kept.size() == topology.size();
   frame.elements = topology.elements;
+  frame.radii = topology.radii;
   for (std::size_t to = 0; to < kept.size(); ++to) {
     const std::size_t from = keeps_all ? to : kept[to].number - 1;
     if (to != from) {
       frame.atoms[to].position = frame.atoms[from].position;
       frame.elements[to] = frame.elements[from];
+      if (!frame.radii.empty()) frame.radii[to] = frame.radii[from];
     }
     frame.atoms[to].charge = topology.charges[from];
     require_valid(frame.atoms[to], from);
   }
   frame.atoms.resize(kept.size());
   frame.elements.resize(kept.size());
+  if (!frame.radii.empty()) frame.radii.resize(kept.size());
 }
 
 }  // namespace cutcp

@@ -8,6 +8,7 @@
 
 #include "checks/geometry.hpp"
 #include "cutcp/checks.hpp"
+#include "cutcp/internal/warnings.hpp"
 #include "formats/pqr/kept_atoms.hpp"
 #include "formats/text/ascii.hpp"
 
@@ -86,8 +87,8 @@ bool PqrReader::read(Frame& frame) {
   for (; !line.empty(); line = next_atom_line()) add_atom(line);
   frame.atoms = all_atoms_;
   frame.elements = topology_.elements;
-  frame.cell = model_cell_.cell;
-  frame.why_no_cell = model_cell_.why_none;
+  frame.radii = topology_.radii;
+  model_cell_.give_to(frame);
   check_model(frame);
   if (options_.with_residues) join_residues();
   const bool is_first = std::exchange(first_read_, false);
@@ -169,16 +170,11 @@ bool PqrReader::finish_model() {
 }
 
 void PqrReader::read_cell(std::string_view line) {
-  try {
-    cell_ = {parse_cell(line)};
-    if (cell_.cell && has_symmetry(line)) cell_ = {std::nullopt, NoCell::crystal};
-  } catch (const InputError& damage) {
-    // The atoms are still right. A sum that would need the cell fails for the lack of it.
-    cell_ = {std::nullopt, NoCell::damaged};
-    if (!std::exchange(warned_of_cell_, true)) {
-      warn(lines_.at_line(lines_.number(), fmt::format("CRYST1 is ignored: {}", damage.what())));
-    }
-  }
+  // The atoms are still right. A sum that would need a damaged cell fails for the lack of it.
+  cell_ = StatedCell::from_cryst1(line, [&](const std::string& damage) {
+    if (!std::exchange(warned_of_cell_, true))
+      warn(lines_.at_line(lines_.number(), "CRYST1 is ignored: " + damage));
+  });
   // After the atoms it belongs to the next model, and to this one only for want of another.
   if (!model_cell_.cell) model_cell_ = cell_;
 }

@@ -13,6 +13,7 @@
 #include "formats/pqr/residues.hpp"
 #include "formats/pqr/rounded_charges.hpp"
 #include "formats/pqr/shift_guard.hpp"
+#include "formats/pqr/stated_cell.hpp"
 #include "formats/text/line_reader.hpp"
 
 namespace cutcp {
@@ -55,10 +56,6 @@ class PqrReader {
   LineReader lines_;
   PqrOptions options_;
   std::int64_t models_ = 0;
-  struct StatedCell {
-    std::optional<Cell> cell;
-    NoCell why_none = NoCell::not_stated;
-  };
   StatedCell cell_;  ///< from the latest CRYST1
 
   // The model being read.

@@ -8,6 +8,7 @@
 #include <map>
 #include <utility>
 
+#include "cutcp/internal/steps.hpp"
 #include "formats/topology/topology_file.hpp"
 
 namespace cutcp {

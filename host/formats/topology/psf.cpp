@@ -8,6 +8,7 @@
 //   2 1  3 1  4 1  7 5
 //
 // An atom has a number, a segment, a residue and its name, a name, a type, a charge and a mass.
+#include "cutcp/internal/steps.hpp"
 #include "formats/topology/topology_file.hpp"
 
 namespace cutcp {

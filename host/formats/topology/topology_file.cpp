@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cutcp/internal/steps.hpp"
 #include "formats/pqr/record.hpp"
 
 namespace cutcp {

@@ -24,9 +24,6 @@ Model read_psf(LineReader& lines);
 Model read_prmtop(LineReader& lines);
 std::vector<Model> read_mol2(LineReader& lines);
 
-/// By an atom's names, and its mass in u, which tells virtual sites, Drude particles and beads.
-std::uint8_t element_by_mass(std::string_view name, std::string_view residue, double mass);
-
 /// Fills `words` with views of the line.
 void split_words(std::string_view line, std::vector<std::string_view>& words);
 

@@ -7,6 +7,8 @@
 
 #include <bit>
 
+#include "cutcp/internal/steps.hpp"
+#include "formats/pqr/stated_cell.hpp"
 #include "formats/topology/topology_file.hpp"
 #include "model/vec3.hpp"
 
@@ -89,7 +91,7 @@ class TprReader {
   Model read() {
     read_header();
     Model model;
-    if (has_box_) model.frame.cell = read_box();
+    if (has_box_) read_box().give_to(model.frame);
     skip(coupling_groups_, real_bytes_);
     for (std::int64_t n = count(); n > 0; --n) symbols_.emplace_back(text());
     symbol();
@@ -175,13 +177,10 @@ class TprReader {
     if (compact_) count(8);
   }
 
-  std::optional<Cell> read_box() {
-    const Cell cell{{vector(), vector(), vector()}};
+  StatedCell read_box() {
+    const std::array edges{vector(), vector(), vector()};
     skip(18, real_bytes_);
-    const auto& [a, b, c] = cell.edges;
-    const bool is_valid =
-        std::abs(dot(a, cross(b, c))) > 1e-3 && length(a) + length(b) + length(c) < max_coordinate;
-    return is_valid ? std::optional(cell) : std::nullopt;
+    return StatedCell::from_edges(edges);
   }
 
   void skip_parameters() {

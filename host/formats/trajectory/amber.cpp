@@ -9,6 +9,7 @@
 #include <limits>
 #include <numbers>
 
+#include "cutcp/internal/steps.hpp"
 #include "cutcp/trajectory.hpp"
 #include "formats/text/ascii.hpp"
 #include "formats/text/bohr.hpp"

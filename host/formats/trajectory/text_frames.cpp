@@ -51,7 +51,7 @@ class PdbFrames : public TextFrames {
     for (std::string_view line; lines_.next(line);) {
       if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
       const RecordKind kind = kind_of_record(trim(line));
-      if (kind == RecordKind::cell) read_cell(line);
+      if (kind == RecordKind::cell) cell_ = StatedCell::from_cryst1(line);
       if (kind == RecordKind::atom && !locations.is_later(line)) {
         // A long serial number pushes the columns to the right.
         const std::size_t point = line.find('.', 34);
@@ -69,14 +69,7 @@ class PdbFrames : public TextFrames {
     if (!lines_.next(line)) return;
     if (kind_of_record(trim(line)) != RecordKind::cell) return lines_.put_back(line);
     cells_follow_ = true;
-    read_cell(line);
-  }
-
-  void read_cell(std::string_view line) try {
-    const std::optional<Cell> cell = parse_cell(line);
-    cell_ = {cell.has_value(), has_symmetry(line) ? std::nullopt : cell, NoCell::crystal};
-  } catch (const InputError&) {
-    cell_ = {.present = true};
+    cell_ = StatedCell::from_cryst1(line);
   }
 
   bool cells_follow_ = false;

@@ -9,21 +9,11 @@
 
 #include "cutcp/atoms.hpp"
 #include "cutcp/error.hpp"
+#include "formats/pqr/stated_cell.hpp"
 #include "formats/topology/file_kinds.hpp"
 #include "formats/trajectory/binary_file.hpp"
 
 namespace cutcp {
-
-/// What a frame says of its cell.
-struct StatedCell {
-  bool present = false;      ///< false also for a placeholder: zeros, or a cube of 1 Å
-  std::optional<Cell> cell;  ///< absent also if it is damaged
-  NoCell why_none = NoCell::damaged;
-
-  static StatedCell from_edges(const std::array<Vec3, 3>& edges);
-  /// The angles are in degrees.
-  static StatedCell from_parameters(const Vec3& lengths, const Vec3& angles);
-};
 
 /// All of a frame that is cheap to read.
 struct FrameHeader {

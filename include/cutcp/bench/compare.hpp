@@ -24,13 +24,8 @@ struct Side {
   bool is_from_files = false;
 };
 
-/// The files that a side's name stands for: one file, a folder of them, or a list with commas.
-CUTCP_API std::vector<std::filesystem::path> result_files(const std::string& side);
-/// Reads those files.
+/// Reads one result file, a folder of them, or a list with commas.
 CUTCP_API Side read_side(const std::string& name);
-/// Reads the files of a cluster's nodes. One that is damaged or has no results gets a warning, and
-/// becomes a failed result of its node. Only a file that does not exist is an error.
-CUTCP_API Side read_nodes(const std::string& name, const WarningHandler& warn = {});
 
 struct CompareOptions {
   std::optional<double> fail_slower;          ///< the gate's percent for the times of solving
@@ -216,15 +211,8 @@ struct Comparison {
 /// Throws InputError for options that contradict each other, or a `workload` that no file has.
 CUTCP_API Comparison compare(const CompareJob& job, const Callbacks& callbacks = {});
 
-/// Throws InputError if the gate that was asked for had nothing to work on.
-CUTCP_API void require_evidence(const Comparison& comparison);
-
 /// The ranking and the findings; for two states of the same devices, their times and ratios too.
 CUTCP_API std::string to_text(const Comparison& comparison);
-/// The same, always with the files, times, ratios and notes.
-CUTCP_API std::string to_verbose_text(const Comparison& comparison);
-/// The end of that text: slow devices, and the gate's verdicts.
-CUTCP_API std::string findings_text(const Comparison& comparison);
 /// One page that needs no other file, no script and no network.
 CUTCP_API std::string to_html(const Comparison& comparison);
 /// The ranking as a chart. Throws InputError if nothing has a rank.
@@ -237,7 +225,5 @@ CUTCP_API std::string to_csv(const Comparison& comparison);
 
 /// What `cutcp bench` prints: the results, slow devices, and last each device's score.
 CUTCP_API std::string result_table(const Report& report);
-/// The same, with the times of compiling, warm-up and transfers, and each device's limit.
-CUTCP_API std::string verbose_result_table(const Report& report);
 
 }  // namespace cutcp::bench

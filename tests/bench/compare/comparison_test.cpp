@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "bench/compare/fixtures.hpp"
+#include "cutcp/internal/comparing.hpp"
 
 namespace cutcp::bench {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "bench/compare/fixtures.hpp"
+#include "cutcp/internal/comparing.hpp"
 
 namespace cutcp::bench {
 namespace {

@@ -1,5 +1,6 @@
 // Who gets a rank, in which row, and on which workload.
 #include "bench/compare/fixtures.hpp"
+#include "cutcp/internal/comparing.hpp"
 
 namespace cutcp::bench {
 namespace {

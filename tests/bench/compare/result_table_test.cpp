@@ -1,5 +1,6 @@
 // What `cutcp bench` prints, and the figures and columns that it is made of.
 #include "bench/compare/fixtures.hpp"
+#include "cutcp/internal/comparing.hpp"
 #include "support/display/printable.hpp"
 #include "support/display/text_table.hpp"
 #include "support/figures.hpp"

@@ -1,4 +1,5 @@
 #include "bench/compare/fixtures.hpp"
+#include "cutcp/internal/comparing.hpp"
 
 namespace cutcp::bench {
 namespace {

@@ -1,5 +1,6 @@
 // tests/cli/test_compare.py reads the JSON, CSV and JUnit with other programs' parsers.
 #include "bench/compare/fixtures.hpp"
+#include "cutcp/internal/comparing.hpp"
 
 namespace cutcp::bench {
 namespace {

@@ -1,4 +1,4 @@
-#include "compute/self_test.hpp"
+#include "engine/self_test.hpp"
 
 #include <fmt/core.h>
 

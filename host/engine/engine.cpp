@@ -1,0 +1,144 @@
+#include "engine/engine.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "support/parallel.hpp"
+#include "support/stopwatch.hpp"
+
+namespace cutcp {
+
+Engine::Engine(const std::vector<Device>& devices, const SolverOptions& options)
+    : impl_(std::make_shared<Impl>(devices, options)) {}
+
+Engine::Impl::Impl(const std::vector<Device>& devices, const SolverOptions& options)
+    : options_(options) {
+  if (options.kernel == Kernel::reference) return;
+  if (devices.empty()) throw InputError("a solver needs a device, or the reference kernel");
+  for (const Device& device : devices) devices_.emplace_back(device, options);
+  mesh_.emplace(devices_.front().compute);
+  direct_.emplace(devices_.front().compute);
+}
+
+MemoryLimits Engine::Impl::room() const {
+  MemoryLimits room{UINT64_MAX, UINT64_MAX};
+  for (const EngineDevice& device : devices_) room = tighter(room, device.compute.room());
+  return room;
+}
+
+void Engine::Impl::hand_to(const void* user) {
+  if (std::exchange(user_, user) == user) return;
+  drain();
+  for (EngineDevice& device : devices_) device.compute.release_arrays();
+}
+
+void Engine::Impl::drain() noexcept {
+  for (EngineDevice& device : devices_) {
+    for (CommandQueue* queue : {&device.mesh.queue(), &device.queue}) {
+      queue->drain();
+      queue->log() = {};
+    }
+  }
+}
+
+void Engine::Impl::plan(Sum& sum, const std::function<Split(const Charges&)>& choose_split) {
+  strays_ = find_strays(sum.atoms, sum.charges, sum.targets, sum.settings);
+  if (strays_) sum.split = choose_split(strays_->charges);
+  if (strays_ && strays_->suit(sum.split, form_of(sum.settings))) {
+    sum.atoms = sum.paired = strays_->others;
+    sum.strays = strays_->atoms;
+    sum.charges = strays_->charges;
+  } else {
+    sum.split = choose_split(sum.charges);
+  }
+}
+
+// Each device computes the whole mesh.
+void Engine::Impl::start_meshes(const Sum& sum, const StartOptions& options,
+                                const Callbacks& callbacks, StartedSum& started) {
+  mesh_->set_atoms(sum.atoms, sum.charges, callbacks, sum.strays);
+  for (EngineDevice& device : devices_) {
+    DeviceMesh& mesh = device.mesh;
+    mesh.upload(*mesh_, options.room);
+    const std::uint64_t taken = std::min<std::uint64_t>(mesh.reserved_bytes(), options.room.total);
+    started.room.total = std::min(started.room.total, options.room.total - taken);
+    if (options.poison) mesh.poison();
+    if (options.serial) mesh.queue().finish();
+    const double launched = time_now();
+    mesh.spread_and_convolve(callbacks);
+    if (options.serial) mesh.queue().finish();
+    mesh.queue().log().kernels.periods.push_back({launched, time_now()});
+    if (options.serial) started.waiting_seconds += time_now() - launched;
+  }
+}
+
+StartedSum Engine::Impl::start(const Sum& sum, const StartOptions& options,
+                               const Callbacks& callbacks,
+                               const std::vector<std::function<void()>>& own_work) {
+  const Split& split = sum.split;
+  StartedSum started{.term = {form_of(sum.settings), split}, .room = options.room};
+  const PotentialForm& form = started.term.form;
+  std::vector<std::function<void()>> tasks;
+  if (split.has_mesh()) {
+    for (EngineDevice& device : devices_) device.mesh.queue().wait_for_uploads();
+    mesh_->plan(MeshLayout(split, form, sum.charges, sum.targets, sum.settings.cell), split, form);
+    started.mesh = &*mesh_;
+    started.term.near = mesh_->near();
+    tasks.emplace_back([&] { start_meshes(sum, options, callbacks, started); });
+  }
+  if (split.radius > 0 && !split.by_regions) {
+    started.direct = &*direct_;
+    tasks.emplace_back([&] {
+      direct_->plan(started.term, sum.paired, sum.groups, sum.charges, sum.targets,
+                    sum.settings.cell);
+    });
+  }
+  tasks.insert(tasks.end(), own_work.begin(), own_work.end());
+  if (options.serial) {
+    for (const auto& task : tasks) task();
+  } else {
+    parallel_for(std::ssize(tasks), [&](std::size_t n) { tasks[n](); });
+  }
+
+  if (started.direct == nullptr) return started;
+  std::uint64_t taken = 0;
+  for (EngineDevice& device : devices_) {
+    device.queue.log() = {};
+    device.direct.upload(*direct_, sum.lattice, started.room, device.queue);
+    taken = std::max<std::uint64_t>(taken, device.direct.reserved_bytes());
+  }
+  started.room.total -= taken;
+  return started;
+}
+
+void Engine::Impl::share_out(std::size_t count, const std::function<void(std::size_t)>& work) {
+  std::vector<SideTask> others;
+  for (std::size_t n = 1; n < count; ++n) {
+    if (threads_.size() < n) threads_.emplace_back();
+    others.push_back(threads_[n - 1].start([&work, n] { work(n); }));
+  }
+  if (count > 0) work(0);
+  for (const SideTask& other : others) other.finish();
+}
+
+void Engine::Impl::self_test(const std::string& programs,
+                             const std::function<bool(std::size_t)>& passes) {
+  const bool is_built_in = options_.kernel_folder.empty() && options_.build_options.empty();
+  if (!is_built_in || tested_.contains(programs)) return;
+  for (std::size_t n = 0; n < devices_.size(); ++n) {
+    if (!passes(n)) fail_self_test(devices_[n].compute.device(), options_.kernel);
+  }
+  tested_.insert(programs);
+}
+
+std::string programs_of(const Sum& sum) {
+  const Split& split = sum.split;
+  return fmt::format("{} {} {} {} {} {} {}", form_of(sum.settings).kernel_term,
+                     split.has_mesh() ? split.grade.degree : 0, split.by_regions,
+                     split.is_mesh_alone, split.radius == 0, split.radius == HUGE_VAL,
+                     sum.groups.empty());
+}
+
+}  // namespace cutcp
