@@ -207,6 +207,32 @@ class Calls {
     }
   }
 
+  // A ball of water stands for a protein of 3,000 atoms.
+  void time_poisson_boltzmann() const {
+#if __has_include(<cutcp/pb.hpp>)
+    Atoms atoms = make_workload("water:60").atoms;
+    std::ranges::stable_sort(atoms, {}, [](const Atom& atom) {
+      return std::hypot(atom.position[0] - 30, atom.position[1] - 30, atom.position[2] - 30);
+    });
+    atoms.resize(3000);
+    const std::vector radii(atoms.size(), 1.6);
+    PbSolver solver(default_device());
+    for (const auto& [count, linear] : {std::pair(161, true), {161, false}, {321, true}}) {
+      const Lattice lattice{{-10, -10, -10}, {count, count, count}, 80.0 / (count - 1)};
+      const Settings settings{.potential = Potential::poisson_boltzmann,
+                              .solvation = {.linear = linear}};
+      row(std::string("pb, ") + (linear ? "linear, " : "full, ") + std::to_string(count) +
+              "³ points",
+          "ms", [&] {
+            const auto solve = [&] { return solver.solve(atoms, radii, lattice, settings); };
+            const double time = milliseconds(solve);
+            require(solver.verify(atoms, radii, solve(), settings).passed());
+            return time;
+          });
+    }
+#endif
+  }
+
   void time_frames() const {
     const auto mean = [&](const std::string& name, const Settings& settings, double spacing) {
       const FramesJob job{.settings = settings, .lattice = {spacing}, .periodic = true};
@@ -326,6 +352,7 @@ int main(int argc, char** argv) try {
   calls.time_kernels();
   calls.time_maps();
   calls.time_points();
+  calls.time_poisson_boltzmann();
   calls.time_frames();
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -115,7 +115,6 @@ __kernel void multiply(__global const real* x, __global const real* y, const int
   const int each = (packets + items - 1) / items;
   const int end = WIDTH == 1 ? packets : min(packets, (item + 1) * each);
   reals sum = 0;
-#pragma unroll 4
   for (int n = WIDTH == 1 ? item : item * each; n < end; n += WIDTH == 1 ? items : 1)
     sum += LOAD(x, first + WIDTH * n) * LOAD(y, first + WIDTH * n);
   STORE(parts, WIDTH * item, sum);

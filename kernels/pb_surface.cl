@@ -53,11 +53,10 @@ __kernel void mark_atoms(const uint2 items, const Nodes nodes, const Surface s, 
   }
 }
 
-// Dot n of a spiral that covers the unit sphere evenly. Each is a golden angle from the one before.
-INLINE real3 spiral_dot(uint n, uint dots) {
-  const float z = 1 - (2 * n + 1) / (float)dots, ring = sqrt(1 - z * z);
-  const float angle = (int)(n * 0x9e3779b9u) * (M_PI_F / 0x1p31f);
-  return convert_real3(normalize((float3)(ring * native_cos(angle), ring * native_sin(angle), z)));
+// Dot n of a spiral that covers the unit sphere evenly. `turns` has each dot's cosine and sine.
+INLINE real3 spiral_dot(uint n, uint dots, __global const real2* turns) {
+  const real z = 1 - (2 * n + 1) / (real)dots;
+  return (real3)(sqrt(1 - z * z) * turns[n], z);
 }
 
 // The cells are as long as the largest grown sphere's radius, and two layers of them are empty.
@@ -80,16 +79,16 @@ INLINE bool is_free(Surface s, real3 place, int4 cells, __global const uint* fir
 
 // A work-item takes one of an atom's dots, of which the largest atom has `most_dots`.
 __kernel void mark_probes(const uint2 items, const Nodes nodes, const Surface s,
-                          const uint most_dots, const int4 cells, __global const uint* first_atom,
-                          __global const real4* atoms, __global const int* gaps,
-                          __global int* probes2) {
+                          const uint most_dots, __global const real2* turns, const int4 cells,
+                          __global const uint* first_atom, __global const real4* atoms,
+                          __global const int* gaps, __global int* probes2) {
   const uint item = my_item(items);
   if (item >= items.y) return;
   const real4 atom = atoms[item / most_dots];
   const real radius = atom.w + s.probe;
   const uint dots = min((uint)(4 * M_PI_F * radius * radius * s.dots_per_area) + 16, most_dots);
   if (item % most_dots >= dots) return;
-  const real3 place = atom.xyz + radius * spiral_dot(item % most_dots, dots);
+  const real3 place = atom.xyz + radius * spiral_dot(item % most_dots, dots, turns);
   const real3 centre = in_spacings(s, place);
 
   // The nearest node's gap shows that most dots are buried, without a search.
@@ -101,13 +100,14 @@ __kernel void mark_probes(const uint2 items, const Nodes nodes, const Surface s,
   if (!is_free(s, place, cells, first_atom, atoms)) return;
 
   const real reach = s.probe / s.spacing + 1;
-  const int2 xs = nodes_near(centre.x, reach, nodes.count[0]);
   const int2 ys = nodes_near(centre.y, reach, nodes.count[1]);
   const int2 zs = nodes_near(centre.z, reach, nodes.count[2]);
   for (int k = zs.x; k <= zs.y; ++k) {
     for (int j = ys.x; j <= ys.y; ++j) {
       const real across2 = (j - centre.y) * (j - centre.y) + (k - centre.z) * (k - centre.z);
-      for (int i = xs.x; i <= xs.y && across2 < reach * reach; ++i)
+      if (across2 >= reach * reach) continue;
+      const int2 xs = nodes_near(centre.x, sqrt(reach * reach - across2), nodes.count[0]);
+      for (int i = xs.x; i <= xs.y; ++i)
         keep_least(probes2 + number_of(nodes, i, j, k), across2 + (i - centre.x) * (i - centre.x));
     }
   }

@@ -236,7 +236,7 @@ Command bench_command() {
                    "--smoke --dump dump"},
       .options =
           {{"General",
-            {{"suite", "", "also time float64, a PME map and the field at all atoms"},
+            {{"suite", "", "also time float64, a PME map, fields and a Poisson-Boltzmann map"},
              {"json", "OUT", "write a result file, with every sample"},
              {"csv", "OUT", "write a table with a row for each result"},
              {"label", "TEXT", "a note to store in those files, such as a driver's version"},

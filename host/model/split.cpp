@@ -86,13 +86,14 @@ class Planner {
   std::vector<Split> candidates(Methods methods) const {
     std::vector<Split> found;
     const double digits = -std::log(grade_.accuracy);
-    if (methods == Methods::all && (!cell_ || form_.screening > 0)) {
+    if (methods != Methods::with_mesh && (!cell_ || form_.screening > 0)) {
       // In a cell, screening leaves nothing of the images this far beyond the nearest.
       const double reach =
           cell_ ? std::min(targets_.gap, span()) + (digits + 8) / form_.screening : HUGE_VAL;
       found.push_back({.radius = std::max(reach, exclusion_)});
       // So far from all atoms, a screened potential is less than the rounding of a mesh.
-      if (!cell_ && targets_.gap * form_.screening > 5) return found;
+      if (methods == Methods::without_mesh || (!cell_ && targets_.gap * form_.screening > 5))
+        return found;
     }
     if (form_.smear > 0) {
       found.push_back({exclusion_, form_.smear / grade_.spacings_per_smear, grade_, true});

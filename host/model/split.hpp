@@ -60,7 +60,8 @@ NearDegrees near_degrees(const PotentialForm& form, const Grade& grade);
 /// The coarsest that meets the potential's tolerance.
 Grade grade_for(const PotentialForm& form);
 
-enum class Methods { all, with_mesh };
+/// A cell may need a mesh all the same.
+enum class Methods { all, with_mesh, without_mesh };
 
 /// The split that meets the tolerance with the least work.
 Split map_split(const Charges& charges, const Lattice& lattice, const Settings& settings,

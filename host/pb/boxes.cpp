@@ -16,7 +16,7 @@ constexpr double widest_spacing = 1;
 // In Å, from the atoms' spheres to the faces of the finest box. Here a coarser box is right to 1%.
 constexpr double least_margin = 6;
 constexpr int coarsening = 3;
-// Of an outer box, beyond the one within it.
+// The most by which an outer box widens the margin.
 constexpr int margin_in_spacings = 18;
 constexpr int slots_per_group = 1024;
 
@@ -64,6 +64,7 @@ void PbTask::validate() const {
                                  atoms.size(), radii.size()));
   }
   for (const double radius : radii) require_range("each of the `radii`", radius, 0, 100);
+  if (std::ranges::max(radii) == 0) throw InputError("all `radii` are 0, which leaves no molecule");
 }
 
 Extent PbTask::extent() const {
@@ -86,7 +87,7 @@ Settings PbTask::far_settings() const {
 }
 
 Medium PbTask::medium(double spacing) const {
-  constexpr double kelvin_per_e2_per_angstrom = 167100.95;
+  constexpr double kelvin_per_e2_per_angstrom = 2.307077552e-18 / 1.380649e-23;
   const Solvation& solvation = settings.solvation;
   const double solvent = settings.dielectric_constant();
   const double screening = solvent * std::pow(spacing / debye_length(), 2);
@@ -113,12 +114,22 @@ std::vector<Lattice> boxes_for(const PbTask& task, const Lattice& lattice) {
   const double size = length(difference(molecule.high, molecule.low));
   const bool crowds = task.medium(1).beta != 0;
   const double far = std::min(4 * task.debye_length(), crowds ? HUGE_VAL : 2 * size + 20);
-  while (boxes.size() == 1 || margin_around(molecule, boxes.back().extent()) < far) {
+  for (double reached = 0; reached < far;) {
     const Lattice& inner = boxes.back();
     const double spacing = coarsening * inner.spacing;
-    boxes.push_back(
-        box_over(grown(inner.extent(), margin_in_spacings * spacing), inner.origin, spacing));
+    reached = std::min(far, margin_around(molecule, inner.extent()) + margin_in_spacings * spacing);
+    Bounds outer{grown(molecule, reached)};
+    outer.add(Bounds{grown(inner.extent(), 3 * spacing)});
+    boxes.push_back(box_over(outer.box, inner.origin, spacing));
   }
+  // The screened sum is smooth on the faces, so every third node is enough for it.
+  Lattice& outermost = boxes.back();
+  Lattice summed{outermost.origin, {}, coarsening * outermost.spacing};
+  for (int axis = 0; axis < 3; ++axis) {
+    summed.counts[axis] = (outermost.counts[axis] + coarsening - 2) / coarsening + 1;
+    outermost.counts[axis] = coarsening * (summed.counts[axis] - 1) + 1;
+  }
+  boxes.push_back(summed);
   std::ranges::reverse(boxes);
   return boxes;
 }

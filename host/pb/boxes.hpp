@@ -26,8 +26,9 @@ struct PbTask {
   Medium medium(double spacing) const;
 };
 
-/// From the outermost to the finest, among whose nodes are the lattice's points. Throws InputError
-/// if one is past the limits of a lattice.
+/// From the outermost to the finest, among whose nodes are the lattice's points. The first is not
+/// solved: it has the faces of the second, with fewer nodes, and the screened sum fills those.
+/// Throws InputError if one is past the limits of a lattice.
 std::vector<Lattice> boxes_for(const PbTask& task, const Lattice& lattice);
 
 /// Where a lattice lies in its finest box: its first node, and the stride between its points.

@@ -43,6 +43,22 @@ void DeviceSurface::set_atoms(const PbTask& task) {
   kernels_.finish();
 }
 
+// Each dot is a golden angle from the one before.
+void DeviceSurface::hold_turns(std::size_t dots) {
+  const Precision precision = kernels_.device().precision();
+  if (!turn_table_ || turn_table_->size() < 2 * dots * value_size(precision)) {
+    std::vector<double> values;
+    for (std::size_t n = 0; n < dots; ++n) {
+      const double angle = 2 * std::numbers::pi * std::numbers::phi * static_cast<double>(n);
+      values.insert(values.end(), {std::cos(angle), std::sin(angle)});
+    }
+    kernels_.queue().wait_for_uploads();
+    turn_table_ = make_table(values, precision);
+  }
+  kernels_.reserve(turns_, turn_table_->size());
+  turns_.hold(turn_table_, kernels_.queue());
+}
+
 void DeviceSurface::draw(const PbTask& task, const Lattice& box, Level& level, DeviceArray& gaps,
                          DeviceArray& probes) {
   const Solvation& solvation = task.settings.solvation;
@@ -79,9 +95,10 @@ void DeviceSurface::draw(const PbTask& task, const Lattice& box, Level& level, D
   if (atoms * dots > UINT32_MAX)
     throw InputError("the atoms are too many for their radii and this `spacing`");
   if (probe > 0) {
+    hold_turns(dots);
     kernels_.in_parts("mark_probes", count_ * dots,
                       atoms * dots * (1000 + 10 * std::pow(probe_reach, 3)), nodes, constants, dots,
-                      cells_, first_atom_.buffer(), atoms_.buffer(), gaps.buffer(),
+                      turns_.buffer(), cells_, first_atom_.buffer(), atoms_.buffer(), gaps.buffer(),
                       probes.buffer());
   }
   kernels_.on_rows("set_shares", nodes.count, nodes, constants, gaps.buffer(), probes.buffer(),

@@ -18,6 +18,8 @@ class DeviceSurface {
             DeviceArray& probes);
 
  private:
+  void hold_turns(std::size_t dots);
+
   PbKernels& kernels_;
   CountingSort<std::array<double, 4>> sort_;
   std::size_t count_ = 0;
@@ -26,6 +28,8 @@ class DeviceSurface {
   double cell_edge_ = 0;
   std::array<cl_int, 4> cells_{};
   DeviceArray first_atom_{kernels_.device()}, atoms_{kernels_.device()};
+  RealTable turn_table_;
+  DeviceTable turns_{kernels_.device()};
 };
 
 /// In Å: how far apart the places are at which the probe is tried.

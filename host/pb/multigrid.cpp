@@ -10,8 +10,8 @@ namespace {
 
 // Four fine edges make a coarse one, which is twice as long. A little more than the factor of 2
 // that follows takes the fewest steps.
-static const double coarse_edge_factor = getenv("CF") ? atof(getenv("CF")) : 2.3;
-static const int coarse_sweeps = getenv("SW") ? atoi(getenv("SW")) : 2;
+constexpr double coarse_edge_factor = 2.4;
+constexpr int coarse_sweeps = 2;
 constexpr int most_steps = 200;
 constexpr std::size_t share_bytes = 4 * sizeof(cl_ushort);
 
@@ -25,7 +25,7 @@ double Multigrid::bytes_for(const Lattice& box, Precision precision) {
 
 Level& Multigrid::start(const Lattice& box, const Medium& medium) {
   const auto make = [&](DeviceArray& array, std::size_t bytes) {
-    DeviceArray::reserve({{array, bytes}}, {2 * bytes, bytes}, kernels_.queue());
+    kernels_.reserve(array, bytes);
     kernels_.fill(array, bytes);
   };
   std::array<int, 3> counts = box.counts;

@@ -155,8 +155,7 @@ void PbCheck::check_surface(const SolvedBox& solved) {
 void PbCheck::check_faces(const SolvedBox& solved) {
   constexpr int samples = 300;
   const Lattice& box = solved.box;
-  const Settings far = task_.far_settings();
-  const double screening = far.potential == Potential::screened ? 1 / far.debye_length : 0;
+  const SolvedBox& outer = last_.value();
   std::atomic<std::int64_t> wrong = 0;
   parallel_for(samples, [&](std::int64_t sample) {
     Random random(sample);
@@ -166,21 +165,24 @@ void PbCheck::check_faces(const SolvedBox& solved) {
     node[sample % 3] = sample % 2 == 0 ? 0 : box.counts[sample % 3] - 1;
     const Vec3 place = box.position(node[0], node[1], node[2]);
     double expected = 0, allowed = 1e-12;
-    if (last_) {
-      for_corners(last_->box, place, [&](int i, int j, int k, double weight) {
-        expected += weight * last_->at(i, j, k);
-        allowed += 1e-4 * std::abs(last_->at(i, j, k));
-      });
-    }
-    for (const Atom& atom : last_ ? std::span<const Atom>() : task_.atoms) {
-      const double r = length(difference(place, atom.position));
-      const double term = atom.charge / r / far.dielectric_constant();
-      expected += term * std::exp(-screening * r);
-      allowed += 1e-4 * std::abs(term);
-    }
+    for_corners(outer.box, place, [&](int i, int j, int k, double weight) {
+      expected += weight * outer.at(i, j, k);
+      allowed += 1e-4 * std::abs(outer.at(i, j, k));
+    });
     if (!(std::abs(solved.at(node[0], node[1], node[2]) - expected) <= allowed)) ++wrong;
   });
   count(samples, wrong);
+}
+
+void PbCheck::check_sum(const Lattice& box, std::span<const int> numbers,
+                        std::span<const Vec3> points, const PointValues& values) {
+  const PointVerification sum = verify_points(task_.atoms, points, values, task_.far_settings(), {},
+                                              precision_, Coverage::sample);
+  count(sum.points_checked, sum.points_wrong);
+  SolvedBox& summed = last_.emplace(SolvedBox{box, nodes_of(box.counts)});
+  summed.potential.resize(summed.nodes.size);
+  for (std::size_t n = 0; n < numbers.size(); ++n)
+    summed.potential[slot_of(summed.nodes, numbers[n])] = values.potential[n];
 }
 
 void PbCheck::check(SolvedBox solved) {

@@ -2,7 +2,7 @@
 // kernels.
 #pragma once
 
-#include "cutcp/verify.hpp"
+#include "cutcp/points.hpp"
 #include "pb/boxes.hpp"
 
 namespace cutcp {
@@ -29,7 +29,10 @@ class PbCheck {
   /// The task must outlive it.
   PbCheck(const PbTask& task, Precision precision) : task_(task), precision_(precision) {}
 
-  /// Takes the boxes in their order.
+  /// First, the screened sum at some nodes of the outermost box.
+  void check_sum(const Lattice& box, std::span<const int> numbers, std::span<const Vec3> points,
+                 const PointValues& values);
+  /// Then the other boxes, in their order.
   void check(SolvedBox solved);
   /// Whether the map holds the last box's values.
   void check(const Map& map);

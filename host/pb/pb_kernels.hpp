@@ -54,6 +54,10 @@ class PbKernels {
     queue_.launch_in_parts(with_arguments(name, 1, arguments...), {items}, operations);
   }
 
+  /// An array keeps its size for a smaller box, unless that is far smaller.
+  void reserve(DeviceArray& array, std::size_t bytes) {
+    DeviceArray::reserve({{array, bytes}}, {64 * bytes, bytes}, queue_);
+  }
   /// Sets each 32-bit word. The bytes are those of whole arrays.
   void fill(DeviceArray& array, std::size_t bytes, cl_uint word = 0);
   /// y = b y + a x, on the black nodes.

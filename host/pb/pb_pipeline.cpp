@@ -86,7 +86,7 @@ void PbPipeline::require_room(std::span<const Lattice> boxes, MemoryLimits room)
 }
 
 NodeValues PbPipeline::far_values(const PbTask& task, const Lattice& box,
-                                  const Callbacks& callbacks) {
+                                  const Callbacks& callbacks, PbCheck* check) {
   const Nodes nodes = nodes_of(box.counts);
   NodeValues faces;
   std::vector<Vec3> points;
@@ -99,7 +99,13 @@ NodeValues PbPipeline::far_values(const PbTask& task, const Lattice& box,
       }
     }
   }
-  faces.values = far_sum_.solve({task.atoms, points, task.far_settings()}, callbacks).potential;
+  // A mesh would take longer to build than these few pairs to sum.
+  const Methods methods =
+      points.size() * task.atoms.size() < 200'000'000 ? Methods::without_mesh : Methods::all;
+  PointValues values =
+      far_sum_.solve({task.atoms, points, task.far_settings()}, callbacks, methods);
+  if (check != nullptr) check->check_sum(box, faces.numbers, points, values);
+  faces.values = std::move(values.potential);
   return faces;
 }
 
@@ -121,10 +127,6 @@ void PbPipeline::run_newton(const PbTask& task, const Lattice& box, Level& level
     const double residual = std::sqrt(kernels_.multiply(nodes, level.source, level.source));
     const double sizes = std::sqrt(kernels_.multiply(nodes, level.x, level.x));
     const double allowed = allowed_residual(of_charges, sizes, engine_.precision());
-    if (getenv("PBV"))
-      fprintf(stderr, "box %d %d %d h %g newton %d steps %d residual %g allowed %g\n",
-              box.counts[0], box.counts[1], box.counts[2], box.spacing, steps_.newton_steps,
-              steps_.steps, residual / of_charges, allowed / of_charges);
     if (residual <= allowed && std::isfinite(allowed)) return;
     if (!std::isfinite(residual) || steps_.newton_steps == most_newton_steps) {
       throw InputError(fmt::format(
@@ -135,7 +137,7 @@ void PbPipeline::run_newton(const PbTask& task, const Lattice& box, Level& level
     }
     if (steps_.newton_steps == 0 || !is_linear) multigrid_.set_screening();
     // Far from the solution, an exact step would be wasted.
-    static const double forcing = getenv("FO") ? atof(getenv("FO")) : 0.02;
+    constexpr double forcing = 0.03;
     steps_.steps +=
         multigrid_.solve(std::max(0.7 * allowed, is_linear ? 0 : forcing * residual), callbacks);
     for (const Colour colour : {red, black}) {
@@ -159,43 +161,41 @@ SolvedBox PbPipeline::download(const Lattice& box, Level& level) {
 }
 
 Level& PbPipeline::solve_boxes(const PbTask& task, std::span<const Lattice> boxes,
-                               const NodeValues& faces, const Callbacks& callbacks,
-                               PbCheck* check) {
-  engine_.hand_to(this);
-  kernels_.queue().drain();  // A solve that was cancelled may have left commands.
+                               const Callbacks& callbacks, PbCheck* check) {
   CommandQueue& queue = kernels_.queue();
+  queue.drain();  // A solve that was cancelled may have left commands.
+  const NodeValues faces = far_values(task, boxes.front(), callbacks, check);
+  engine_.hand_to(this);
+  const Nodes summed = nodes_of(boxes.front().counts);
+  kernels_.hold(faces);
+  kernels_.reserve(outer_potential_, kernels_.bytes(summed));
+  kernels_.fill(outer_potential_, kernels_.bytes(summed));
+  kernels_.add_held(summed, outer_potential_);
   surface_.set_atoms(task);
-  for (std::size_t n = 0;; ++n) {
-    const Lattice& box = boxes[n];
+  for (std::size_t n = 1;; ++n) {
+    const Lattice &box = boxes[n], &outer = boxes[n - 1];
     Level& level = multigrid_.start(box, task.medium(box.spacing));
     const Nodes& nodes = level.nodes;
     const std::size_t bytes = kernels_.bytes(nodes);
-    DeviceArray::reserve({{potential_, bytes}}, {2 * bytes, bytes}, queue);
+    kernels_.reserve(potential_, bytes);
     surface_.draw(task, box, level, potential_, multigrid_.spare());
     kernels_.fill(potential_, bytes);
     kernels_.fill(multigrid_.spare(), bytes);
     multigrid_.coarsen();
-    if (n == 0) {
-      kernels_.hold(faces);
-      kernels_.add_held(nodes, potential_);
-    } else {
-      const Lattice& outer = boxes[n - 1];
-      const Vec3 first = difference(box.origin, outer.origin);
-      Reals place{{first[0], first[1], first[2], box.spacing}};
-      for (double& value : place.values) value /= outer.spacing;
-      kernels_.on_rows("focus", nodes.count, nodes, level.medium, level.shares.buffer(),
-                       nodes_of(outer.counts), place, outer_potential_.buffer(),
-                       potential_.buffer());
-    }
+    const Vec3 first = difference(box.origin, outer.origin);
+    Reals place{{first[0], first[1], first[2], box.spacing}};
+    for (double& value : place.values) value /= outer.spacing;
+    kernels_.on_rows("focus", nodes.count, nodes, level.medium, level.shares.buffer(),
+                     nodes_of(outer.counts), place, outer_potential_.buffer(), potential_.buffer());
     run_newton(task, box, level, callbacks);
     if (check != nullptr) check->check(download(box, level));
     if (n + 1 == boxes.size()) return level;
-    DeviceArray::reserve({{outer_potential_, bytes}}, kernels_.device().room(), queue);
+    kernels_.reserve(outer_potential_, bytes);
     queue.copy(potential_.buffer(), outer_potential_.buffer(), bytes);
   }
 }
 
-// A few overlapping ions, in two small boxes.
+// A few overlapping ions, in one small box.
 bool PbPipeline::passes_self_test() {
   Random random(1);
   Atoms atoms(8);
@@ -203,11 +203,11 @@ bool PbPipeline::passes_self_test() {
     atom = {{random.between(-2, 2), random.between(-2, 2), random.between(-2, 2)}, 0.4};
   const std::vector radii(atoms.size(), 2.0);
   const PbTask task{atoms, radii, {.potential = Potential::poisson_boltzmann}};
-  const std::array boxes{Lattice{{-12, -12, -12}, {10, 9, 9}, 3},
-                         Lattice{{-7, -7, -7}, {20, 19, 19}, 0.8}};
+  const std::array boxes{Lattice{{-7, -7, -7}, {8, 7, 7}, 2.4},
+                         Lattice{{-7, -7, -7}, {22, 19, 19}, 0.8}};
   PbCheck check(task, engine_.precision());
   try {
-    solve_boxes(task, boxes, far_values(task, boxes[0], {}), {}, &check);
+    solve_boxes(task, boxes, {}, &check);
   } catch (const InputError&) {
     return false;
   }
@@ -222,9 +222,8 @@ Map PbPipeline::solve(const PbTask& task, const Lattice& lattice, MemoryLimits r
   require_room(boxes, room);
   const std::size_t bytes = lattice.points() * value_size(engine_.precision());
   require_host_memory(static_cast<double>(bytes), "the map");
-  const NodeValues faces = far_values(task, boxes.front(), callbacks);
   engine_.self_test("pb", [&](std::size_t device) { return device > 0 || passes_self_test(); });
-  Level& level = solve_boxes(task, boxes, faces, callbacks, check);
+  Level& level = solve_boxes(task, boxes, callbacks, check);
 
   const auto [x, y, z] = lattice.counts;
   kernels_.on_rows("take_lattice", {x, y, z}, level.nodes, place_of(lattice, boxes.back()),

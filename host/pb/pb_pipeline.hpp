@@ -12,6 +12,10 @@ namespace cutcp {
 class PbPipeline {
  public:
   explicit PbPipeline(const Engine& engine);
+  /// Waits for the queue, whose commands may point into the other members.
+  ~PbPipeline() { kernels_.queue().drain(); }
+  PbPipeline(const PbPipeline&) = delete;
+  PbPipeline& operator=(const PbPipeline&) = delete;
 
   /// It takes at most `room` of the device. Any `check` sees each box.
   Map solve(const PbTask& task, const Lattice& lattice, MemoryLimits room,
@@ -21,9 +25,10 @@ class PbPipeline {
  private:
   void require_room(std::span<const Lattice> boxes, MemoryLimits room);
   bool passes_self_test();
-  NodeValues far_values(const PbTask& task, const Lattice& box, const Callbacks& callbacks);
-  Level& solve_boxes(const PbTask& task, std::span<const Lattice> boxes, const NodeValues& faces,
-                     const Callbacks& callbacks, PbCheck* check);
+  NodeValues far_values(const PbTask& task, const Lattice& box, const Callbacks& callbacks,
+                        PbCheck* check);
+  Level& solve_boxes(const PbTask& task, std::span<const Lattice> boxes, const Callbacks& callbacks,
+                     PbCheck* check);
   void run_newton(const PbTask& task, const Lattice& box, Level& level, const Callbacks& callbacks);
   SolvedBox download(const Lattice& box, Level& level);
 

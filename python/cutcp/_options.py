@@ -114,8 +114,6 @@ def radii_from(options: Mapping[str, Any], settings: _core.Settings) -> list[flo
     if options.get("radii") is None:
         raise InputError("the potential 'pb' needs `radii`, such as those of cutcp.read_radii")
     radii: list[float] = _arguments.floats("radii", options["radii"], None).tolist()
-    if not any(radii):
-        raise InputError("all `radii` are 0; cutcp.read_radii looks them up by element")
     return radii
 
 

@@ -49,14 +49,15 @@ class Bench(ProgramTest):
     def test_the_suite_adds_verified_columns(self):
         results = self.bench(*QUICK, "--suite")
         self.assertEqual([(r["suite_test"], r["verified"]) for r in results],
-                         [(test, True) for test in ["", "float64", "PME map", "field"]])
+                         [(test, True) for test in ["", "float64", "PME map", "field", "PB map"]])
         self.assertRegex(self.done.stdout, r"\nScore: .*water:12(;.*)?\n$")
-        self.assertRegex(self.cutcp("compare", "r.json").stdout, r"score .*float64 +PME map +field")
-        # The last launches are the field's.
+        self.assertRegex(self.cutcp("compare", "r.json").stdout,
+                         r"score .*float64 +PME map +field +PB map")
+        # The last launches that sum are for the faces of the Poisson-Boltzmann box.
         launches = self.cutcp("bench", *QUICK, "--suite", env=fault("trace 1")).stderr
         idle = fault(f"skip {launches.count('launch sum_')}")
         self.assertEqual([r["verified"] for r in self.bench(*QUICK, "--suite", status=1, env=idle)],
-                         [True, True, True, False])
+                         [True, True, True, True, False])
 
     def test_a_cpu_is_named_by_the_cores_that_it_may_use(self):
         core = min(os.sched_getaffinity(0))

@@ -1,4 +1,4 @@
-cutcp_test(statistics LABEL device SOURCES statistics_test.cpp tally_test.cpp USES frames)
+cutcp_test(statistics LABEL device SOURCES cancellation_test.cpp statistics_test.cpp tally_test.cpp USES frames)
 
 add_test(NAME statistics_two_devices
   COMMAND test_statistics --gtest_brief=1 --gtest_filter=*TwoDevices*)

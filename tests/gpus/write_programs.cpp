@@ -8,6 +8,7 @@
 #include "compute/sources.hpp"
 #include "cutcp/error.hpp"
 #include "mesh/device_mesh.hpp"
+#include "pb/pb_kernels.hpp"
 #include "support/output_file.hpp"
 
 namespace cutcp::test {
@@ -44,6 +45,7 @@ void write_programs(const std::filesystem::path& folder, const Device& gpu, Prec
   write("direct", Instructions::vendor,
         " -DWIDTH=1 -DROOT_STEPS=1 -DTERM=screened_term -DIN_CELLS=1 -DGROUPS=1" +
             near_defines({2, 8}));
+  write("pb", Instructions::vendor, PbKernels::defines(false));
   write("peaks", Instructions::vendor, " -DWIDE=0 -DCHAINS=8 -DUNROLL=16");
   write("statistics", Instructions::vendor,
         " -DWITH_MEAN=1 -DWITH_SQUARES=1 -DWITH_MINIMUM=1 -DWITH_MAXIMUM=1 -DWITH_ABOVE=1");

@@ -37,6 +37,52 @@ class Jobs : public testing::Test {
   TempFolder folder;
 };
 
+TEST_F(Jobs, EachTakesATopologyInPlaceOfItsFile) {
+  const std::string samples = CUTCP_SOURCE_DIR "/tests/formats/samples/";
+  const std::string psf = samples + "box.psf", gro = samples + "box.gro";
+  const PqrOptions given{.topology = std::make_shared<Topology>(read_topology(psf))};
+  const auto run_all = [&](const std::vector<std::string>& files, const PqrOptions& options) {
+    run_map({.input = {files[0], {}, options, files.size() > 1 ? files[1] : ""},
+             .outputs = {path("map.npy")}});
+    run_frames({.inputs = files, .pqr = options, .outputs = {{Statistic::mean, path("mean.npy")}}});
+    run_points({.inputs = files,
+                .pqr = options,
+                .atoms = {{6, 6}},
+                .leave_out = LeaveOut::bonded,
+                .output = path("at.npy")});
+    return read_file(path("map.npy")) + read_file(path("mean.npy")) + read_file(path("at.npy"));
+  };
+  EXPECT_TRUE(run_all({gro}, given) == run_all({psf, gro}, {}));
+
+  Topology changed = *given.topology;
+  changed.charges[0] = 2;
+  EXPECT_EQ(
+      load_input({gro, {}, {.topology = std::make_shared<Topology>(changed)}}).atoms[0].charge, 2);
+  changed.names.pop_back();
+  EXPECT_THAT(
+      [&] {
+        load_input({gro, {}, {.topology = std::make_shared<Topology>(changed)}});
+      },
+      fails_with("differ in length"));
+}
+
+TEST(Engine, SolversTakeTurnsInItsMemory) {
+  const Frame water = make_workload("water:20");
+  const Settings settings{.cell = water.cell};
+  const Lattice lattice = Lattice::around(water.atoms);
+  const std::vector<Vec3> points(3, {1, 2, 3});
+  const Engine engine({default_device()}, {.device_memory = 64 << 20});
+  Solver maps(engine);
+  PointSolver at_points(engine);
+  const Map alone = Solver(default_device()).solve(water.atoms, lattice, settings);
+  const auto field = PointSolver(default_device()).solve(water.atoms, points, settings).field;
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_TRUE(
+        std::ranges::equal(maps.solve(water.atoms, lattice, settings).values(), alone.values()));
+    EXPECT_EQ(at_points.solve(water.atoms, points, settings).field, field);
+  }
+}
+
 TEST_F(Jobs, AMapIsVerifiedWrittenAndCountedInPlanes) {
   std::vector<Progress> reports;
   const MapResult result =

@@ -1,6 +1,6 @@
 cutcp_module(measure
   SOURCES
-    benchmark.cpp checking.cpp dump.cpp field_row.cpp limit.cpp repeater.cpp row.cpp runner.cpp
+    benchmark.cpp call_rows.cpp checking.cpp dump.cpp limit.cpp repeater.cpp row.cpp runner.cpp
     sampling.cpp sensors.cpp sustain.cpp tune.cpp workload.cpp
   HEADERS bench/benchmark bench/tune
   USES compare jobs)

@@ -130,14 +130,14 @@ void Checker::adopt(const Map& map, double scale) {
   agreeing_ = 1;
 }
 
-bool Checker::verify_standard(Verifier& verifier) {
-  const Verification outcome = verifier.verify(standard_);
+bool Checker::accept_standard(const Verification& outcome) {
   record_.points_checked = outcome.points_checked;
   record_.points_wrong = outcome.points_wrong;
   record_.worst_share_of_bound = outcome.worst_share_of_bound;
   record_.relative_l2_error = outcome.relative_l2_error;
-  // The tolerance is no test here: the mesh is the usual one, even where the potential cancels.
-  verified_ = outcome.points_checked > 0 && outcome.points_wrong == 0;
+  // A sum's tolerance is no test here: the mesh is the usual one, even where the potential cancels.
+  verified_ =
+      outcome.residual ? outcome.passed() : outcome.points_checked > 0 && outcome.points_wrong == 0;
   if (!verified_) reject_standard(outcome);
   return verified_;
 }

@@ -34,7 +34,8 @@ class Checker {
   /// Counts a solve that has been compared with the standard.
   void count(const std::optional<Difference>& difference);
   /// Checks the standard against the reference. If it is wrong, so is each solve that equalled it.
-  bool verify_standard(Verifier& verifier);
+  bool verify_standard(Verifier& verifier) { return accept_standard(verifier.verify(standard_)); }
+  bool accept_standard(const Verification& outcome);
   /// Sets the result's `verified` and `verification`. Once the standard is verified, another thread
   /// may call this.
   void record(Result& result) const;

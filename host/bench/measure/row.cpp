@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <random>
 
+#include "bench/measure/call_rows.hpp"
 #include "bench/measure/dump.hpp"
-#include "bench/measure/field_row.hpp"
 #include "bench/measure/limit.hpp"
 #include "bench/measure/sampling.hpp"
 #include "bench/measure/sustain.hpp"
@@ -72,15 +72,18 @@ Coverage coverage_of(const Workload& workload, const RowTask& row) {
 // A setting that does not apply is 0, so that it cannot set two equal runs apart.
 SettingsRecord settings_record(const Workload& workload) {
   const Settings& settings = workload.settings;
-  return {.cutoff = settings.is_full_range() ? 0 : settings.cutoff_radius(),
-          .spacing = workload.is_field ? 0 : workload.lattice.spacing,
-          .exclusion = settings.exclusion.value_or(0),
-          .precision = precision_name(workload.precision),
-          .potential = std::string(to_string(settings.potential)),
-          .tolerance = settings.is_full_range() ? settings.relative_tolerance() : 0,
-          .debye_length = settings.potential == Potential::screened ? settings.debye_length : 0,
-          .periodic = settings.cell.has_value(),
-          .task = workload.is_field ? "field" : "map"};
+  return {
+      .cutoff = settings.is_full_range() ? 0 : settings.cutoff_radius(),
+      .spacing = workload.is_field ? 0 : workload.lattice.spacing,
+      .exclusion = settings.exclusion.value_or(0),
+      .precision = precision_name(workload.precision),
+      .potential = std::string(to_string(settings.potential)),
+      .tolerance = settings.is_full_range() && settings.potential != Potential::poisson_boltzmann
+                       ? settings.relative_tolerance()
+                       : 0,
+      .debye_length = settings.has_solvent() ? settings.debye_length : 0,
+      .periodic = settings.cell.has_value(),
+      .task = workload.is_field ? "field" : "map"};
 }
 
 void sample(Pipeline& pipeline, Checker& checker, const RowTask& row, const Callbacks& callbacks,
@@ -195,6 +198,8 @@ void run_row(const Workload& workload, const RowTask& row, SharedReference& refe
              const Callbacks& callbacks, Result& result) {
   record_failure(result, [&] {
     if (workload.is_field) return measure_field(workload, row, callbacks, result);
+    if (workload.settings.potential == Potential::poisson_boltzmann)
+      return measure_pb(workload, row, callbacks, result);
     const std::string& name = result.kernel.name;
     advance(callbacks, {fmt::format("building {} for {}", name, full_name(row.device))});
     const std::unique_ptr<Pipeline> pipeline = build(row, workload.settings, result);

@@ -47,8 +47,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SolverOptions, kernel, precision, portable, w
                                    device_memory, parameters, build_options, kernel_folder, poison)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lattice, origin, counts, spacing)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cell, edges)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Solvation, solute_dielectric, probe_radius, ion_radius, smooth,
+                                   linear, temperature)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, cutoff, exclusion, potential, tolerance, debye_length,
-                                   cell, smear, dielectric)
+                                   cell, smear, dielectric, solvation)
 
 }  // namespace cutcp
 

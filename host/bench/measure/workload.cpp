@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "bench/records/statistics.hpp"
 #include "model/pairs.hpp"
+#include "model/vec3.hpp"
 #include "support/checks.hpp"
 #include "support/text.hpp"
 
@@ -46,6 +48,33 @@ Workload prepare_workload(const std::string& name, Atoms atoms, const LatticeOpt
   return workload;
 }
 
+namespace {
+
+// The ball of atoms around the median one stands for a protein.
+Workload solute_of(const Workload& workload) {
+  constexpr std::size_t most_atoms = 3000;
+  constexpr int edge = 161;
+  Atoms atoms = workload.atoms;
+  Vec3 middle{};
+  for (int axis = 0; axis < 3; ++axis) {
+    middle[axis] = median(collect(atoms, [axis](const Atom& atom) { return atom.position[axis]; }));
+  }
+  std::ranges::stable_sort(
+      atoms, {}, [&](const Atom& atom) { return length(difference(atom.position, middle)); });
+  atoms.resize(std::min(atoms.size(), most_atoms));
+  // A small input gets a small lattice.
+  const int count = atoms.size() < most_atoms ? edge / 4 + 1 : edge;
+  const double half = default_spacing * (count - 1) / 2;
+  const Lattice lattice{difference(middle, {half, half, half}), {count, count, count}};
+  Workload solute = prepare_workload(workload.record.name, std::move(atoms), {.fixed = lattice}, {},
+                                     Precision::float32);
+  solute.settings = {.potential = Potential::poisson_boltzmann, .solvation = {.linear = true}};
+  solute.suite_test = "PB map";
+  return solute;
+}
+
+}  // namespace
+
 std::vector<Workload> suite_of(const Workload& workload, const std::optional<Cell>& cell) {
   Workload in_float64 = workload;
   in_float64.precision = Precision::float64;
@@ -60,7 +89,7 @@ std::vector<Workload> suite_of(const Workload& workload, const std::optional<Cel
   field.settings.exclusion.reset();
   field.record.counts = {static_cast<int>(field.atoms.size()), 1, 1};
   field.record.origin = {};
-  return {in_float64, map, field};
+  return {in_float64, map, field, solute_of(workload)};
 }
 
 Workload part_of(const Workload& workload, int edge) {

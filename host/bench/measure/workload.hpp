@@ -20,7 +20,8 @@ Workload prepare_workload(const std::string& name, Atoms atoms, const LatticeOpt
                           Settings settings, Precision precision);
 
 /// The tests that the suite adds to an input: float64 with the same settings, and then a `coulomb`
-/// map and the field at all atoms, in the input's cell if it has one.
+/// map and the field at all atoms, in the input's cell if it has one, and the linearized
+/// Poisson-Boltzmann map of its innermost atoms.
 std::vector<Workload> suite_of(const Workload& workload, const std::optional<Cell>& cell);
 
 /// A cube of at most `edge` points along each axis, in the midst of the atoms.

@@ -57,6 +57,9 @@ std::string workload_size(const WorkloadRecord& workload) {
 
 std::string settings_list(const SettingsRecord& settings) {
   if (settings == SettingsRecord{}) return "";
+  if (settings.potential == "pb")
+    return fmt::format("linearized Poisson-Boltzmann, spacing {} Å, {} precision", settings.spacing,
+                       settings.precision);
   return join(
       {settings.potential == "short"
            ? fmt::format("cutoff {} Å", settings.cutoff)

@@ -20,7 +20,7 @@ std::string time_change(Part part, double ratio, const std::string& detail) {
   return fmt::format("{} time {} ({})", name_of(part), percent_change(ratio), detail);
 }
 
-constexpr std::array suite_tests{"float64", "PME map", "field"};
+constexpr std::array suite_tests{"float64", "PME map", "field", "PB map"};
 
 // The median over a place's devices. A test that one of them failed shows no figure.
 std::string suite_cell(const std::string& test, const Section& section, const Standing& standing,
@@ -29,8 +29,9 @@ std::string suite_cell(const std::string& test, const Section& section, const St
   for (const std::size_t i : standing.alike) devices.insert(section.measurements[i].device);
   std::vector<Score> scores;
   for (const Section& other : comparison.sections) {
+    // The Poisson-Boltzmann map has only some of the atoms.
     if (other.workload.name != section.workload.name ||
-        other.workload.atoms != section.workload.atoms)
+        (other.workload.atoms != section.workload.atoms && other.settings.potential != "pb"))
       continue;
     for (const Measurement& measurement : other.measurements) {
       if (measurement.runs.front().suite_test != test || !devices.contains(measurement.device))
@@ -121,7 +122,8 @@ void add_times(Table& table, const Section& section, const Row& row, const Compa
   if (!measurement.is_ranked())
     table.rows.push_back({indent + "no score, " + measurement.why_unranked});
   for (const auto& [part, time] : measurement.times) {
-    if (part == Part::transfer || (part == Part::kernel && section.settings.task == "field"))
+    if (part == Part::transfer || (part == Part::kernel && (section.settings.task == "field" ||
+                                                            section.settings.potential == "pb")))
       continue;
     const bool rated = part == Part::kernel && measurement.is_ranked() &&
                        measurement.score.unit == Score::Unit::pairs;

@@ -55,8 +55,8 @@ struct BenchmarkJob {
   /// Gives each build an option of its own, so that no cache of the driver has it. A driver that
   /// also caches its later stages, as NVIDIA's may, needs its cache turned off as well.
   bool cold_compile = false;
-  /// Adds each device's best kernel in float64, on a periodic `coulomb` map, and on the field at
-  /// all atoms.
+  /// Adds each device's best kernel in float64, on a periodic `coulomb` map, on the field at all
+  /// atoms, and on a Poisson-Boltzmann map.
   bool suite = false;
 };
 

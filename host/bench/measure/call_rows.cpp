@@ -1,7 +1,8 @@
-#include "bench/measure/field_row.hpp"
+#include "bench/measure/call_rows.hpp"
 
 #include "bench/measure/checking.hpp"
 #include "bench/records/statistics.hpp"
+#include "cutcp/pb.hpp"
 #include "cutcp/points.hpp"
 #include "support/callbacks.hpp"
 #include "support/stopwatch.hpp"
@@ -55,6 +56,31 @@ void measure_field(const Workload& workload, const RowTask& row, const Callbacks
   record.worst_share_of_bound = outcome.worst_share_of_bound;
   record.relative_l2_error = std::max(outcome.potential_l2_error, outcome.field_l2_error);
   result.verified = outcome.passed() && record.solves_wrong == 0;
+}
+
+void measure_pb(const Workload& workload, const RowTask& row, const Callbacks& callbacks,
+                Result& result) {
+  const std::string what =
+      "the Poisson-Boltzmann map of " + workload.record.name + " on " + full_name(row.device);
+  advance(callbacks, {"timing " + what});
+  PbSolver solver(row.device, row.solver);
+  const std::vector radii(workload.atoms.size(), 1.6);
+  Checker checker(workload, result.verification.seed);
+  ScaledAtoms atoms(workload.atoms, checker.seed());
+  const auto solve = [&] {
+    const Stopwatch stopwatch;
+    Map map = solver.solve(atoms.atoms(), radii, workload.lattice, workload.settings);
+    const double seconds = stopwatch.seconds();
+    checker.check(map, atoms.scale());
+    atoms.rescale();
+    return Sample{seconds, {.kernel = seconds}};
+  };
+  take_samples({solve}, row.schedule, callbacks, result);
+
+  advance(callbacks, {"verifying " + what});
+  checker.accept_standard(
+      solver.verify(workload.atoms, radii, checker.standard(), workload.settings));
+  checker.record(result);
 }
 
 }  // namespace cutcp::bench
