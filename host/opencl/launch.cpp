@@ -20,17 +20,19 @@ cl::Event enqueue(const cl::CommandQueue& queue, const cl::Kernel& kernel, WorkI
   return event;
 }
 
-// Waits for the last launch of a kernel of this name, on any queue of the process.
+// Waits for the last launch of a kernel of this name, if that is in another queue of the process.
 cl::Event enqueue_in_turn(const cl::CommandQueue& queue, const cl::Kernel& kernel, WorkItems items,
                           WorkGroup group) {
   static std::mutex mutex;
   // Never destroyed: a driver may be unloaded before static destructors run.
-  static auto* const last_launches = new std::map<std::string, cl::Event>;
+  static auto* const last_launches =
+      new std::map<std::string, std::pair<cl_command_queue, cl::Event>>;
   std::string name;
   CHECK_ERROR("clGetKernelInfo", kernel.getInfo(CL_KERNEL_FUNCTION_NAME, &name));
   const std::lock_guard lock(mutex);
-  cl::Event& last = (*last_launches)[name];
-  if (last() != nullptr) last.wait();  // If it failed, that is for its own caller to report.
+  auto& [last_queue, last] = (*last_launches)[name];
+  // If it failed, that is for its own caller to report.
+  if (std::exchange(last_queue, queue()) != queue() && last() != nullptr) last.wait();
   return last = enqueue(queue, kernel, items, group);
 }
 

@@ -83,13 +83,14 @@ class Solver:
         _options.check_names(options, MapOptions)
         settings = _options.settings_from(options)
         choice = _options.lattice_from(options, out)
+        radii = _options.radii_from(options, settings)
         if out is not None and not (isinstance(out.values, np.ndarray)
                                     and out.values.flags.f_contiguous and out.values.flags.behaved):
             raise InputError("the values of `out` must be writable, and in Fortran's order")
         with self._lock:
             self._load(positions, charges, settings)
             lattice = choice.around(self._atoms, settings)
-            self._atoms.radii = _options.radii_from(options, settings)
+            self._atoms.radii = radii
             values = self._solve(lattice, settings, None if out is None else out.values)
         return _options.map_from(values, lattice, options, settings)
 

@@ -147,8 +147,7 @@ class PotentialAtPoints(Analysis):
             self._shape = self._points.shape[:-1]
         else:
             raise InputError(f'`leave_out` can be "{leave_out}" only if the points are atoms')
-        self._bonded = self._find_bonded() if isinstance(leave_out, str) and leave_out == "bonded" \
-            else None
+        self._bonded: Bonded | None = None
         self._labels: Any = None
         if split_by is not None:
             self._number_parts(split_by)
@@ -156,12 +155,12 @@ class PotentialAtPoints(Analysis):
         _options.devices_from(self._device)  # A wrong option shows now.
         _options.settings_from(self._options)
 
-    def _find_bonded(self) -> Bonded:
+    def _find_bonded(self, cell: Reals | None) -> Bonded:
         """Among all atoms of the universe, since a bond may lead through one that is not summed."""
         everything = self._atoms.universe.atoms
         bonds = everything.bonds.indices if hasattr(everything, "bonds") else []
-        return Bonded.of(self._points.ix, everything.positions, self._read(everything.ts).cell,
-                         bonds, elements_of(everything))
+        return Bonded.of(self._points.ix, everything.positions, cell, bonds,
+                         elements_of(everything))
 
     def _number_parts(self, split_by: Any) -> None:
         """An updating group may come to hold any atom of its universe."""
@@ -190,6 +189,8 @@ class PotentialAtPoints(Analysis):
             self.results[name] = np.zeros((self.n_frames, *shape))
 
     def _start_engine(self, first: RunFrame) -> Run:
+        if isinstance(self._leave_out, str) and self._leave_out == "bonded":
+            self._bonded = self._find_bonded(self._read(self._ts).cell)
         return Run(first, _options.settings_from(self._options), self._periodic)
 
     def _targets(self, run: Run) -> Targets:

@@ -108,7 +108,7 @@ class FullRange(ProgramTest):
             ("--cutoff does not apply", "coulomb --cutoff 12"),
             ("--tolerance does not apply", "short --tolerance 1e-3"),
             ("--ionic-strength does not apply", "coulomb --ionic-strength 0.1"),
-            ("--ionic-strength must be", "screened --ionic-strength 0"),
+            ("--ionic-strength above 0", "screened --ionic-strength 0"),
             ("--tolerance must be", "coulomb --tolerance 0.5"),
             ("--smear needs --potential coulomb", "screened --smear 2"),
             ("--smear needs --potential coulomb", "short --smear 2"),

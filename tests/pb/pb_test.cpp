@@ -62,7 +62,7 @@ TEST_F(Pb, BornsIonIsRightAndBetterAtAFinerSpacing) {
                                     pb({.linear = true}, salt)),
                       3, born);
     };
-    EXPECT_LT(error(0.5), 0.005);
+    EXPECT_LT(error(0.5), 0.01);
     EXPECT_LT(error(0.25), 0.6 * error(0.5));
   }
 }

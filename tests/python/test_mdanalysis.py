@@ -144,7 +144,7 @@ class Analyses(Case):
                 ("center", lambda: PotentialMap(u.atoms, center=drifting_water().atoms)),
                 ("periodic", lambda: PotentialMap(u.atoms, periodic=[9, 9, 9])),
                 ("spacing", lambda: PotentialMap(u.atoms, spacing=(1, 1, 2))),
-                ("leave_out", lambda: PotentialAtPoints(u.atoms, u.atoms, leave_out=u.atoms[:3])),
+                ("leave_out", lambda: PotentialAtPoints(u.atoms, u.atoms, leave_out=[0, 1, 2])),
                 ("points", lambda: PotentialAtPoints(u.atoms, u.atoms[0])),
                 ("split_by", lambda: PotentialAtPoints(u.atoms, u.atoms, split_by=u.residues)),
                 ("split_by", lambda: PotentialAtPoints(u.atoms, u.atoms, split_by=[1, 2])),

@@ -45,7 +45,8 @@ class Scripts(unittest.TestCase):
                     call(*atoms)
                 print(*("is broken" in str(each.message) for each in caught))
             """, OCL_ICD_VENDORS=f"{self.folder}/", CUTCP_FAKE_PLATFORMS="broken")
-        self.assertEqual(printed, "True\n" * 3)
+        # Maps and points share a solver.
+        self.assertEqual(printed, "True\nTrue\n\n")
 
     def test_python_ends_while_daemon_threads_are_in_calls(self):
         for calls_before_the_end in (0, 3):  # At first, the threads are building kernels.
