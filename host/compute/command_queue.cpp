@@ -11,7 +11,7 @@ namespace cutcp {
 
 CommandQueue::CommandQueue(ComputeDevice& device)
     : device_(device),
-      queue_(device.context().queue()),
+      queue_(device.context().queue(device.profiles())),
       most_operations_(device.operations_per_launch()) {}
 
 CommandQueue::~CommandQueue() {

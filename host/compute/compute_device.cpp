@@ -9,11 +9,12 @@
 
 namespace cutcp {
 
-ComputeDevice::ComputeDevice(const Device& device, const SolverOptions& options)
+ComputeDevice::ComputeDevice(const Device& device, const SolverOptions& options, bool profiles)
     : context_(device),
       host_pool_(context_),
       files_(load_sources(options.kernel_folder)),
       precision_(options.precision),
+      profiles_(profiles),
       build_options_(options.build_options),
       // The rest is left to the driver and the display.
       memory_budget_(device.memory_bytes / 10 * 9),

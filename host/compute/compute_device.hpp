@@ -38,7 +38,7 @@ class DeviceArray;
 class ComputeDevice {
  public:
   /// Calibrates the device.
-  ComputeDevice(const Device& device, const SolverOptions& options);
+  ComputeDevice(const Device& device, const SolverOptions& options, bool profiles = true);
   ComputeDevice(const ComputeDevice&) = delete;
   ComputeDevice& operator=(const ComputeDevice&) = delete;
 
@@ -46,6 +46,8 @@ class ComputeDevice {
   opencl::Context& context() { return context_; }
   HostPool& host_pool() { return host_pool_; }
   Precision precision() const { return precision_; }
+  /// Whether its queues record when each command starts and ends.
+  bool profiles() const { return profiles_; }
   Instructions instructions() const { return instructions_; }
   bool uses_vendor_instructions() const { return uses_vendor_instructions_; }
   /// The Newton steps that its square root needs, alone or 16 at a time.
@@ -79,6 +81,7 @@ class ComputeDevice {
   HostPool host_pool_;
   SourceFiles files_;
   Precision precision_;
+  bool profiles_;
   Instructions instructions_ = Instructions::portable;
   std::string build_options_;
   std::uint64_t memory_budget_;

@@ -11,13 +11,13 @@
 namespace cutcp {
 
 Engine::Engine(const std::vector<Device>& devices, const SolverOptions& options)
-    : impl_(std::make_shared<Impl>(devices, options)) {}
+    : impl_(std::make_shared<Impl>(devices, options, false)) {}
 
-Engine::Impl::Impl(const std::vector<Device>& devices, const SolverOptions& options)
+Engine::Impl::Impl(const std::vector<Device>& devices, const SolverOptions& options, bool profiles)
     : options_(options) {
   if (options.kernel == Kernel::reference) return;
   if (devices.empty()) throw InputError("a solver needs a device, or the reference kernel");
-  for (const Device& device : devices) devices_.emplace_back(device, options);
+  for (const Device& device : devices) devices_.emplace_back(device, options, profiles);
   mesh_.emplace(devices_.front().compute);
   direct_.emplace(devices_.front().compute);
 }

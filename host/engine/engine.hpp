@@ -17,8 +17,8 @@ namespace cutcp {
 
 /// A device, with the two parts of a sum that serve lattices and points alike.
 struct EngineDevice {
-  EngineDevice(const Device& device, const SolverOptions& options)
-      : compute(device, options), direct(compute, options.work_group) {}
+  EngineDevice(const Device& device, const SolverOptions& options, bool profiles)
+      : compute(device, options, profiles), direct(compute, options.work_group) {}
 
   ComputeDevice compute;
   DeviceMesh mesh{compute};
@@ -56,7 +56,8 @@ struct StartOptions {
 
 class Engine::Impl {
  public:
-  Impl(const std::vector<Device>& devices, const SolverOptions& options);
+  /// Only a benchmark needs queues that profile.
+  Impl(const std::vector<Device>& devices, const SolverOptions& options, bool profiles);
   /// Waits for the devices, whose commands may point into the plans.
   ~Impl() { drain(); }
   Impl(const Impl&) = delete;

@@ -67,9 +67,9 @@ std::vector<BuildRecord> Context::builds() const {
   return records;
 }
 
-cl::CommandQueue Context::queue() const {
+cl::CommandQueue Context::queue(bool profiles) const {
   cl_int status = CL_SUCCESS;
-  cl::CommandQueue queue(context_, handle_, CL_QUEUE_PROFILING_ENABLE, &status);
+  cl::CommandQueue queue(context_, handle_, profiles ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
   CHECK_ERROR("clCreateCommandQueue", status);
   return queue;
 }

@@ -50,8 +50,8 @@ class Context {
   int max_work_group(const cl::Kernel& kernel) const;
   std::vector<BuildRecord> builds() const;
 
-  /// In order, with profiling.
-  cl::CommandQueue queue() const;
+  /// In order. Profiling doubles the time of a short launch.
+  cl::CommandQueue queue(bool profiles = true) const;
   cl::Buffer buffer(std::size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE,
                     void* host_memory = nullptr) const;
   /// Whether pinned memory speeds up the device's transfers, and this much can be had in one piece.

@@ -310,7 +310,7 @@ Pipeline* Pipeline::in_float64() {
   options.precision = Precision::float64;
   options.work_group = 0;
   options.parameters.clear();
-  in_float64_ = std::make_unique<Pipeline>(devices, options);
+  in_float64_ = std::make_unique<Pipeline>(Engine(devices, options));
   in_float64_->set_instruments({.poison = instruments_.poison, .self_test = true});
   return in_float64_.get();
 }

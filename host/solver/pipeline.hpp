@@ -20,8 +20,9 @@ class Pipeline {
   static constexpr int workers_per_device = 2;
 
   explicit Pipeline(const Engine& engine, const KernelParameters& parameters = {});
+  /// With an engine of its own, whose events have times.
   Pipeline(const std::vector<Device>& devices, const SolverOptions& options)
-      : Pipeline(Engine(devices, options)) {}
+      : Pipeline(Engine(std::make_shared<Engine::Impl>(devices, options, true))) {}
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
 

@@ -72,6 +72,7 @@ class CUTCP_API Engine {
   explicit Engine(const std::vector<Device>& devices, const SolverOptions& options = {});
 
   class CUTCP_HIDDEN Impl;
+  explicit Engine(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
   Impl& impl() const { return *impl_; }
 
  private:
