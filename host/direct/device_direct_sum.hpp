@@ -12,12 +12,14 @@ namespace cutcp {
 /// Mirrors Point in the kernel.
 template <class Real>
 struct DirectPoint {
-  std::array<Real, 4> rounded{};
-  std::array<Real, 3> lost{};
+  std::array<Real, 4> rounded;
+  std::array<Real, 3> lost;
   WordFor<Real> group;
 
   /// The position is measured from the plan's origin.
-  DirectPoint(const Vec3& position, std::int32_t own_group) : group(std::max(own_group, -1)) {
+  void set(const Vec3& position, std::int32_t own_group) {
+    group = std::max(own_group, -1);
+    rounded[3] = 0;
     for (int axis = 0; axis < 3; ++axis) {
       const std::array<Real, 2> parts = in_two_parts<Real>(position[axis]);
       rounded[axis] = parts[0];

@@ -44,12 +44,12 @@ void Engine::Impl::drain() noexcept {
 }
 
 void Engine::Impl::plan(Sum& sum, const std::function<Split(const Charges&)>& choose_split) {
-  strays_ = find_strays(sum.atoms, sum.charges, sum.targets, sum.settings);
-  if (strays_) sum.split = choose_split(strays_->charges);
-  if (strays_ && strays_->suit(sum.split, form_of(sum.settings))) {
-    sum.atoms = sum.paired = strays_->others;
-    sum.strays = strays_->atoms;
-    sum.charges = strays_->charges;
+  const bool found = find_strays(sum.atoms, sum.charges, sum.targets, sum.settings, strays_);
+  if (found) sum.split = choose_split(strays_.charges);
+  if (found && strays_.suit(sum.split, form_of(sum.settings))) {
+    sum.atoms = sum.paired = strays_.others;
+    sum.strays = strays_.atoms;
+    sum.charges = strays_.charges;
   } else {
     sum.split = choose_split(sum.charges);
   }

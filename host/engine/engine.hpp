@@ -98,7 +98,7 @@ class Engine::Impl {
   std::deque<EngineDevice> devices_;
   std::optional<MeshPlan> mesh_;
   std::optional<DirectPlan> direct_;
-  std::optional<Strays> strays_;
+  Strays strays_;
   std::set<std::string> tested_;
   std::deque<SideThread> threads_;
   const void* user_ = nullptr;

@@ -15,7 +15,7 @@ namespace {
 int decoding_threads(std::size_t atoms) {
   constexpr std::size_t most_bytes = std::size_t{256} << 20;
   const auto affordable = static_cast<int>(most_bytes / (sizeof(Atom) * (atoms + 1)));
-  return std::clamp(std::min(std::max(host_threads() / 3, 2), affordable), 1, 8);
+  return std::clamp(std::min(std::max(host_threads() * 7 / 16, 2), affordable), 1, 8);
 }
 
 std::vector<std::string> readable_by_all(std::vector<std::string> files, const Cluster& cluster) {

@@ -24,11 +24,20 @@ struct MeshPoint {
   std::array<Real, 3> fractions;
   cl_uint corner;
 
-  MeshPoint(const MeshLayout& layout, const Vec3& position) {
-    const MeshPlace place = layout.in_target(position);
-    for (int axis = 0; axis < 3; ++axis) fractions[axis] = static_cast<Real>(place.fraction[axis]);
-    const auto [x, y, z] = place.interval;
-    corner = (cl_uint(z) * layout.axes[1].target() + y) * layout.axes[0].target() + x;
+  /// Fills in one for each position.
+  static void find(const MeshLayout& layout, std::span<const Vec3> positions, MeshPoint* points) {
+    const cl_uint row = layout.axes[0].target(), rows = layout.axes[1].target();
+    MeshPlaces places;
+    for (std::size_t first = 0; first < positions.size(); first += MeshPlaces::most) {
+      layout.find_in_target(positions.subspan(first), places);
+      const auto& [x, y, z] = places.interval;
+      for (std::size_t n = 0; n < std::min(positions.size() - first, MeshPlaces::most); ++n) {
+        MeshPoint& point = points[first + n];
+        for (int axis = 0; axis < 3; ++axis)
+          point.fractions[axis] = static_cast<Real>(places.fraction[axis][n]);
+        point.corner = (z[n] * rows + y[n]) * row + x[n];
+      }
+    }
   }
 };
 

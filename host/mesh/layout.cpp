@@ -1,7 +1,10 @@
 #include "mesh/layout.hpp"
 
 #include <cmath>
+#include <functional>
 #include <numbers>
+
+#include "support/wide_loops.hpp"
 
 namespace cutcp {
 namespace {
@@ -45,6 +48,38 @@ MeshAxis along_axis(int index, const Extent& sources, const Extent& targets, dou
   return axis;
 }
 
+using Offsets = std::array<std::array<double, MeshPlaces::most>, 3>;
+
+CUTCP_WIDE_LOOPS void find_places(const MeshLayout& layout, bool in_source,
+                                  const Offsets& __restrict offsets,
+                                  MeshPlaces& __restrict places) {
+  for (int index = 0; index < 3; ++index) {
+    const MeshAxis axis = layout.axes[index];
+    const double first = in_source ? axis.source_first : 0;
+    const int last = (in_source ? axis.source_intervals : axis.target_intervals) - 1;
+    const double period = layout.periodic ? axis.period : 0;
+    const double inverse_period = 1.0 / axis.period;
+    for (std::size_t n = 0; n < MeshPlaces::most; ++n) {
+      double along = dot(axis.gradient, {offsets[0][n], offsets[1][n], offsets[2][n]}) - first;
+      along -= period * nearest_whole(along * inverse_period - 0.5);
+      // Rounding can put a position just outside.
+      const int interval = std::max(std::min(static_cast<int>(along), last), 0);
+      places.interval[index][n] = interval;
+      places.fraction[index][n] = along - interval;
+    }
+  }
+}
+
+template <class Item, class Position>
+Offsets offsets_of(std::span<const Item> items, const Vec3 origin, Position position) {
+  Offsets offsets;
+  for (std::size_t n = 0; n < MeshPlaces::most; ++n) {
+    const Vec3& place = std::invoke(position, items[std::min(n, items.size() - 1)]);
+    for (int axis = 0; axis < 3; ++axis) offsets[axis][n] = place[axis] - origin[axis];
+  }
+  return offsets;
+}
+
 }  // namespace
 
 MeshLayout::MeshLayout(const Split& split, const PotentialForm& form, const Charges& charges,
@@ -55,6 +90,14 @@ MeshLayout::MeshLayout(const Split& split, const PotentialForm& form, const Char
                        : along_axis(index, charges.box_or(origin), targets, split.mesh_spacing,
                                     far_field_start(split, form));
   }
+}
+
+void MeshLayout::find_in_source(std::span<const Atom> atoms, MeshPlaces& places) const {
+  find_places(*this, true, offsets_of(atoms, origin, &Atom::position), places);
+}
+
+void MeshLayout::find_in_target(std::span<const Vec3> points, MeshPlaces& places) const {
+  find_places(*this, false, offsets_of(points, origin, std::identity()), places);
 }
 
 bool MeshLayout::is_slanted() const {

@@ -61,10 +61,13 @@ struct MeshSizes {
   std::size_t total() const { return first_atom + atoms + tables + spectrum + points + waves; }
 };
 
-/// An interval along each axis, and how far into that a position lies.
-struct MeshPlace {
-  std::array<int, 3> interval{};
-  Vec3 fraction{};
+/// Where some positions lie on the mesh. They are found a few dozen at a time, and each axis by
+/// itself, which lets vector instructions do the work.
+struct MeshPlaces {
+  static constexpr std::size_t most = 64;
+
+  std::array<std::array<int, most>, 3> interval;
+  std::array<std::array<double, most>, 3> fraction;  ///< of the way along that
 };
 
 struct MeshLayout {
@@ -85,29 +88,9 @@ struct MeshLayout {
   bool is_manageable() const;
   bool fits(std::size_t atoms, Precision precision, MemoryLimits room) const;
 
-  MeshPlace in_source(const Vec3& position) const {
-    return place(position, &MeshAxis::source_intervals, true);
-  }
-  MeshPlace in_target(const Vec3& position) const {
-    return place(position, &MeshAxis::target_intervals, false);
-  }
-
- private:
-  [[gnu::always_inline]] MeshPlace place(const Vec3& position, int MeshAxis::*intervals,
-                                         bool is_source) const {
-    const Vec3 offset = difference(position, origin);
-    MeshPlace found;
-#pragma GCC unroll 3
-    for (int index = 0; index < 3; ++index) {
-      const MeshAxis& axis = axes[index];
-      double along = dot(axis.gradient, offset) - (is_source ? axis.source_first : 0);
-      if (periodic) along -= axis.period * nearest_whole(along / axis.period - 0.5);
-      // Rounding can put a position just outside.
-      found.interval[index] = std::clamp(static_cast<int>(along), 0, axis.*intervals - 1);
-      found.fraction[index] = along - found.interval[index];
-    }
-    return found;
-  }
+  /// Each takes the first MeshPlaces::most of them, or all if they are fewer.
+  void find_in_source(std::span<const Atom> atoms, MeshPlaces& places) const;
+  void find_in_target(std::span<const Vec3> points, MeshPlaces& places) const;
 };
 
 /// With open boundaries, the far field is a sum of Gaussians (see spectrum.hpp). This is the

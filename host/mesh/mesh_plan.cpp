@@ -106,16 +106,19 @@ void MeshPlan::sort(std::span<const Atom> atoms) {
   const auto& [x, y, z] = layout_.axes;
   const std::array blocks{x.source() / 8, y.source() / 8, z.source() / 8};
   const auto find_blocks = [&](std::size_t first, std::size_t end, auto add) {
-    const MeshLayout layout = layout_;  // A copy stays in registers while the buckets are written.
-    for (const Atom& atom : atoms.subspan(first, end - first)) {
-      if (atom.charge == 0) continue;
-      const MeshPlace place = layout.in_source(atom.position);
-      const auto block = [&](int axis) { return place.interval[axis] >> 3; };
-      const auto in_block = [&](int axis) {
-        return static_cast<Real>((place.interval[axis] & 7) + place.fraction[axis]);
-      };
-      add((block(2) * blocks[1] + block(1)) * blocks[0] + block(0),
-          {in_block(0), in_block(1), in_block(2), static_cast<Real>(atom.charge * charge_scale_)});
+    MeshPlaces places;
+    for (const double scale = charge_scale_; first < end; first += MeshPlaces::most) {
+      const std::span some = atoms.subspan(first, std::min(end - first, MeshPlaces::most));
+      layout_.find_in_source(some, places);
+      for (std::size_t n = 0; n < some.size(); ++n) {
+        if (some[n].charge == 0) continue;
+        const auto block = [&](int axis) { return places.interval[axis][n] >> 3; };
+        const auto in_block = [&](int axis) {
+          return static_cast<Real>((places.interval[axis][n] & 7) + places.fraction[axis][n]);
+        };
+        add((block(2) * blocks[1] + block(1)) * blocks[0] + block(0),
+            {in_block(0), in_block(1), in_block(2), static_cast<Real>(some[n].charge * scale)});
+      }
     }
   };
   by_block.collect(atoms.size(), std::size_t{1} * blocks[0] * blocks[1] * blocks[2], find_blocks);

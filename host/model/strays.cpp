@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/parallel.hpp"
+
 namespace cutcp {
 namespace {
 
@@ -40,10 +42,9 @@ bool Strays::suit(const Split& split, const PotentialForm& form) const {
              split.grade.accuracy;
 }
 
-std::optional<Strays> find_strays(std::span<const Atom> atoms, const Charges& charges,
-                                  const Extent& targets, const Settings& settings) {
-  if (settings.cell || !settings.is_full_range() || charges.count < 10 * most_strays)
-    return std::nullopt;
+bool find_strays(std::span<const Atom> atoms, const Charges& charges, const Extent& targets,
+                 const Settings& settings, Strays& strays) {
+  if (settings.cell || !settings.is_full_range() || charges.count < 10 * most_strays) return false;
   Bounds near;
   for (const Extent& box : {core_of(atoms.size(), [&](std::size_t n) { return atoms[n].position; }),
                             with_margin(targets)}) {
@@ -51,17 +52,30 @@ std::optional<Strays> find_strays(std::span<const Atom> atoms, const Charges& ch
     near.add(box.high);
   }
   if (holds(near.box, charges.bounds.box.low) && holds(near.box, charges.bounds.box.high))
-    return std::nullopt;
-  Strays strays{.others = {atoms.begin(), atoms.end()}};
-  for (Atom& atom : strays.others) {
-    if (atom.charge == 0 || holds(near.box, atom.position)) continue;
-    if (strays.atoms.size() == most_strays) return std::nullopt;
-    strays.atoms.push_back(atom);
+    return false;
+  struct Parts {
+    Atoms far;
+    Charges others;
+    void add(const Parts& more) {
+      far.insert(far.end(), more.far.begin(), more.far.end());
+      others.add(more.others);
+    }
+  };
+  strays.others.resize(atoms.size());
+  const auto parts = reduce_in_chunks<Parts>(atoms.size(), 1 << 12, [&](std::size_t n, Parts& own) {
+    const auto& [position, charge] = strays.others[n] = atoms[n];
+    if (charge == 0) return;
+    if (holds(near.box, position))
+      return own.others.add({{{position, position}}, 1, charge, charge * charge});
+    own.far.push_back(atoms[n]);
+    strays.others[n].charge = 0;
+  });
+  strays.atoms = parts.far;
+  strays.charges = parts.others;
+  strays.gap = HUGE_VAL;
+  for (const Atom& atom : parts.far)
     strays.gap = std::min(strays.gap, gap_between(targets, {atom.position, atom.position}));
-    atom.charge = 0;
-  }
-  strays.charges = charges_of(strays.others);
-  return strays;
+  return parts.far.size() <= most_strays;
 }
 
 }  // namespace cutcp

@@ -21,8 +21,9 @@ struct Strays {
   bool suit(const Split& split, const PotentialForm& form) const;
 };
 
-/// Nothing in a cell, for a cutoff, or if no atom or many lie far from the rest and the targets.
-std::optional<Strays> find_strays(std::span<const Atom> atoms, const Charges& charges,
-                                  const Extent& targets, const Settings& settings);
+/// False in a cell, for a cutoff, or if no atom or many lie far from the rest and the targets. Else
+/// it overwrites `strays`, in the memory that those have.
+bool find_strays(std::span<const Atom> atoms, const Charges& charges, const Extent& targets,
+                 const Settings& settings, Strays& strays);
 
 }  // namespace cutcp

@@ -122,7 +122,7 @@ Split PointPipeline::choose_split(const PointTask& task, const PointPlaces& plac
 }
 
 // Points that lie together read the same atoms and the same part of the mesh.
-void PointPipeline::sort_points(const PointTask& task, const PointPlaces& places) {
+void PointPipeline::sort_points(const PointPlaces& places) {
   constexpr double points_per_cube = 32;
   const Extent& box = places.targets().box;
   const Vec3 size = difference(box.high, box.low);
@@ -132,10 +132,10 @@ void PointPipeline::sort_points(const PointTask& task, const PointPlaces& places
     for (int axis = 0; axis < 3; ++axis) cubes[axis] = static_cast<int>(size[axis] / edge) + 1;
     if (1.0 * cubes[0] * cubes[1] * cubes[2] <= places.targets().count / points_per_cube + 1) break;
   }
-  sort_.collect(task.points.size(), std::size_t{1} * cubes[0] * cubes[1] * cubes[2],
+  sort_.collect(places.all().size(), std::size_t{1} * cubes[0] * cubes[1] * cubes[2],
                 [&, inverse = 1 / edge](std::size_t first, std::size_t end, auto add) {
                   for (std::size_t n = first; n < end; ++n) {
-                    const Vec3 offset = difference(places.of(task.points[n]), box.low);
+                    const Vec3 offset = difference(places.all()[n], box.low);
                     const auto along = [&](int axis) {
                       return std::min(static_cast<int>(offset[axis] * inverse), cubes[axis] - 1);
                     };
@@ -165,7 +165,7 @@ PointInput PointPipeline::start(const Sum& sum, const PointTask& task, const Poi
     values = {std::vector<double>(task.points.size()), std::vector<Vec3>(task.points.size())};
   };
   PointInput input{engine_.start(sum, {room, engine_.options().poison}, callbacks,
-                                 {[&] { sort_points(task, places); }, clear_values}),
+                                 {[&] { sort_points(places); }, clear_values}),
                    task, places};
   if (input.direct != nullptr) input.parts = parts_for(*input.direct, task.points.size());
   return input;
@@ -183,7 +183,8 @@ bool PointPipeline::passes_self_test(const PointTask& task, std::size_t device) 
                         test.settings,
                         {groups, std::span(groups).first(std::min(groups.size(), points.size()))}};
   const Charges charges = charges_of(test.atoms);
-  const PointPlaces places(small, charges);
+  std::vector<Vec3> images;
+  const PointPlaces places(small, charges, images);
   PointValues values;
   PointInput input =
       start(sum_for(small, places, charges, split_), small, places, SelfTestCase::room, values, {});
@@ -247,7 +248,8 @@ void PointPipeline::leave_out_region(const PointTask& task, const Callbacks& cal
   both.insert(both.end(), images.begin(), images.end());
   const PointTask alone{both, task.points, open, {}};
   const Charges charges = charges_of(both);
-  const PointPlaces places(alone, charges);
+  std::vector<Vec3> unused_images;
+  const PointPlaces places(alone, charges, unused_images);
   Sum sum = sum_for(alone, places, charges, split_);
   sum.atoms = opposite;
   sum.paired = images;
@@ -259,7 +261,7 @@ void PointPipeline::leave_out_region(const PointTask& task, const Callbacks& cal
 PointValues PointPipeline::solve_together(const PointTask& task, const Callbacks& callbacks,
                                           Methods methods) {
   const Charges charges = charges_of(task.atoms);
-  const PointPlaces places(task, charges);
+  const PointPlaces places(task, charges, images_);
   const double finest = engine_.precision() == Precision::float32 ? 1e-6 : 1e-8;
   PointTask own = task;
   // For a few points, a finer grade costs less than the risk of a second sum.
@@ -284,7 +286,11 @@ PointValues PointPipeline::solve(const PointTask& task, const Callbacks& callbac
   if (far.empty()) return solve_together(task, in_turn, methods);
 
   // Each far point gives its place to one of the others, and then gets a sum of its own.
-  std::vector<Vec3> points(task.points.begin(), task.points.end());
+  std::vector<Vec3>& points = near_points_;
+  points.resize(task.points.size());
+  in_chunks(points.size(), 1 << 12, [&](std::size_t first, std::size_t end) {
+    std::copy(&task.points[first], task.points.data() + end, &points[first]);
+  });
   std::size_t near = 0;
   while (near < far.size() && far[near] == near) ++near;
   for (const std::uint32_t n : far) points[n] = points[near];

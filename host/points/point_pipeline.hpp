@@ -32,7 +32,7 @@ class PointPipeline {
   PointInput start(const Sum& sum, const PointTask& task, const PointPlaces& places,
                    MemoryLimits room, PointValues& values, const Callbacks& callbacks);
   bool passes_self_test(const PointTask& task, std::size_t device);
-  void sort_points(const PointTask& task, const PointPlaces& places);
+  void sort_points(const PointPlaces& places);
   void share_out(const PointInput& input, PointValues& values, const Callbacks& callbacks);
 
   Engine owner_;
@@ -40,6 +40,7 @@ class PointPipeline {
   std::deque<PointWorker> workers_;
   Split split_;
   OwnGroups groups_;
+  std::vector<Vec3> images_, near_points_;
   CountingSort<std::uint32_t> sort_;
   std::vector<std::uint32_t> order_;  // of the points
 };

@@ -9,6 +9,7 @@
 #include "model/valid_atom.hpp"
 #include "support/checks.hpp"
 #include "support/parallel.hpp"
+#include "support/wide_loops.hpp"
 
 namespace cutcp {
 namespace {
@@ -45,6 +46,14 @@ double uncancelled_share(std::span<const Atom> atoms, const Extent& box,
   double left = 0;
   for (const double net : all.net) left += std::abs(net - even);
   return std::min(left / all.absolute, 1.0);
+}
+
+CUTCP_WIDE_LOOPS void wrap(const Periodicity cell, const Vec3 middle, std::span<const Vec3> points,
+                           Vec3* __restrict images) {
+  for (std::size_t n = 0; n < points.size(); ++n) {
+    const Vec3 image = cell.wrapped({points[n][0], points[n][1], points[n][2]}, middle);
+    for (int axis = 0; axis < 3; ++axis) images[n][axis] = image[axis];
+  }
 }
 
 }  // namespace
@@ -86,9 +95,18 @@ void PointTask::validate() const {
   }
 }
 
-PointPlaces::PointPlaces(const PointTask& task, const Charges& charges)
-    : first_(task.points.front()) {
-  if (task.settings.cell) cell_.emplace(*task.settings.cell);
+PointPlaces::PointPlaces(const PointTask& task, const Charges& charges, std::vector<Vec3>& memory)
+    : places_(task.points) {
+  const Vec3 middle = task.points.front();
+  std::optional<Periodicity> cell;
+  if (task.settings.cell) {
+    cell.emplace(*task.settings.cell);
+    memory.resize(task.points.size());
+    places_ = memory;
+    in_chunks(memory.size(), 1 << 11, [&](std::size_t first, std::size_t end) {
+      wrap(*cell, middle, task.points.subspan(first, end - first), &memory[first]);
+    });
+  }
   struct Survey {
     Bounds bounds;
     double gap = HUGE_VAL;
@@ -98,16 +116,16 @@ PointPlaces::PointPlaces(const PointTask& task, const Charges& charges)
       gap = std::min(gap, more.gap);
     }
   };
-  const Extent sources = charges.box_or(first_);
+  const Extent sources = charges.box_or(middle);
   const auto all =
       reduce_in_chunks<Survey>(task.points.size(), 1 << 9, [&](std::size_t n, Survey& own) {
-        const Vec3 place = of(task.points[n]);
+        const Vec3 place = places_[n];
         own.bounds.add(place);
         if (own.gap > 0) own.gap = std::min(own.gap, gap_between({place, place}, sources));
       });
   targets_ = {all.bounds.box, static_cast<double>(task.points.size()), all.gap};
   if (form_of(task.settings).has_cutoff() || charges.count == 0) return;
-  targets_.uncancelled = uncancelled_share(task.atoms, sources, cell_);
+  targets_.uncancelled = uncancelled_share(task.atoms, sources, cell);
 }
 
 }  // namespace cutcp

@@ -54,15 +54,14 @@ class PartOfTask {
 /// that points which lie together stay together.
 class PointPlaces {
  public:
-  /// The task must have points.
-  PointPlaces(const PointTask& task, const Charges& charges);
+  /// The task must have points. `memory` holds their images, for as long as this object is used.
+  PointPlaces(const PointTask& task, const Charges& charges, std::vector<Vec3>& memory);
 
-  Vec3 of(const Vec3& point) const { return cell_ ? cell_->wrapped(point, first_) : point; }
+  std::span<const Vec3> all() const { return places_; }
   const PointTargets& targets() const { return targets_; }
 
  private:
-  std::optional<Periodicity> cell_;
-  Vec3 first_;
+  std::span<const Vec3> places_;
   PointTargets targets_;
 };
 

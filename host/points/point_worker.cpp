@@ -45,13 +45,17 @@ void PointWorker::start_batch(const PointInput& input, std::span<const std::uint
   const std::span mesh_points = mesh_points_.host.resize_for<MeshPoint<Real>>(mesh_count);
   const PointTask& task = input.task;
   in_chunks(count, points_per_chunk, [&](std::size_t first, std::size_t end) {
-    for (std::size_t n = first; n < end; ++n) {
-      const Vec3 position = input.places.of(task.points[batch[n]]);
-      if (input.mesh != nullptr) mesh_points[n] = {input.mesh->layout(), position};
-      if (input.direct == nullptr) continue;
-      direct_points[n] = {difference(position, input.direct->origin()),
-                          task.has_groups() ? task.groups.of_points[batch[n]] : -1};
-    }
+    std::array<Vec3, points_per_chunk> places;
+    for (std::size_t n = first; n < end; ++n) places[n - first] = input.places.all()[batch[n]];
+    if (input.mesh != nullptr)
+      MeshPoint<Real>::find(input.mesh->layout(), std::span(places).first(end - first),
+                            &mesh_points[first]);
+    if (input.direct == nullptr) return;
+    const Vec3 origin = input.direct->origin();
+    const std::span<const std::int32_t> groups = task.groups.of_points;
+    for (std::size_t n = first; n < end; ++n)
+      direct_points[n].set(difference(places[n - first], origin),
+                           groups.empty() ? -1 : groups[batch[n]]);
   });
 
   const auto sum = [&](CommandQueue& queue, Mirrored& points, Mirrored& values, std::size_t items,
@@ -85,25 +89,30 @@ void PointWorker::add_batch(const PointInput& input, std::span<const std::uint32
       reinterpret_cast<const FourReals<Real>*>(direct_values_.host.bytes().data());
   const auto* const smooth =
       reinterpret_cast<const FourReals<Real>*>(mesh_values_.host.bytes().data());
-  in_chunks(batch.size(), points_per_chunk, [&](std::size_t first, std::size_t end) {
-    for (std::size_t n = first; n < end; ++n) {
-      Vec3 field = values.field[batch[n]];
-      double potential = values.potential[batch[n]];
-      for (const FourReals<Real>& part : std::span(parts + n * input.parts, input.parts)) {
-        for (int axis = 0; axis < 3; ++axis) field[axis] += part[axis];
-        potential += part[3];
-      }
-      if (input.mesh != nullptr) {
-        for (int along = 0; along < 3; ++along) {
-          const Vec3& gradient = input.mesh->layout().axes[along].gradient;
-          for (int axis = 0; axis < 3; ++axis) field[axis] -= smooth[n][along] * gradient[axis];
+  std::array<Vec3, 3> gradients{};
+  for (int along = 0; along < 3 && input.mesh != nullptr; ++along)
+    gradients[along] = input.mesh->layout().axes[along].gradient;
+  const double level = input.mesh != nullptr ? input.mesh->level() : 0;
+  in_chunks(
+      batch.size(), points_per_chunk, [=, &input, &values](std::size_t first, std::size_t end) {
+        for (std::size_t n = first; n < end; ++n) {
+          Vec3 field = values.field[batch[n]];
+          double potential = values.potential[batch[n]];
+          for (const FourReals<Real>& part : std::span(parts + n * input.parts, input.parts)) {
+            for (int axis = 0; axis < 3; ++axis) field[axis] += part[axis];
+            potential += part[3];
+          }
+          if (input.mesh != nullptr) {
+            for (int along = 0; along < 3; ++along) {
+              for (int axis = 0; axis < 3; ++axis)
+                field[axis] -= smooth[n][along] * gradients[along][axis];
+            }
+            potential += smooth[n][3] + level;
+          }
+          for (int axis = 0; axis < 3; ++axis) values.field[batch[n]][axis] = field[axis];
+          values.potential[batch[n]] = potential;
         }
-        potential += smooth[n][3] + input.mesh->level();
-      }
-      values.field[batch[n]] = field;
-      values.potential[batch[n]] = potential;
-    }
-  });
+      });
 }
 
 void PointWorker::solve(const PointInput& input, std::span<const std::uint32_t> order,

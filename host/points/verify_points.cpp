@@ -47,7 +47,8 @@ class PointBound {
   PointBound(const PointTask& task, Precision precision) : task_(task), precision_(precision) {
     if (!task.settings.is_full_range()) return;
     const Charges charges = charges_of(task.atoms);
-    const PointTargets targets = PointPlaces(task, charges).targets();
+    std::vector<Vec3> images;
+    const PointTargets targets = PointPlaces(task, charges, images).targets();
     const auto best = [&](Methods methods) {
       return point_splits(charges, targets, task.settings, precision, methods).front();
     };
