@@ -17,6 +17,14 @@
 //
 //   GROUP_SIZE   work-items in a group
 //   TILE_Z       planes in a tile: fewer waste fewer pairs, but share less work for each atom
+//   SHARED_PIPES only on Intel's cores, where a vector of 16 adds in the pipes that multiply
+
+// There, a term of the short range takes eight instructions in place of nine. "Accumulate" has
+// both.
+#if defined(SHARED_PIPES) && defined(USE_AVX512) && !defined(OFFSET_DEGREE) && \
+    !DOUBLE_PRECISION && NEWTON_STEPS == 1
+#define SCALED_SQUARES 1
+#endif
 
 // The widest integer that the device is sure to have. A float32 sum of that many terms stays within
 // the bound even if all round the same way.
@@ -34,7 +42,11 @@ typedef struct {
   real16 y[2];  // each four times over: spreading them later takes shuffles
   real4 x[2];
   real z[REGION_EDGE];
+#ifdef SCALED_SQUARES
+  real charge2, scale, slope;  // the offsets above are times `scale`, which is 1 / charge2
+#else
   real charge_z[REGION_EDGE];  // z times the charge
+#endif
 } Squares;
 
 typedef struct {
@@ -49,6 +61,7 @@ typedef struct {
 
 typedef struct {
   Mask tiles[QUADRANTS][LAYERS];
+  Mask positive;
   Mask near;  // the atoms within the exclusion radius of the region
 } Culled;
 
@@ -136,13 +149,20 @@ INLINE void measure(const Physics physics, uint slot, int n, __local Scratch* sc
   const real8 dx = (x - planes) * physics.to_cutoffs;
   const real8 dz = (z - planes) * physics.to_cutoffs;
   __local Squares* squares = &scratch->squares[n];
-  *(__local real8*)squares->x = dx * dx;
-  *(__local real8*)squares->z = dz * dz;
+#ifdef SCALED_SQUARES
+  squares->charge2 = fmax(charge * charge, 1e-30f);
+  squares->slope = -3 * squares->charge2;
+  const real scale = squares->scale = 1 / squares->charge2;
+#else
+  const real scale = 1;
   *(__local real8*)squares->charge_z = dz * dz * charge;
+#endif
+  *(__local real8*)squares->x = dx * dx * scale;
+  *(__local real8*)squares->z = dz * dz * scale;
 #pragma unroll
   for (int i = 0; i < 2; ++i) {
     const real16 dy = (y - (rows + 4 * i)) * physics.to_cutoffs;
-    squares->y[i] = dy * dy;
+    squares->y[i] = dy * dy * scale;
   }
 }
 
@@ -183,6 +203,8 @@ INLINE void cull(const Physics physics, int count, __local const Scratch* scratc
     const real16 x = *(__local const real16*)(scratch->x + first);
     const real16 y = *(__local const real16*)(scratch->y + first);
     const real16 z = *(__local const real16*)(scratch->z + first);
+    culled->positive |= (Mask)elements_under(-*(__local const real16*)(scratch->charge + first), 0)
+                        << first;
     culled->near |= (Mask)elements_under(distances2_to_region(x, y, z), physics.exclusion2)
                     << first;
 #pragma unroll
@@ -206,13 +228,77 @@ INLINE void find_nearest(Mask atoms, __local Scratch* scratch) {
       const real16 column2 = column_distances2(squares, quadrant);
       for (int plane = 0; plane < REGION_EDGE; ++plane) {
         __local real16* nearest2 = &scratch->nearest2[quadrant][plane];
-        *nearest2 = lesser16(*nearest2, column2 + squares->z[plane]);
+        real16 r2 = column2 + squares->z[plane];
+#ifdef SCALED_SQUARES
+        r2 *= squares->charge2;
+#endif
+        *nearest2 = lesser16(*nearest2, r2);
       }
     }
   }
 }
 
 // ---- Accumulate ----
+
+#ifdef SCALED_SQUARES
+
+// With lengths in cutoffs, v = r^2 / q^2 and a rough root y = 1 / sqrt(v), let p = y - q^2 v y.
+// Then
+//
+//   p (3 (1 - r^2) - p v y)
+//
+// is twice the term's size, with a Newton step included. The charge needs no multiplication of its
+// own, but its sign is lost: the atoms of each sign get a loop.
+#define TERM_SCALE 0.5f
+
+INLINE real16 add_sizes(real16 sums, __local const Squares* squares, real16 v, real16 y) {
+  const real16 v_y = v * y, p = y - squares->charge2 * v_y, outer = 3 + squares->slope * v;
+  return v < squares->scale ? sums + p * (outer - p * v_y) : sums;
+}
+
+// Each atom's roots are started while the terms of the atom before are finished.
+INLINE void add_atoms(Mask atoms, int quadrant, int first_plane, __local Scratch* scratch,
+                      real16* sums) {
+  if (atoms == 0) return;
+  real16 v[TILE_Z], y[TILE_Z];
+  __local const Squares* started = &scratch->squares[first_atom(atoms)];
+#pragma unroll
+  for (int i = 0; i < TILE_Z; ++i) {
+    v[i] = column_distances2(started, quadrant) + (started->z + first_plane)[i];
+    y[i] = estimate_rsqrt16(v[i]);
+  }
+  for (atoms &= atoms - 1; atoms != 0; atoms &= atoms - 1) {
+    __local const Squares* next = &scratch->squares[first_atom(atoms)];
+    const real16 column2 = column_distances2(next, quadrant);
+#pragma unroll
+    for (int i = 0; i < TILE_Z; ++i) {
+      sums[i] = add_sizes(sums[i], started, v[i], y[i]);
+      v[i] = column2 + (next->z + first_plane)[i];
+      y[i] = estimate_rsqrt16(v[i]);
+    }
+    started = next;
+  }
+#pragma unroll
+  for (int i = 0; i < TILE_Z; ++i) sums[i] = add_sizes(sums[i], started, v[i], y[i]);
+}
+
+INLINE void accumulate(const Physics* physics, Mask atoms, Mask positive, int quadrant,
+                       int first_plane, __local Scratch* scratch) {
+  real16 sums[TILE_Z];
+#pragma unroll
+  for (int i = 0; i < TILE_Z; ++i) sums[i] = 0;
+  add_atoms(atoms & ~positive, quadrant, first_plane, scratch, sums);
+#pragma unroll
+  for (int i = 0; i < TILE_Z; ++i) sums[i] = -sums[i];
+  add_atoms(atoms & positive, quadrant, first_plane, scratch, sums);
+#pragma unroll
+  for (int i = 0; i < TILE_Z; ++i) {
+    ADD_COMPENSATED(real16, scratch->totals[quadrant][first_plane + i],
+                    scratch->lost[quadrant][first_plane + i], sums[i]);
+  }
+}
+
+#else
 
 // With lengths in cutoffs and u = min(r^2, 1), a term is q (1 - u)^2 / sqrt(u): zero out of range,
 // with no branch. From a rough root y and e = u y^2, which is near 1,
@@ -278,8 +364,8 @@ INLINE real16 add_terms(const Physics* physics, real16 sums, const Terms terms) 
 // A term is a long chain of dependent instructions. Starting each atom's terms while finishing the
 // previous atom's gives the core two short chains instead. The weights come from a subtraction
 // because many cores add in pipes of their own, and the pipes that multiply are the busy ones.
-INLINE void accumulate(const Physics* physics, Mask atoms, int quadrant, int first_plane,
-                       __local Scratch* scratch) {
+INLINE void accumulate(const Physics* physics, Mask atoms, Mask positive, int quadrant,
+                       int first_plane, __local Scratch* scratch) {
   real16 sums[TILE_Z];
   Terms started[TILE_Z];
 #pragma unroll
@@ -310,6 +396,8 @@ INLINE void accumulate(const Physics* physics, Mask atoms, int quadrant, int fir
   }
 }
 
+#endif
+
 INLINE int3 quadrant_corner(int quadrant) {
   return (int3)(quadrant % 2 * 4, quadrant / 2 * 4, 0);
 }
@@ -325,7 +413,7 @@ INLINE void sum_batch(const Geometry geometry, const Physics physics, const Regi
     const int3 corner = region.corner + quadrant_corner(quadrant) + (int3)(0, 0, layer * TILE_Z);
     const Mask atoms = culled.tiles[quadrant][layer];
     if (atoms != 0 && meets_slab(geometry, corner, TILE_Z)) {
-      accumulate(&physics, atoms, quadrant, layer * TILE_Z, scratch);
+      accumulate(&physics, atoms, culled.positive, quadrant, layer * TILE_Z, scratch);
     }
   }
 }

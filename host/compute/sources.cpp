@@ -76,6 +76,8 @@ std::string sum_options(const Device& device, const KernelShape& shape, Instruct
   std::string options = shape.defines();
   if (has_teams && instructions == Instructions::vendor)
     options += opencl::sub_group_options(device);
+  if (entry_of(shape.kernel).wide && opencl::shares_vector_pipes(device))
+    options += " -DSHARED_PIPES";
   return options;
 }
 

@@ -58,7 +58,7 @@ void Engine::Impl::plan(Sum& sum, const std::function<Split(const Charges&)>& ch
 // Each device computes the whole mesh.
 void Engine::Impl::start_meshes(const Sum& sum, const StartOptions& options,
                                 const Callbacks& callbacks, StartedSum& started) {
-  mesh_->set_atoms(sum.atoms, sum.charges, callbacks, sum.strays);
+  mesh_->set_atoms(sum.atoms, sum.charges, callbacks, sum.strays, sum.sorted);
   for (EngineDevice& device : devices_) {
     DeviceMesh& mesh = device.mesh;
     mesh.upload(*mesh_, options.room);

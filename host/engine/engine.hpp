@@ -36,7 +36,8 @@ struct Sum {
   std::span<const Atom> strays;  ///< far atoms, which are not among the others
   std::span<const std::int32_t> groups;
   const Lattice* lattice = nullptr;
-  std::span<const Atom> paired = atoms;  ///< those of the direct sum
+  std::span<const Atom> paired = atoms;          ///< those of the direct sum
+  std::unique_ptr<MeshAtoms>* sorted = nullptr;  ///< the mesh's atoms, if they are sorted already
 };
 
 /// A sum on its way. Its plans last until the next one starts.

@@ -28,14 +28,26 @@ struct StatisticsTask {
   }
 };
 
+struct SortedAhead;
+
+/// What one frame adds.
+struct FrameInput {
+  std::span<const Atom> atoms;
+  std::optional<Cell> cell;
+  std::span<const double> radii;  ///< only for Poisson-Boltzmann
+  SortedAhead* ahead = nullptr;
+};
+
 class Accumulator {
  public:
   virtual ~Accumulator() = default;
 
-  virtual void add(std::span<const Atom> atoms, std::span<const double> radii,
-                   const std::optional<Cell>& cell, const Callbacks& callbacks) = 0;
+  /// Does some of add()'s work on the host. Several threads may call it, also during add().
+  virtual void sort_ahead(const FrameInput& /*frame*/) {}
+  virtual void add(const FrameInput& frame, const Callbacks& callbacks) = 0;
   /// Waits for all frames, and overwrites `tally` with that of these planes. `parts` must be kept.
   virtual void read(PlaneRange planes, TallyParts parts, RunningStatistics& tally) = 0;
+  virtual TallyParts parts() const = 0;
   virtual void reset() = 0;
 };
 

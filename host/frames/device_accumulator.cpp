@@ -95,13 +95,18 @@ void DeviceAccumulator::require_intact() const {
   if (!intact_) throw SystemError("the statistics were lost when a device failed; reset them");
 }
 
-void DeviceAccumulator::add(std::span<const Atom> atoms, std::span<const double> radii,
-                            const std::optional<Cell>& cell, const Callbacks& callbacks) {
+void DeviceAccumulator::sort_ahead(const FrameInput& frame) {
+  if (!pb_)
+    pipeline_.sort_ahead(frame.atoms, task_.lattice, task_.settings_in(frame.cell), *frame.ahead);
+}
+
+void DeviceAccumulator::add(const FrameInput& frame, const Callbacks& callbacks) {
   require_intact();
+  const auto& [atoms, cell, radii, ahead] = frame;
   const Settings settings = task_.settings_in(cell);
   if (pb_) return add_map(pb_->solve({atoms, radii, settings}, task_.lattice, room_, callbacks));
-  const SolveInput input =
-      pipeline_.prepare(atoms, task_.lattice, settings, {room_, excluded_mark}, callbacks);
+  const SolveInput input = pipeline_.prepare(atoms, task_.lattice, settings,
+                                             {room_, excluded_mark, {}, ahead}, callbacks);
   const double needed = pipeline_.expected_error(input).least_mean_square();
   if (!has_credit_for(needed)) {
     if (const std::optional<double> tolerance = pipeline_.probe(input, busy_workers_))

@@ -16,9 +16,10 @@ class DeviceAccumulator : public Accumulator {
   DeviceAccumulator(const StatisticsTask& task, const std::vector<Device>& devices,
                     const SolverOptions& options);
 
-  void add(std::span<const Atom> atoms, std::span<const double> radii,
-           const std::optional<Cell>& cell, const Callbacks& callbacks) override;
+  void sort_ahead(const FrameInput& frame) override;
+  void add(const FrameInput& frame, const Callbacks& callbacks) override;
   void read(PlaneRange planes, TallyParts parts, RunningStatistics& tally) override;
+  TallyParts parts() const override { return task_.parts; }
   void reset() override;
 
  private:

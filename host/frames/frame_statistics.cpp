@@ -37,7 +37,7 @@ FrameStatistics& FrameStatistics::operator=(FrameStatistics&&) noexcept = defaul
 
 void FrameStatistics::add(std::span<const Atom> atoms, const std::optional<Cell>& cell,
                           const Callbacks& callbacks, std::span<const double> radii) {
-  impl_->accumulator->add(atoms, radii, cell, callbacks);
+  impl_->accumulator->add({atoms, cell, radii}, callbacks);
   ++impl_->frames;
 }
 
@@ -67,7 +67,7 @@ void FrameStatistics::stream(Statistic statistic, const SlabSink& sink) {
 
 void FrameStatistics::read(PlaneRange planes, RunningStatistics& running) {
   require_inside(planes, impl_->lattice);
-  impl_->accumulator->read(planes, TallyParts::needed_for(impl_->wanted), running);
+  impl_->accumulator->read(planes, impl_->accumulator->parts(), running);
 }
 
 void FrameStatistics::reset() {

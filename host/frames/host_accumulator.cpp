@@ -25,10 +25,9 @@ HostAccumulator::HostAccumulator(const StatisticsTask& task, Precision precision
   clear(whole_, task.lattice.points(), task.parts);
 }
 
-void HostAccumulator::add(std::span<const Atom> atoms, std::span<const double> /*radii*/,
-                          const std::optional<Cell>& cell, const Callbacks& /*callbacks*/) {
+void HostAccumulator::add(const FrameInput& frame, const Callbacks& /*callbacks*/) {
   const Lattice& lattice = task_.lattice;
-  const Reference reference(atoms, lattice, task_.settings_in(cell));
+  const Reference reference(frame.atoms, lattice, task_.settings_in(frame.cell));
   for (const PlaneRange& planes : tally_pieces(lattice)) {
     potential_.resize(value_size(precision_) * lattice.plane_points() * planes.count);
     reference.fill(planes, precision_, excluded_mark, potential_);

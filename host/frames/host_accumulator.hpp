@@ -10,9 +10,9 @@ class HostAccumulator : public Accumulator {
   /// Each frame's map is rounded to `precision`, as a solver would deliver it.
   HostAccumulator(const StatisticsTask& task, Precision precision);
 
-  void add(std::span<const Atom> atoms, std::span<const double> radii,
-           const std::optional<Cell>& cell, const Callbacks& callbacks) override;
+  void add(const FrameInput& frame, const Callbacks& callbacks) override;
   void read(PlaneRange planes, TallyParts parts, RunningStatistics& tally) override;
+  TallyParts parts() const override { return task_.parts; }
   void reset() override;
 
  private:

@@ -4,18 +4,19 @@
 
 #include "jobs/messages.hpp"
 #include "support/callbacks.hpp"
+#include "support/checks.hpp"
 #include "support/host.hpp"
 #include "support/prefetcher.hpp"
 
 namespace cutcp {
 namespace {
 
-// A thread decodes about 700 XTC frames of 100,000 atoms a second, and the other cores are needed
-// to sort them. Each thread holds a frame, so large frames get fewer.
+// A thread decodes, checks and sorts about 200 XTC frames of 100,000 atoms a second. Each holds a
+// frame, so large frames get fewer.
 int decoding_threads(std::size_t atoms) {
   constexpr std::size_t most_bytes = std::size_t{256} << 20;
-  const auto affordable = static_cast<int>(most_bytes / (sizeof(Atom) * (atoms + 1)));
-  return std::clamp(std::min(std::max(host_threads() * 7 / 16, 2), affordable), 1, 8);
+  const auto affordable = static_cast<int>(most_bytes / (3 * sizeof(Atom) * (atoms + 1)));
+  return std::clamp(std::min(std::max(host_threads() * 13 / 16, 2), affordable), 1, 16);
 }
 
 std::vector<std::string> readable_by_all(std::vector<std::string> files, const Cluster& cluster) {
@@ -47,7 +48,8 @@ Preparation FrameLoop::prepare_first(const PreparationOptions& options) {
           callbacks_.warn};
 }
 
-std::function<void()> FrameLoop::start(LoopFrame& frame) {
+std::function<void()> FrameLoop::start(LoopFrame& frame,
+                                       const std::function<void(LoopFrame&)>& ahead) {
   frame.number = frames_.next_number();
   frame.owner = static_cast<int>(frames_.taken() % cluster_.size);
   const bool is_own = frame.owner == cluster_.rank;
@@ -59,16 +61,18 @@ std::function<void()> FrameLoop::start(LoopFrame& frame) {
     frame.settings = first_.settings;
     return decode;
   }
-  return [this, &frame, decode = std::move(decode)] {
+  return [this, &frame, &ahead, decode = std::move(decode)] {
     decode();
     const std::vector<Vec3> center = center_.positions_in(frame.frame);
     const std::vector<Vec3> fit = fit_.positions_in(frame.frame);
     frame.settings = preparation_.prepare(frame.frame, {center, fit}, frame.number).settings;
+    if (ahead) naming_frame(frame.number, [&] { ahead(frame); });
   };
 }
 
-void FrameLoop::run(const std::function<void(const LoopFrame&)>& take) {
-  Prefetcher<LoopFrame> prefetcher([this](LoopFrame& frame) { return start(frame); },
+void FrameLoop::run(const std::function<void(const LoopFrame&)>& take,
+                    const std::function<void(LoopFrame&)>& ahead) {
+  Prefetcher<LoopFrame> prefetcher([&](LoopFrame& frame) { return start(frame, ahead); },
                                    decoding_threads(first_.frame.atoms.size()));
   for (double done = 1; const LoopFrame* frame = prefetcher.next(); ++done) {
     if (const auto& cell = frame->settings.cell; cell && frame->owner == cluster_.rank) {

@@ -21,12 +21,15 @@ struct FrameInputs {
   AtomSelection fit;
 };
 
+struct SortedAhead;
+
 struct LoopFrame {
   std::int64_t number = 0;  ///< over all files
   int owner = 0;            ///< the rank that sums it; on the others, the rest is not read
   Frame frame;
   Settings settings;  ///< with the frame's cell, if the job is periodic
   std::optional<double> expected_frames;
+  std::shared_ptr<SortedAhead> ahead;
 };
 
 class FrameLoop {
@@ -39,14 +42,16 @@ class FrameLoop {
   const System& system() const { return frames_.system(); }
   const std::optional<Lattice>& lattice() const { return preparation_.lattice(); }
 
-  /// Calls `take` for each selected frame in order, and reports the progress.
-  void run(const std::function<void(const LoopFrame&)>& take);
+  /// Calls `take` for each selected frame in order, and reports the progress. The
+  /// threads that decode this rank's later frames also pass them to any `ahead`.
+  void run(const std::function<void(const LoopFrame&)>& take,
+           const std::function<void(LoopFrame&)>& ahead = {});
   /// The leader gets the range over the frames of all ranks, which must all call it.
   std::optional<CellRange> gather_cells() const;
 
  private:
   Preparation prepare_first(const PreparationOptions& options);
-  std::function<void()> start(LoopFrame& frame);
+  std::function<void()> start(LoopFrame& frame, const std::function<void(LoopFrame&)>& ahead);
 
   const Callbacks& callbacks_;
   const Cluster& cluster_;

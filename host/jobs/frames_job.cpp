@@ -12,6 +12,7 @@
 #include "jobs/messages.hpp"
 #include "jobs/setup.hpp"
 #include "jobs/statistics_files.hpp"
+#include "solver/pipeline.hpp"
 #include "support/callbacks.hpp"
 #include "support/checks.hpp"
 #include "support/stopwatch.hpp"
@@ -57,17 +58,22 @@ void reject_inconsistent(RunningStatistics& running, double threshold) {
   }
 }
 
-void add(FrameStatistics& statistics, const LoopFrame& frame, const Callbacks& callbacks) {
+void add(Accumulator& statistics, const LoopFrame& frame, const Callbacks& callbacks) {
   naming_frame(frame.number, [&] {
-    statistics.add(frame.frame.atoms, frame.settings.cell, callbacks,
-                   is_pb(frame.settings) ? radii_of(frame.frame) : std::vector<double>());
+    const std::vector<double> radii =
+        is_pb(frame.settings) ? radii_of(frame.frame) : std::vector<double>();
+    statistics.add({frame.frame.atoms, frame.settings.cell, radii, frame.ahead.get()}, callbacks);
   });
 }
 
-Verification verify_first_solute(const DeviceChoice& devices, const LoopFrame& first,
-                                 FrameStatistics& statistics, const Callbacks& callbacks) {
+Verification verify_first_solute(const DeviceChoice& devices, const Lattice& lattice,
+                                 const LoopFrame& first, Accumulator& statistics,
+                                 const Callbacks& callbacks) {
   add(statistics, first, callbacks);
-  const Map map = statistics.result(Statistic::mean);
+  RunningStatistics running;
+  statistics.read(lattice.planes(), statistics.parts(), running);
+  Map map(lattice, devices.solver.precision);
+  running.evaluate(Statistic::mean, map.precision(), map.bytes(lattice.planes()));
   statistics.reset();
   return PbSolver(devices.devices.front(), devices.solver)
       .verify(first.frame.atoms, radii_of(first.frame), map, first.settings, callbacks);
@@ -75,7 +81,7 @@ Verification verify_first_solute(const DeviceChoice& devices, const LoopFrame& f
 
 // The frame takes the same way as those of the output, through the accumulators.
 Verification verify_first_frame(const FramesJob& job, const Lattice& lattice,
-                                const LoopFrame& first, FrameStatistics& statistics,
+                                const LoopFrame& first, Accumulator& statistics,
                                 const Callbacks& callbacks) {
   add(statistics, first, callbacks);
   Verifier verifier(first.frame.atoms, lattice, first.settings, *job.verify);
@@ -84,7 +90,7 @@ Verification verify_first_frame(const FramesJob& job, const Lattice& lattice,
   std::vector<std::byte> values;
   for (const PlaneRange& planes : tally_pieces(lattice)) {
     stop_if_cancelled(callbacks);
-    statistics.read(planes, running);
+    statistics.read(planes, statistics.parts(), running);
     reject_inconsistent(running, statistics_for(job).threshold);
     values.resize(running.count.size() * value_size(precision));
     running.evaluate(Statistic::mean, precision, values);
@@ -122,17 +128,18 @@ FramesResult run_frames(const FramesJob& job, const Callbacks& callbacks, const 
   const Stopwatch starting;
   if (has_maps) result.devices = choose_and_warn(job.devices, in_turn, cluster);
   std::optional<StatisticsFiles> files(std::in_place, job, result, 1, cluster);
-  std::optional<FrameStatistics> statistics;
+  std::unique_ptr<Accumulator> statistics;
   if (has_maps) {
     SolverOptions options = result.devices.solver;
     options.poison = options.poison || job.verify;
-    statistics.emplace(result.devices.devices, result.lattice, job.settings, statistics_for(job),
-                       options);
+    statistics = make_accumulator(result.devices.devices, result.lattice, job.settings,
+                                  statistics_for(job), options);
   }
   if (statistics && job.verify) {
     result.verification = first_failure(
         cluster, is_pb(job.settings)
-                     ? verify_first_solute(result.devices, loop.first(), *statistics, in_turn)
+                     ? verify_first_solute(result.devices, result.lattice, loop.first(),
+                                           *statistics, in_turn)
                      : verify_first_frame(job, result.lattice, loop.first(), *statistics, in_turn));
     if (!result.verification->passed()) return result;
   }
@@ -140,7 +147,7 @@ FramesResult run_frames(const FramesJob& job, const Callbacks& callbacks, const 
 
   const auto end_window = [&] {
     const Stopwatch writing;
-    files->write(statistics, profile);
+    files->write(statistics.get(), profile);
     files.reset();
     ++result.windows;
     result.times.writing += writing.seconds();
@@ -153,7 +160,12 @@ FramesResult run_frames(const FramesJob& job, const Callbacks& callbacks, const 
     stop_if_cancelled(in_turn);
   };
   const Stopwatch adding;
-  loop.run([&](const LoopFrame& frame) {
+  const auto sort_ahead = [&](LoopFrame& frame) {
+    if (!frame.ahead) frame.ahead = std::make_shared<SortedAhead>();
+    if (statistics)
+      statistics->sort_ahead({frame.frame.atoms, frame.settings.cell, {}, frame.ahead.get()});
+  };
+  const auto take = [&](const LoopFrame& frame) {
     if (!files) {
       files.emplace(job, result, result.windows + 1, cluster);
       if (statistics) statistics->reset();
@@ -162,7 +174,8 @@ FramesResult run_frames(const FramesJob& job, const Callbacks& callbacks, const 
     if (frame.owner == cluster.rank) add_own(frame);
     ++result.frames;
     if (job.every > 0 && result.frames % job.every == 0) end_window();
-  });
+  };
+  loop.run(take, sort_ahead);
   if (files && job.every > 0) {
     warn(in_turn, fmt::format("the last window, number {}, has only {} of {} frames",
                               result.windows + 1, result.frames % job.every, job.every));

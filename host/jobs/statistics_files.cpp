@@ -76,12 +76,12 @@ void StatisticsFiles::merge_from_ranks(RunningStatistics& running) const {
   }
 }
 
-void StatisticsFiles::write_maps(FrameStatistics& statistics) {
+void StatisticsFiles::write_maps(Accumulator& statistics) {
   const Precision precision = job_.devices.solver.precision;
   RunningStatistics running;
   std::vector<std::byte> values;
   for (const PlaneRange& planes : tally_pieces(lattice_)) {
-    statistics.read(planes, running);
+    statistics.read(planes, statistics.parts(), running);
     merge_from_ranks(running);
     values.resize(running.count.size() * value_size(precision));
     for (std::size_t i = 0; i < files_.size(); ++i) {
@@ -106,9 +106,8 @@ void StatisticsFiles::write_profile(Profile profile) {
   profile_files_->write(profile, job_.profile.applied_field);
 }
 
-void StatisticsFiles::write(std::optional<FrameStatistics>& statistics,
-                            const std::optional<ProfileBuilder>& profile) {
-  if (statistics) write_maps(*statistics);
+void StatisticsFiles::write(Accumulator* statistics, const std::optional<ProfileBuilder>& profile) {
+  if (statistics != nullptr) write_maps(*statistics);
   if (profile) write_profile(profile->result());
   // None gets its name until all are complete.
   for (MapWriter& file : files_) file.commit();

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cutcp/frames_job.hpp"
-#include "cutcp/internal/running_statistics.hpp"
+#include "frames/accumulator.hpp"
 #include "jobs/job_profile.hpp"
 
 namespace cutcp {
@@ -16,12 +16,11 @@ class StatisticsFiles {
                   const Cluster& cluster);
 
   /// A job has statistics, a profile, or both.
-  void write(std::optional<FrameStatistics>& statistics,
-             const std::optional<ProfileBuilder>& profile);
+  void write(Accumulator* statistics, const std::optional<ProfileBuilder>& profile);
 
  private:
   void merge_from_ranks(RunningStatistics& running) const;
-  void write_maps(FrameStatistics& statistics);
+  void write_maps(Accumulator& statistics);
   void write_profile(Profile profile);
 
   const FramesJob& job_;

@@ -123,10 +123,10 @@ void DeviceMesh::upload(const MeshPlan& plan, MemoryLimits room) {
   layout_ = plan.layout();
   level_ = plan.level();
   is_large_ = plan.is_large();
-  atom_count_ = plan.first_atom().back();
+  atom_count_ = plan.atoms().first_atom().back();
   queue_.log() = {};
-  queue_.upload(first_atom_.buffer(), std::as_bytes(plan.first_atom()));
-  queue_.upload(atoms_.buffer(), plan.atoms());
+  queue_.upload(first_atom_.buffer(), std::as_bytes(plan.atoms().first_atom()));
+  queue_.upload(atoms_.buffer(), plan.atoms().bytes());
   stray_count_ = plan.strays()->size() / (4 * value_size(device_.precision()));
   stray_screening_ = plan.screening_per_spacing();
   if (stray_count_ > 0) strays_.hold(plan.strays(), queue_);

@@ -13,7 +13,9 @@
 namespace cutcp {
 
 MeshPlan::MeshPlan(ComputeDevice& device)
-    : precision_(device.precision()), spectrum_(precision_), atoms_(device.host_pool()) {}
+    : precision_(device.precision()),
+      spectrum_(precision_),
+      atoms_(std::make_unique<MeshAtoms>(device)) {}
 
 void MeshPlan::plan(const MeshLayout& layout, const Split& split, const PotentialForm& form) {
   const auto windows = [](const MeshAxis& axis) {
@@ -83,7 +85,8 @@ bool MeshPlan::is_large() const {
 }
 
 void MeshPlan::set_atoms(std::span<const Atom> atoms, const Charges& charges,
-                         const Callbacks& callbacks, std::span<const Atom> strays) {
+                         const Callbacks& callbacks, std::span<const Atom> strays,
+                         std::unique_ptr<MeshAtoms>* sorted) {
   strays_ = table_of(strays);
   net_charge_ = charges.net * charge_scale_;
   sizes_ = layout_.sizes(charges.count, precision_);
@@ -97,34 +100,8 @@ void MeshPlan::set_atoms(std::span<const Atom> atoms, const Charges& charges,
                     x.period, y.period, z.period, format_bytes(static_cast<double>(sizes_.total())),
                     layout_.periodic ? "" : ", and so does removing stray atoms"));
   }
-  with_real(precision_, [&]<class Real>(Real) { sort<Real>(atoms); });
-}
-
-template <class Real>
-void MeshPlan::sort(std::span<const Atom> atoms) {
-  auto& by_block = std::get<Sort<Real>>(sorts_);
-  const auto& [x, y, z] = layout_.axes;
-  const std::array blocks{x.source() / 8, y.source() / 8, z.source() / 8};
-  const auto find_blocks = [&](std::size_t first, std::size_t end, auto add) {
-    MeshPlaces places;
-    for (const double scale = charge_scale_; first < end; first += MeshPlaces::most) {
-      const std::span some = atoms.subspan(first, std::min(end - first, MeshPlaces::most));
-      layout_.find_in_source(some, places);
-      for (std::size_t n = 0; n < some.size(); ++n) {
-        if (some[n].charge == 0) continue;
-        const auto block = [&](int axis) { return places.interval[axis][n] >> 3; };
-        const auto in_block = [&](int axis) {
-          return static_cast<Real>((places.interval[axis][n] & 7) + places.fraction[axis][n]);
-        };
-        add((block(2) * blocks[1] + block(1)) * blocks[0] + block(0),
-            {in_block(0), in_block(1), in_block(2), static_cast<Real>(some[n].charge * scale)});
-      }
-    }
-  };
-  by_block.collect(atoms.size(), std::size_t{1} * blocks[0] * blocks[1] * blocks[2], find_blocks);
-  const std::span sorted = atoms_.resize_for<std::array<Real, 4>>(by_block.count());
-  by_block.place([sorted](std::size_t slot, const auto& atom) { sorted[slot] = atom; });
-  first_atom_ = by_block.first_row();
+  if (sorted != nullptr) return atoms_.swap(*sorted);
+  atoms_->sort(layout_, atoms, charge_scale_);
 }
 
 }  // namespace cutcp

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "cutcp/callbacks.hpp"
+#include "mesh/mesh_atoms.hpp"
 #include "mesh/spectrum.hpp"
-#include "support/counting_sort.hpp"
 
 namespace cutcp {
 
@@ -19,9 +19,10 @@ class MeshPlan {
   /// The layout must be that of the split.
   void plan(const MeshLayout& layout, const Split& split, const PotentialForm& form);
   /// The atoms must be those that the layout was made for. A mesh that is large gets a warning, and
-  /// another only if it doubles.
+  /// another only if it doubles. If the atoms are `sorted` already, it trades those for the last
+  /// ones.
   void set_atoms(std::span<const Atom> atoms, const Charges& charges, const Callbacks& callbacks,
-                 std::span<const Atom> strays = {});
+                 std::span<const Atom> strays, std::unique_ptr<MeshAtoms>* sorted);
 
   const MeshLayout& layout() const { return layout_; }
   const MeshSizes& sizes() const { return sizes_; }
@@ -33,9 +34,7 @@ class MeshPlan {
   /// What is added to every value: the potential of the wave 0, in a cell.
   double level() const { return spectrum_.level() * net_charge_; }
 
-  /// As kernels/spread.cl takes them.
-  std::span<const std::uint32_t> first_atom() const { return first_atom_; }
-  std::span<const std::byte> atoms() const { return atoms_.bytes(); }
+  const MeshAtoms& atoms() const { return *atoms_; }
   /// As add_strays in kernels/convolve.cl takes them.
   const RealTable& strays() const { return strays_; }
   double screening_per_spacing() const { return screening_ / layout_.axes[0].gradient[0]; }
@@ -44,13 +43,8 @@ class MeshPlan {
   const Spectrum& spectrum() const { return spectrum_; }
 
  private:
-  template <class Real>
-  using Sort = CountingSort<std::array<Real, 4>>;
-
   RealTable make_matrices() const;
   RealTable table_of(std::span<const Atom> strays) const;
-  template <class Real>
-  void sort(std::span<const Atom> atoms);
 
   Precision precision_;
   MeshLayout layout_;
@@ -64,9 +58,7 @@ class MeshPlan {
   double charge_scale_ = 1;
   double net_charge_ = 0;
   std::size_t warned_bytes_ = 0;
-  ForEachReal<Sort> sorts_;
-  std::span<const std::uint32_t> first_atom_;
-  TransferBuffer atoms_;
+  std::unique_ptr<MeshAtoms> atoms_;
 };
 
 }  // namespace cutcp

@@ -4,6 +4,8 @@
 
 #include "opencl/context.hpp"
 
+#include "support/text.hpp"
+
 namespace cutcp::opencl {
 namespace {
 
@@ -82,6 +84,11 @@ bool fails_on_overlapping_launches(const cl::Device& handle) {
     return is_pocl(device.platform) && device.type == DeviceType::cpu &&
            handle_of(device)() == handle();
   });
+}
+
+bool shares_vector_pipes(const Device& device) {
+  return device.type == DeviceType::cpu &&
+         lower_case(device.name).find("intel") != std::string::npos;
 }
 
 bool cuts_long_loops(const Device& device) {

@@ -37,6 +37,9 @@ bool lacks_pci_domain(std::string_view platform, std::string_view pci_address);
 /// Whether the device's compiler takes inline PTX: NVIDIA's own does, and no other.
 bool compiles_ptx(const Device& device);
 
+/// Whether a CPU adds its widest vectors in the pipes that multiply them, as Intel's do.
+bool shares_vector_pipes(const Device& device);
+
 /// Whether two launches of one kernel must not run at once. If their sizes differ, PoCL's CPU
 /// driver miscounts the users of its compiled code, and aborts the process.
 bool fails_on_overlapping_launches(const cl::Device& handle);

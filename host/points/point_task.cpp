@@ -103,9 +103,6 @@ PointPlaces::PointPlaces(const PointTask& task, const Charges& charges, std::vec
     cell.emplace(*task.settings.cell);
     memory.resize(task.points.size());
     places_ = memory;
-    in_chunks(memory.size(), 1 << 11, [&](std::size_t first, std::size_t end) {
-      wrap(*cell, middle, task.points.subspan(first, end - first), &memory[first]);
-    });
   }
   struct Survey {
     Bounds bounds;
@@ -117,12 +114,16 @@ PointPlaces::PointPlaces(const PointTask& task, const Charges& charges, std::vec
     }
   };
   const Extent sources = charges.box_or(middle);
-  const auto all =
-      reduce_in_chunks<Survey>(task.points.size(), 1 << 9, [&](std::size_t n, Survey& own) {
-        const Vec3 place = places_[n];
-        own.bounds.add(place);
-        if (own.gap > 0) own.gap = std::min(own.gap, gap_between({place, place}, sources));
-      });
+  constexpr std::size_t run = 1 << 10;
+  const auto survey_run = [&](std::size_t index, Survey& own) {
+    const std::size_t first = index * run, count = std::min(run, places_.size() - first);
+    if (cell) wrap(*cell, middle, task.points.subspan(first, count), &memory[first]);
+    for (const Vec3& place : places_.subspan(first, count)) {
+      own.bounds.add(place);
+      if (own.gap > 0) own.gap = std::min(own.gap, gap_between({place, place}, sources));
+    }
+  };
+  const auto all = reduce_in_chunks<Survey>((places_.size() + run - 1) / run, 1, survey_run);
   targets_ = {all.bounds.box, static_cast<double>(task.points.size()), all.gap};
   if (form_of(task.settings).has_cutoff() || charges.count == 0) return;
   targets_.uncancelled = uncancelled_share(task.atoms, sources, cell);

@@ -141,6 +141,21 @@ bool Pipeline::passes_self_test(std::size_t device) {
   return verifier.result().points_wrong == 0;
 }
 
+void Pipeline::sort_ahead(std::span<const Atom> atoms, const Lattice& lattice,
+                          const Settings& settings, SortedAhead& ahead) {
+  ahead.charges.reset();
+  const PotentialForm form = form_of(settings);
+  if (form.has_cutoff()) return;
+  const Charges charges = charges_of(atoms);
+  const Split split = map_split(charges, lattice, settings, instruments_.methods);
+  if (!split.has_mesh()) return;
+  const MeshLayout layout(split, form, charges, lattice.extent(), settings.cell);
+  if (!layout.fits(charges.count, precision(), room())) return;
+  if (!ahead.atoms) ahead.atoms = std::make_unique<MeshAtoms>(devices_.front().compute);
+  ahead.atoms->sort(layout, atoms, form.charge_scale);
+  ahead.charges = charges;
+}
+
 SolveInput Pipeline::prepare(std::span<const Atom> atoms, const Lattice& lattice, Settings settings,
                              const SolveTerms& terms, const Callbacks& callbacks) {
   lattice.validate();
@@ -150,14 +165,18 @@ SolveInput Pipeline::prepare(std::span<const Atom> atoms, const Lattice& lattice
   engine_.hand_to(this);
   last_was_in_float64_ = false;
   Stopwatch stopwatch;
+  std::optional<Charges> known;
+  if (terms.ahead != nullptr) known.swap(terms.ahead->charges);
   sum_ = {.settings = settings,
           .targets = lattice.extent(),
           .atoms = atoms,
-          .charges = form_of(settings).has_cutoff() ? Charges{} : charges_of(atoms),
+          .charges = known || form_of(settings).has_cutoff() ? known.value_or(Charges{})
+                                                             : charges_of(atoms),
           .lattice = &lattice};
   engine_.plan(sum_, [&](const Charges& charges) {
     return map_split(charges, lattice, settings, instruments_.methods);
   });
+  if (known && sum_.strays.empty()) sum_.sorted = &terms.ahead->atoms;
   if (instruments_.self_test) {
     const KernelParameters& shape = devices_.front().regions.shape().parameters;
     engine_.self_test(fmt::format("map {} {}", programs_of(sum_), shape), [&](std::size_t device) {

@@ -8,11 +8,18 @@
 
 namespace cutcp {
 
+/// The part of a frame's preparation that any thread can do, while earlier frames are summed.
+struct SortedAhead {
+  std::optional<Charges> charges;  ///< until the atoms are used
+  std::unique_ptr<MeshAtoms> atoms;
+};
+
 /// What a caller that drives the workers itself asks of a solve.
 struct SolveTerms {
   MemoryLimits room;
   double excluded_value = 0;
   std::optional<double> tolerance;  ///< in place of the settings', and with no limit on it
+  SortedAhead* ahead = nullptr;
 };
 
 class Pipeline {
@@ -56,6 +63,9 @@ class Pipeline {
 
   /// Builds the programs for a potential now, rather than in its first solve.
   void build_for(const Settings& settings);
+  /// Any thread may call it at any time. It does nothing for a sum without a mesh.
+  void sort_ahead(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
+                  SortedAhead& ahead);
   /// Starts the mesh and sorts the atoms. The result lasts until the next call.
   SolveInput prepare(std::span<const Atom> atoms, const Lattice& lattice, Settings settings,
                      const SolveTerms& terms, const Callbacks& callbacks = {});

@@ -166,10 +166,16 @@ class Pool {
 };
 
 std::atomic<int> reserved_cores = 0;
+thread_local bool works_alone = false;
 
 }  // namespace
 
+void keep_loops_on_this_thread() {
+  works_alone = true;
+}
+
 int loop_threads() {
+  if (works_alone) return 1;
   // A thread that wakes to drive a device must find an idle core, or it takes the caller's.
   static const int cores = host_threads() - std::min(host_threads() / 8, 2);
   return std::max(cores - reserved_cores, (cores + 1) / 2);
@@ -184,8 +190,10 @@ CoreReservation::~CoreReservation() {
 }
 
 void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& body) {
-  if (count == 1) body(0);
-  if (count <= 1) return;
+  if (count <= 1 || works_alone) {
+    for (std::int64_t index = 0; index < count; ++index) body(index);
+    return;
+  }
   // Never destroyed, since its threads wait on it until the process ends.
   static Pool* const pool = new Pool;
   const auto threads = static_cast<int>(std::min<std::int64_t>(count, loop_threads()));

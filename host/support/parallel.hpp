@@ -11,6 +11,9 @@ namespace cutcp {
 /// The threads that a loop runs on at present.
 int loop_threads();
 
+/// From now on, the loops that this thread calls get no helpers.
+void keep_loops_on_this_thread();
+
 /// Keeps loops off some cores for as long as it lasts, up to half of them. A loop would wait for a
 /// helper whose core another thread had taken.
 class CoreReservation {

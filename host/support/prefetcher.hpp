@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "support/host.hpp"
 #include "support/parallel.hpp"
 
 namespace cutcp {
@@ -25,7 +26,13 @@ class Prefetcher {
   Prefetcher(std::function<Rest(Item&)> start, int threads)
       : start_(std::move(start)), ring_(threads + 2), cores_(threads) {
     try {
-      for (int n = 0; n < threads; ++n) threads_.emplace_back([this] { produce(); });
+      for (int n = 0; n < threads; ++n) {
+        threads_.emplace_back([this, threads] {
+          // Between them they fill the cores, and a frame stays in its own core's cache.
+          if (2 * threads > host_threads()) keep_loops_on_this_thread();
+          produce();
+        });
+      }
     } catch (...) {
       stop();
       throw;

@@ -25,6 +25,15 @@ void expect_right_maps(const Device& device, const SolverOptions& options) {
       is_right(solve_poisoned(pipeline, with_one_on_a_point, small, parboil), with_one_on_a_point));
 }
 
+TEST(IntelsCores, TheirTermGivesRightMapsOnAnyCpuWithSuchARoot) {
+  const Device device = default_device();
+  if (device.type != DeviceType::cpu ||
+      Pipeline({device}, {Kernel::vector}).devices()[0].compute.refinement_steps(true) != 1) {
+    GTEST_SKIP() << "the root does not take one Newton step";
+  }
+  expect_right_maps(device, {.kernel = Kernel::vector, .build_options = "-DSCALED_SQUARES=1"});
+}
+
 TEST(GpuArithmetic, GivesRightMapsInBothPrecisions) {
   for (Device device : devices()) {
     device.type = DeviceType::gpu;
