@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(cutcp VERSION 1.2.0 LANGUAGES C CXX
+project(cutcp VERSION 2.0.0 LANGUAGES C CXX
   DESCRIPTION "Coulomb potential maps and an OpenCL benchmark")
 
 include(CMakeDependentOption)
@@ -9,6 +9,7 @@ cmake_dependent_option(CUTCP_BENCH "Build cutcp::bench, which the programs need"
   "NOT CUTCP_PROGRAMS" ON)
 cmake_dependent_option(CUTCP_PYTHON_PACKAGE "Build the Python package" OFF CUTCP_PROGRAMS OFF)
 option(CUTCP_INSTALL "Add the rules that install and package cutcp" ${PROJECT_IS_TOP_LEVEL})
+option(CUTCP_PORTABLE "Link all but the C library statically, and load OpenCL at run time" OFF)
 option(CUTCP_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -9,15 +9,27 @@ foreach(program cutcp_program cutcp_mpi_program)
 endforeach()
 
 install(TARGETS ${programs})
-install(TARGETS cutcp EXPORT cutcp INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-if(CUTCP_BENCH)
-  install(TARGETS cutcp_bench EXPORT cutcp)
+# A portable tree has only the program, which holds the library and its dependencies.
+if(CUTCP_PORTABLE)
+  install(DIRECTORY ${CUTCP_LICENCES}/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences)
+else()
+  install(TARGETS cutcp EXPORT cutcp INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  if(CUTCP_BENCH)
+    install(TARGETS cutcp_bench EXPORT cutcp)
+  endif()
+  install(DIRECTORY include/cutcp TYPE INCLUDE PATTERN internal EXCLUDE)
+  file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_property(TARGET ${programs} APPEND PROPERTY INSTALL_RPATH "${CUTCP_ORIGIN}/${to_libraries}")
+
+  set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cutcp)
+  install(EXPORT cutcp NAMESPACE cutcp:: FILE cutcp-targets.cmake DESTINATION ${package_folder})
+  write_basic_package_version_file(cutcp-config-version.cmake COMPATIBILITY SameMajorVersion)
+  install(FILES cmake/cutcp-config.cmake ${PROJECT_BINARY_DIR}/cutcp-config-version.cmake
+    DESTINATION ${package_folder})
 endif()
-install(DIRECTORY include/cutcp TYPE INCLUDE PATTERN internal EXCLUDE)
-file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_property(TARGET ${programs} APPEND PROPERTY INSTALL_RPATH "${CUTCP_ORIGIN}/${to_libraries}")
+
 # The manual links to these folders, and its commands read the published results.
-install(DIRECTORY docs examples kernels results TYPE DOC)
+install(DIRECTORY docs examples integrations kernels results TYPE DOC)
 install(FILES CHANGELOG.md CONTRIBUTING.md LICENSE README.md TYPE DOC)
 
 # man and bash look a program up by its name. One file serves zsh for both programs.
@@ -45,12 +57,6 @@ if(MINGW)
     endif()
   endforeach()
 endif()
-
-set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cutcp)
-install(EXPORT cutcp NAMESPACE cutcp:: FILE cutcp-targets.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(cutcp-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/cutcp-config.cmake ${PROJECT_BINARY_DIR}/cutcp-config-version.cmake
-  DESTINATION ${package_folder})
 
 # A cluster's MPI often lies where the loader does not look.
 if(TARGET cutcp_mpi_program)

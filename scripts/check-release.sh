@@ -8,8 +8,11 @@
 #   find-package    the example, built against an installed cutcp
 #   fetch-content   the example, built with a cutcp that CMake clones from this checkout
 #   deb             the .deb, installed and run in a bare Debian tree (takes root)
-#   tarball         the tarball, unpacked and run
+#   archive         the archive in a bare Debian tree, without a driver and with one (takes root)
 #   wheel           the wheel in a bare Debian tree (takes root), and the manual's examples on it
+#   reframe         the ReFrame test, on the archive
+#   workflow        actionlint on the workflow for GitHub Actions
+#   no-unity        a build in which each file is compiled by itself
 #   readme          scripts/run.sh and scripts/test.sh in a bare Debian 12 tree (takes root)
 #   clang           a build with clang and warnings as errors, and its tests
 #   conda           a build in the environment of environment.yml, and its tests
@@ -65,23 +68,61 @@ step_deb() {
     cutcp map water:30 --verify -o /tmp/water.dx'
 }
 
-step_tarball() {
-  "$root/scripts/package.sh" tarball
-  cd "$packages"
-  tar -xf cutcp-*.tar.gz --strip-components=1
-  bin/cutcp map water:30 --verify -o water.dx
+step_archive() {
+  local intel
+  "$root/scripts/package.sh" archive
+  make_bare_system bookworm
+  as_root tar -xf "$packages"/cutcp-*.tar.gz --strip-components=1 -C "$tree/usr/local"
+  require_packages binutils
+  objdump -T "$tree/usr/local/bin/cutcp" | grep -o 'GLIBC[A-Z]*_[0-9.]*' | sort -uV | tail -n 1 |
+    grep -Ex 'GLIBC_2\.(1?[0-9]|2[0-8])'
+  # shellcheck disable=SC2016  # the inner shell expands it
+  in_bare_system 'PATH=$PATH:/usr/local/bin
+    cutcp map water:12 --kernel reference -o /tmp/water.dx
+    cutcp devices 2>&1 | grep "libOpenCL.so.1, is missing"
+    apt-get update -qq
+    apt-get install -qq --yes --no-install-recommends ocl-icd-libopencl1 >/dev/null
+    cutcp devices 2>&1 | grep "no OpenCL platform found"
+    apt-get install -qq --yes --no-install-recommends pocl-opencl-icd >/dev/null
+    cutcp map water:30 --verify -o /tmp/water.png
+    cutcp bench --smoke'
+  # This driver needs a newer C++ library than the system has.
+  intel=$(conda_prefix intel intel-opencl-rt)
+  OCL_ICD_VENDORS=$intel/etc/OpenCL/vendors/ "$tree/usr/local/bin/cutcp" bench --smoke |
+    grep "Intel"
+}
+
+step_reframe() {
+  local python work
+  python=$(python_with reframe reframe-hpc)
+  "$root/scripts/package.sh" archive
+  work=$(mktemp -d)
+  tar -xf "$packages"/cutcp-*.tar.gz --strip-components=1 -C "$work"
+  (cd "$work" && PATH=$work/bin:$PATH "${python%/*}/reframe" --run --performance-report \
+    --checkpath "$root/integrations/reframe" --setvar workload=water:20)
+}
+
+step_workflow() {
+  "$(conda_prefix actionlint actionlint)/bin/actionlint" "$root"/.github/workflows/*.yml
+}
+
+step_no_unity() {
+  prepare "${test_packages[@]}"
+  configure strict "$builds/no-unity" -DCMAKE_UNITY_BUILD=OFF -DCMAKE_CXX_FLAGS_RELEASE=-O0
+  build "$builds/no-unity" all
 }
 
 step_wheel() {
-  local release python
-  release=$(sh -c '. /etc/os-release; echo "$VERSION_CODENAME"')
+  local python
   "$root/scripts/package.sh" wheel
   python=$(examples_python)
-  "$python" -m pip install --quiet --force-reinstall --no-deps "$packages"/*.whl
+  "$python" -m pip install --quiet --force-reinstall --no-deps --no-index \
+    --find-links "$packages" cutcp
   (cd "$(mktemp -d)" && "$python" -B "$root/tests/python/manual.py" "$root/docs/python.md")
 
-  make_bare_system "$release"
-  as_root "$python" -m pip install --quiet --target "$tree/site" "$packages"/*.whl
+  make_bare_system bookworm
+  as_root "$python" -m pip install --quiet --target "$tree/site" --python-version 3.11 \
+    --only-binary :all: "$packages"/*cp311*.whl
   in_bare_system 'apt-get update -qq
     apt-get install -qq --yes --no-install-recommends python3 pocl-opencl-icd >/dev/null
     export PYTHONPATH=/site
@@ -144,5 +185,5 @@ step_fuzz() {
   "$root/scripts/fuzz.sh"
 }
 
-run_steps "slow sanitize find-package fetch-content deb tarball wheel readme clang conda threads \
-  runtimes gpus systems trajectories fuzz" "$@"
+run_steps "slow sanitize find-package fetch-content deb archive wheel reframe workflow no-unity \
+  readme clang conda threads runtimes gpus systems trajectories fuzz" "$@"

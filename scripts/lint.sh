@@ -37,7 +37,8 @@ step_python() {
   require_packages git flake8
   each_file '*.py' -- /usr/bin/python3 -m flake8 --max-line-length=100
   python=$(package_python)
-  "$python" -m mypy --cache-dir="$builds/mypy" python/cutcp benchmarks/calls.py scripts/*.py
+  "$python" -m mypy --cache-dir="$builds/mypy" python/cutcp benchmarks/calls.py scripts/*.py \
+    examples/ions/*.py integrations/reframe/*.py
 }
 
 # Most of clang-tidy's time goes into library headers, so it reads each target as one unit. Before
@@ -53,7 +54,7 @@ step_tidy() {
   # The unit of host/compute includes this generated file, which holds nothing to check.
   : >"$folder/units/host/compute/embedded_sources.cpp"
 
-  for file in $(each_file '*.cpp' ':!*_windows.cpp' -- echo); do
+  for file in $(each_file '*.cpp' ':!*_windows.cpp' ':!host/opencl/loader.cpp' -- echo); do
     if ! grep -qF "\"$root/$file\"" "$folder/files/compile_commands.json"; then
       say "No target compiles $file, so it is not checked. Are netCDF and MPI installed?"
       status=1
@@ -65,6 +66,8 @@ step_tidy() {
   units=$(jq -r '[.[].file] | unique[]' "$folder/units/compile_commands.json")
   "${in_parallel[@]}" "${tidy[@]}" -p "$folder/units" --checks=-bugprone-suspicious-include \
     <<<"$units" || status=1
+  # Only a portable build compiles this one.
+  "${tidy[@]}" host/opencl/loader.cpp -- -std=c++20 -Ihost -Iinclude || status=1
 
   # This check sees only the file that clang-tidy is given, not those that a unit includes.
   units=$(git grep --untracked -lE '^ *using [A-Za-z0-9_:]+;' -- '*.cpp')

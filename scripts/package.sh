@@ -1,14 +1,18 @@
 #!/usr/bin/env bash
-# Usage: scripts/package.sh [deb|tarball|wheel|zip]...
+# Usage: scripts/package.sh [archive|wheel|deb|zip|macos]...
 #
-# Makes those packages, by default all, in build/packages:
+# Makes those packages, by default all that this system can, in build/packages:
 #
-#   deb, tarball   the installed tree, for the release of the system that builds it
-#   wheel          the Python package with the libraries that it needs, for Linux
-#   zip            the installed tree for 64-bit Windows, built with MinGW on Debian
+#   archive   the program, for any x86-64 Linux from glibc 2.28 on
+#   wheel     the Python package for the same systems: one for Python 3.11, one for all later ones
+#   deb       the installed tree with the library, for the release of the system that builds it
+#   zip       the installed tree for 64-bit Windows, built with MinGW on Debian
+#   macos     the installed tree, built on macOS with Homebrew's libraries
 set -euo pipefail
 # shellcheck source=scripts/lib/cross.sh
 source "$(dirname "$0")/lib/cross.sh"
+# shellcheck source=scripts/lib/portable.sh
+source "$root/scripts/lib/portable.sh"
 # shellcheck source=scripts/lib/python.sh
 source "$root/scripts/lib/python.sh"
 # shellcheck source=scripts/lib/steps.sh
@@ -29,19 +33,33 @@ step_deb() {
   pack "$builds" DEB deb
 }
 
-step_tarball() {
-  build_release all
-  pack "$builds" TGZ tar.gz
+step_archive() {
+  use_portable_tools
+  configure release "$builds/portable/archive" "${portable_options[@]}"
+  build "$builds/portable/archive" all
+  pack "$builds/portable/archive" TGZ tar.gz
 }
 
 step_wheel() {
-  local python plain=$builds/wheel/plain
-  prepare "${build_packages[@]}"
-  python=$(python_with wheel auditwheel patchelf)
+  local auditor python version plain=$builds/portable/wheels
+  auditor=$(python_with wheel auditwheel)
+  use_portable_tools
   rm -rf "$plain" "$packages"/*.whl
-  "$python" -m pip wheel --no-deps --wheel-dir "$plain" "$root" \
-    --config-settings=build-dir="$builds/wheel"
-  PATH=${python%/*}:$PATH "$python" -m auditwheel repair --wheel-dir "$packages" "$plain"/*.whl
+  for version in 3.11 3.12; do
+    python=$(conda_prefix "python-$version" "python=$version" pip)/bin/python
+    CMAKE_ARGS="${portable_options[*]}" "$python" -m pip wheel --no-deps --wheel-dir "$plain" \
+      --config-settings=build-dir="$builds/portable/$version" "$root"
+  done
+  "$auditor" -m auditwheel repair --plat manylinux_2_28_x86_64 --only-plat --wheel-dir "$packages" \
+    "$plain"/*.whl
+}
+
+step_macos() {
+  [[ $(uname) == Darwin ]] || skip "This is not macOS"
+  prepare "${build_packages[@]}"
+  configure release "$builds" -DCUTCP_{MPI,TESTS}=OFF
+  build "$builds" all
+  pack "$builds" TGZ tar.gz
 }
 
 step_zip() {
@@ -49,4 +67,4 @@ step_zip() {
   pack "$builds/windows" ZIP zip
 }
 
-run_steps "deb tarball wheel zip" "$@"
+run_steps "archive wheel deb zip macos" "$@"

@@ -14,7 +14,7 @@ system_drivers=/etc/OpenCL/vendors
 # test_driver ICD_FILE [VARIABLE=VALUE]...
 test_driver() {
   [[ -e $1 ]] || skip "There is no $1"
-  build_release test_kernels test_full_range test_points
+  build_release test_kernels test_full_range test_points test_pb
   require_packages clinfo
 
   # Both the ocl-icd loader and Khronos's take a folder of drivers.
@@ -27,7 +27,7 @@ test_driver() {
   devices=$("${on_driver[@]}" clinfo --list)
   echo "$devices"
   [[ $devices == *"Device #"* ]] || skip "$1 offers no device here"
-  for program in kernels full_range points; do
+  for program in kernels full_range points pb; do
     "${on_driver[@]}" "$builds/tests/test_$program" --gtest_brief=1
   done
 }

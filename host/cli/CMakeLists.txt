@@ -22,6 +22,10 @@ function(cutcp_program target name source)
 endfunction()
 
 cutcp_program(cutcp_program cutcp main.cpp)
+if(CUTCP_PORTABLE)
+  cutcp_make_portable(cutcp_program)
+  target_link_options(cutcp_program PRIVATE -static-libgcc)
+endif()
 # The program writes its own manual page and completions, for cmake/Install.cmake.
 if(CUTCP_INSTALL AND NOT WIN32 AND NOT CMAKE_CROSSCOMPILING)
   set(CUTCP_GENERATED ${PROJECT_BINARY_DIR}/share)

@@ -10,6 +10,7 @@
 #include "cutcp/error.hpp"
 #include "cutcp/internal/warnings.hpp"
 #include "opencl/context.hpp"
+#include "opencl/loader.hpp"
 #include "opencl/quirks.hpp"
 #include "support/host.hpp"
 
@@ -193,6 +194,7 @@ void add_platform(cl_platform_id platform, int index, Inventory& found) {
 }
 
 Inventory discover() {
+  if constexpr (CUTCP_LOADS_OPENCL != 0) opencl::load();
   cl_uint count = 0;
   const cl_int status = clGetPlatformIDs(0, nullptr, &count);
   if (status == CL_PLATFORM_NOT_FOUND_KHR) return {};

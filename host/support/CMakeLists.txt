@@ -9,5 +9,5 @@ endif()
 cutcp_module(support
   SOURCES ${sources}
   HEADERS callbacks error export internal/steps internal/warnings threads
-  LIBRARIES fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+  LIBRARIES $<IF:$<BOOL:${CUTCP_PORTABLE}>,fmt::fmt-header-only,fmt::fmt> Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(cutcp_support PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float>)

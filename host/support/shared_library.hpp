@@ -7,7 +7,11 @@ namespace cutcp {
 
 class SharedLibrary {
  public:
-  explicit SharedLibrary(const std::string& name);
+  /// With `process`, a preloaded tool's function of the same name comes first, as it would if the
+  /// library were linked.
+  enum class Scope { own, process };
+
+  explicit SharedLibrary(const std::string& name, Scope scope = Scope::own);
   ~SharedLibrary();
   SharedLibrary(const SharedLibrary&) = delete;
   SharedLibrary& operator=(const SharedLibrary&) = delete;
@@ -18,6 +22,7 @@ class SharedLibrary {
 
  private:
   void* handle_;
+  [[maybe_unused]] Scope scope_;
 };
 
 }  // namespace cutcp

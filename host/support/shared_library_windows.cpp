@@ -5,8 +5,9 @@
 namespace cutcp {
 
 // The working folder is not searched.
-SharedLibrary::SharedLibrary(const std::string& name)
-    : handle_(LoadLibraryExA(name.c_str(), nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS)) {}
+SharedLibrary::SharedLibrary(const std::string& name, Scope scope)
+    : handle_(LoadLibraryExA(name.c_str(), nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS)),
+      scope_(scope) {}
 
 SharedLibrary::~SharedLibrary() {
   if (loaded()) FreeLibrary(static_cast<HMODULE>(handle_));
