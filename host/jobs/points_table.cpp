@@ -1,6 +1,7 @@
 #include "jobs/points_table.hpp"
 
 #include <fmt/compile.h>
+#include <fmt/ranges.h>
 #include <fmt/format.h>
 
 #include <charconv>

@@ -15,7 +15,7 @@ use_portable_tools() {
     "${portable_libraries[@]}")
   export PATH=$prefix/bin:$PATH CC=x86_64-conda-linux-gnu-gcc CXX=x86_64-conda-linux-gnu-g++
 
-  for library in "${portable_libraries[@]}" libstdcxx; do
+  for library in "${portable_libraries[@]}"; do
     folder=$(jq -r .extracted_package_dir "$prefix/conda-meta/$library"-[0-9]*.json)
     mkdir -p "$licences/$library"
     cp -r "$folder"/info/licenses/. "$licences/$library"
