@@ -10,7 +10,11 @@ cutcp_compile_settings(cutcp_python)
 target_link_libraries(cutcp_python PRIVATE cutcp::bench)
 set_target_properties(cutcp_python PROPERTIES OUTPUT_NAME _core)
 # nanobind's own files are not made to be compiled as one unit.
-set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
+foreach(library nanobind-static nanobind-static-abi3)
+  if(TARGET ${library})
+    set_target_properties(${library} PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
+  endif()
+endforeach()
 
 set(parts cutcp_python cutcp_program)
 if(CUTCP_PORTABLE)

@@ -100,6 +100,14 @@ class Formats(Box):
             files = (cut, "box.gro") if name in TOPOLOGIES else ("box.psf", cut)
             self.refuses(cut, "map", *files)
 
+    def test_a_damaged_box_is_not_taken_for_none(self):
+        tpr = self.read("box.tpr")
+        edge = np.array(1.25, ">f4").tobytes()
+        (self.folder / "flat.tpr").write_bytes(tpr.replace(edge, bytes(4), 1))
+        self.refuses("the cell is damaged", "map", "flat.tpr")
+        self.refuses("the cell is damaged", "map", "flat.tpr",
+                     self.write("a.pdb", pdb_text(POSITIONS)))
+
     def test_a_position_that_is_out_of_range_is_an_error(self):
         self.write("far.mol2", self.read("box.mol2").decode().replace(" 2.0000", " 2.0e30", 1))
         self.refuses("atom 1", "map", "far.mol2")

@@ -182,6 +182,7 @@ Charging Charging::read(const fs::path& path, FileKind kind, const PqrOptions& o
     Model model = std::move(read_models(path, kind).front());
     Charging charging = of(std::move(model.topology), path.string(), options);
     charging.cell = model.frame.cell;
+    charging.why_no_cell = model.frame.why_no_cell;
     return charging;
   }
   PqrReader reader(path, options);
