@@ -191,8 +191,9 @@ typedef struct {
   reals x, y, z, potential;
 } Sums;
 
-// A few terms are summed plainly, and then join a compensated total.
-enum { PLAIN_PACKETS = 64 };
+// A few terms are summed plainly, and then join a compensated total. Over all atoms there are far
+// more such sums, whose errors add up.
+enum { PLAIN_PACKETS = IN_CELLS ? 64 : 8 };
 
 typedef struct {
   Sums plain;

@@ -1,6 +1,7 @@
 #include "points/point_pipeline.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "cutcp/error.hpp"
 #include "model/mesh_error.hpp"
@@ -36,7 +37,11 @@ std::size_t parts_for(const DirectPlan& plan, std::size_t points) {
   // Fewer atoms than this do not repay adding up a part, and more keep one work-item too long.
   const std::size_t worthwhile = plan.usual_visits() / 256 / plan.width();
   const std::size_t needed = plan.most_visits() / 30'000 / plan.width() + 1;
-  return std::max(std::min({to_fill_a_device, worthwhile, std::size_t{1024}}), needed);
+  std::size_t parts = std::max(std::min({to_fill_a_device, worthwhile, std::size_t{1024}}), needed);
+  // In step with the atoms of a solvent's molecules, a part would sum charges of one sign, and its
+  // large total would round badly.
+  while (std::gcd(parts, std::size_t{2 * 3 * 5 * 7}) > 1) ++parts;
+  return parts;
 }
 
 // In order. None, unless they are few among many.
