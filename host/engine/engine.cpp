@@ -34,6 +34,20 @@ void Engine::Impl::hand_to(const void* user) {
   for (EngineDevice& device : devices_) device.compute.release_arrays();
 }
 
+const Engine* Engine::Impl::in_float64() {
+  if (in_float64_) return &*in_float64_;
+  std::vector<Device> devices;
+  devices.reserve(devices_.size());
+  for (const EngineDevice& device : devices_) devices.push_back(device.compute.device());
+  if (precision() == Precision::float64 || !std::ranges::all_of(devices, &Device::has_float64))
+    return nullptr;
+  SolverOptions options = options_;
+  options.precision = Precision::float64;
+  options.work_group = 0;
+  options.parameters.clear();
+  return &in_float64_.emplace(devices, options);
+}
+
 void Engine::Impl::drain() noexcept {
   for (EngineDevice& device : devices_) {
     for (CommandQueue* queue : {&device.mesh.queue(), &device.queue}) {

@@ -72,6 +72,9 @@ class Engine::Impl {
   MemoryLimits room() const;
   /// Gives that room to this user, in place of the last one.
   void hand_to(const void* user);
+  /// The same devices in float64, for sums that all but cancel. Null if this engine has that
+  /// precision, or if a device lacks it.
+  const Engine* in_float64();
 
   /// Chooses the sum's split, and sets far atoms aside if that suits it.
   void plan(Sum& sum, const std::function<Split(const Charges&)>& choose_split);
@@ -103,6 +106,7 @@ class Engine::Impl {
   std::set<std::string> tested_;
   std::deque<SideThread> threads_;
   const void* user_ = nullptr;
+  std::optional<Engine> in_float64_;
 };
 
 /// What sets the programs of one sum apart from those of another.

@@ -1,4 +1,4 @@
-// How far a map's value may be from the reference's. docs/maps.md states these bounds.
+// How far a map's value may be from the reference's. docs/accuracy.md states these bounds.
 #pragma once
 
 #include "model/reference.hpp"

@@ -1,4 +1,4 @@
-// How large a mesh's error is, whatever the values that it adds up to.
+// How large a mesh's error and rounding's are, whatever the values that it adds up to.
 #pragma once
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 
 #include "cutcp/map.hpp"
 #include "model/charges.hpp"
+#include "model/split.hpp"
 
 namespace cutcp {
 
@@ -19,6 +20,25 @@ inline double mesh_error_scale(const Charges& charges, const Settings& settings,
   const double blur = std::max(settings.smear, 0.5);
   volume = std::max(volume, volume_per_atom * static_cast<double>(charges.count));
   return factor * std::sqrt(charges.squares / volume / blur) / settings.dielectric_constant();
+}
+
+/// In e/Å: the RMS error of rounding to float32, at points in this box. Each charge seems a little
+/// larger or smaller at random, and a mesh loses a trace of each, which in a cell the background
+/// makes up for.
+inline double rounding_error(const Charges& charges, const Split& split, const Extent& targets,
+                             const Settings& settings) {
+  const Extent atoms = settings.cell ? settings.cell->extent() : charges.box_or(targets.low);
+  const double distance = length(difference(atoms.high, atoms.low)) / 3 + 1 +
+                          (settings.cell ? 0 : gap_between(atoms, targets));
+  const double all_charge = std::sqrt(charges.squares * static_cast<double>(charges.count));
+  const double lost = settings.cell || !split.has_mesh()
+                          ? 0
+                          : 3e-9 * all_charge * std::max(split.mesh_spacing / 2, 1.0);
+  const double screening = settings.potential == Potential::screened
+                               ? std::min(settings.debye_length / distance, 1.0)
+                               : 1;
+  return (3e-7 * std::sqrt(charges.squares * screening) + lost * screening * screening) / distance /
+         settings.dielectric_constant();
 }
 
 }  // namespace cutcp

@@ -2,9 +2,12 @@
 // the RMS of the values, or a floor where the values all but cancel.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "cutcp/error.hpp"
 #include "cutcp/map.hpp"
 
 namespace cutcp {
@@ -16,6 +19,15 @@ inline double error_floor(const Settings& settings, Precision precision) {
 
 inline double allowed_rms_error(double rms_value, const Settings& settings, Precision precision) {
   return std::max(settings.relative_tolerance() * rms_value, error_floor(settings, precision));
+}
+
+/// For a sum that has missed both, on a device that can do no better.
+inline InputError needs_float64(double relative_error) {
+  return InputError(fmt::format(
+      "this potential all but cancels, so float32's rounding leaves a relative error of {:.1g}, "
+      "and the device has no float64; use another `device`, `kernel` reference, or a larger "
+      "`tolerance`",
+      relative_error));
 }
 
 /// Sums over the values that were compared with a reference.

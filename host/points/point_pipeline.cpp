@@ -61,9 +61,13 @@ std::vector<std::uint32_t> far_points(const PointTask& task) {
   return far.points.size() <= points.size() / 100 ? far.points : std::vector<std::uint32_t>();
 }
 
-// The accuracy with which a mesh would meet the tolerance for values of this size.
-double needed_accuracy(const PointValues& values, const Charges& charges, const Split& split,
-                       const Settings& settings, Precision precision) {
+// The RMS errors with which values of this size meet the tolerance.
+struct AllowedErrors {
+  double potential = 0, field = 0;
+};
+
+AllowedErrors allowed_errors(const PointValues& values, const Settings& settings,
+                             Precision precision) {
   struct Squares {
     double potential = 0, field = 0;
     void add(const Squares& more) {
@@ -78,10 +82,23 @@ double needed_accuracy(const PointValues& values, const Charges& charges, const 
   const auto allowed = [&](double sum) {
     return allowed_rms_error(std::sqrt(sum / static_cast<double>(count)), settings, precision);
   };
+  return {allowed(squares.potential), allowed(squares.field)};
+}
+
+// The accuracy with which a mesh would keep to them.
+double needed_accuracy(AllowedErrors allowed, const Charges& charges, const Split& split,
+                       const Settings& settings) {
   // The errors are waves about two spacings long.
   const double slope = 3 / std::min(split.mesh_spacing, 2.0);
-  return std::min(allowed(squares.potential), allowed(squares.field) / slope) /
-         mesh_error_scale(charges, settings);
+  return std::min(allowed.potential, allowed.field / slope) / mesh_error_scale(charges, settings);
+}
+
+// Compares a sample with the reference.
+void require_tolerance(const PointTask& task, const PointValues& values) {
+  const PointVerification sample = verify_points(task.atoms, task.points, values, task.settings,
+                                                 task.groups, Precision::float32, Coverage::sample);
+  if (!sample.meets_tolerance)
+    throw needs_float64(std::max(sample.potential_l2_error, sample.field_l2_error));
 }
 
 }  // namespace
@@ -262,24 +279,54 @@ void PointPipeline::leave_out_region(const PointTask& task, const Callbacks& cal
   share_out(start(sum, alone, places, engine_.room(), unused, callbacks), values, callbacks);
 }
 
-// A mesh's error follows the charges, and not the values. Where those are small, it must be finer.
+PointValues PointPipeline::solve_in_float64(const PointTask& task, const PointPlaces& places,
+                                            const Charges& charges, const Callbacks& callbacks,
+                                            Methods methods) {
+  if (!in_float64_) in_float64_ = std::make_unique<PointPipeline>(*engine_.in_float64());
+  // The two take turns in the devices' memory.
+  engine_.hand_to(in_float64_.get());
+  in_float64_->engine_.hand_to(in_float64_.get());
+  PointValues values = in_float64_->solve_on_one_mesh(task, places, charges, callbacks, methods);
+  in_float64_->engine_.hand_to(this);
+  engine_.hand_to(this);
+  split_ = in_float64_->split_;
+  return values;
+}
+
+// A sum's error follows the charges, and not the values. Where those are small, the mesh must be
+// finer, and float32 may round too much.
 PointValues PointPipeline::solve_together(const PointTask& task, const Callbacks& callbacks,
                                           Methods methods) {
   const Charges charges = charges_of(task.atoms);
   const PointPlaces places(task, charges, images_);
-  const double finest = engine_.precision() == Precision::float32 ? 1e-6 : 1e-8;
+  const bool is_single = engine_.precision() == Precision::float32;
+  const double finest = is_single ? 1e-6 : 1e-8;
   PointTask own = task;
   // For a few points, a finer grade costs less than the risk of a second sum.
   if (4 * task.points.size() < task.atoms.size()) {
     own.settings.tolerance = std::max(task.settings.relative_tolerance() / 10, finest);
   }
   PointValues values = solve_on_one_mesh(own, places, charges, callbacks, methods);
-  if (!split_.has_mesh() || split_.grade.accuracy <= finest) return values;
+  if (!task.settings.is_full_range()) return values;
+
+  const AllowedErrors allowed = allowed_errors(values, task.settings, engine_.precision());
   const double needed =
-      needed_accuracy(values, charges, split_, task.settings, engine_.precision());
-  if (!(needed < split_.grade.accuracy)) return values;
-  own.settings.tolerance = std::max(needed / 3, finest);
-  return solve_on_one_mesh(own, places, charges, callbacks, methods);
+      split_.has_mesh() ? needed_accuracy(allowed, charges, split_, task.settings) : HUGE_VAL;
+  const bool is_coarse = needed < split_.grade.accuracy;
+  const bool rounds =
+      is_single &&
+      (needed < finest ||
+       allowed.potential < rounding_error(charges, split_, places.targets().box, task.settings));
+  if (rounds && engine_.in_float64() != nullptr) {
+    if (is_coarse) own.settings.tolerance = std::max(needed / 3, 1e-8);
+    return solve_in_float64(own, places, charges, callbacks, methods);
+  }
+  if (is_coarse && split_.grade.accuracy > finest) {
+    own.settings.tolerance = std::max(needed / 3, finest);
+    values = solve_on_one_mesh(own, places, charges, callbacks, methods);
+  }
+  if (rounds) require_tolerance(task, values);
+  return values;
 }
 
 PointValues PointPipeline::solve(const PointTask& task, const Callbacks& callbacks,

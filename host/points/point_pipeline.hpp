@@ -26,6 +26,8 @@ class PointPipeline {
   PointValues solve_on_one_mesh(const PointTask& task, const PointPlaces& places,
                                 const Charges& charges, const Callbacks& callbacks,
                                 Methods methods);
+  PointValues solve_in_float64(const PointTask& task, const PointPlaces& places,
+                               const Charges& charges, const Callbacks& callbacks, Methods methods);
   void leave_out_region(const PointTask& task, const Callbacks& callbacks, PointValues& values);
   Split choose_split(const PointTask& task, const PointPlaces& places, const Charges& charges,
                      Methods methods);
@@ -43,6 +45,7 @@ class PointPipeline {
   std::vector<Vec3> images_, near_points_;
   CountingSort<std::uint32_t> sort_;
   std::vector<std::uint32_t> order_;  // of the points
+  std::unique_ptr<PointPipeline> in_float64_;
 };
 
 }  // namespace cutcp

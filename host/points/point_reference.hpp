@@ -9,7 +9,7 @@ namespace cutcp {
 struct ReferenceSum {
   double potential = 0;
   Vec3 field{};
-  /// The sums of |q| / r, |q| / r² and |q| / r³ that docs/points.md states the bound in.
+  /// The sums of |q| / r, |q| / r² and |q| / r³ that docs/accuracy.md states the bound in.
   Vec3 magnitudes{};
   /// The same with each term screened, as the rounding of a direct sum is.
   Vec3 damped_magnitudes{};

@@ -1,4 +1,4 @@
-// Holds values at points against the reference. docs/points.md states the bound.
+// Holds values at points against the reference. docs/accuracy.md states the bound.
 #include <algorithm>
 #include <cmath>
 #include <limits>

@@ -1,11 +1,8 @@
 #include "solver/cancellation.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
-#include "cutcp/error.hpp"
 #include "model/cell.hpp"
 #include "model/mesh_error.hpp"
 #include "model/reference.hpp"
@@ -19,24 +16,6 @@ namespace {
 double volume_covered(const Lattice& lattice, const std::optional<Cell>& cell) {
   const double volume = static_cast<double>(lattice.points()) * std::pow(lattice.spacing, 3);
   return cell ? std::min(volume, volume_of(*cell)) : volume;
-}
-
-// In e/Å: the RMS error of rounding to float32. Each charge seems a little larger or smaller at
-// random, and a mesh loses a trace of each, which in a cell the background makes up for.
-double rounding_error(const Charges& charges, const Split& split, const Lattice& lattice,
-                      const Settings& settings) {
-  const Extent atoms = settings.cell ? settings.cell->extent() : charges.box_or(lattice.origin);
-  const double distance = length(difference(atoms.high, atoms.low)) / 3 + 1 +
-                          (settings.cell ? 0 : gap_between(atoms, lattice.extent()));
-  const double all_charge = std::sqrt(charges.squares * static_cast<double>(charges.count));
-  const double lost = settings.cell || !split.has_mesh()
-                          ? 0
-                          : 3e-9 * all_charge * std::max(split.mesh_spacing / 2, 1.0);
-  const double screening = settings.potential == Potential::screened
-                               ? std::min(settings.debye_length / distance, 1.0)
-                               : 1;
-  return (3e-7 * std::sqrt(charges.squares * screening) + lost * screening * screening) / distance /
-         settings.dielectric_constant();
 }
 
 // Of a sample, if the plane is large.
@@ -67,9 +46,10 @@ ExpectedError::ExpectedError(const Charges& charges, const Split& split, const L
     : settings_(settings), precision_(precision), planes_(lattice.counts[2]) {
   if (!settings.is_full_range()) return;
   scale_ = mesh_error_scale(charges, settings, volume_covered(lattice, settings.cell));
-  rms_ = std::max(
-      split.has_mesh() ? scale_ * split.grade.accuracy : 0,
-      precision == Precision::float32 ? rounding_error(charges, split, lattice, settings) : 0);
+  rms_ = std::max(split.has_mesh() ? scale_ * split.grade.accuracy : 0,
+                  precision == Precision::float32
+                      ? rounding_error(charges, split, lattice.extent(), settings)
+                      : 0);
 }
 
 double ExpectedError::least_mean_square() const {
@@ -117,13 +97,8 @@ void require_tolerance(std::span<const Atom> atoms, const Lattice& lattice,
           own.add({std::pow(values[point] - sum.value, 2), sum.value * sum.value, 1});
         }));
   }
-  if (squares.meets_tolerance(settings, Precision::float32)) return;
-  throw InputError(
-      fmt::format("this potential all but cancels, so float32's rounding leaves a relative error "
-                  "of {:.1g}, and "
-                  "the device has no float64; use another `device`, `kernel` reference, or a "
-                  "larger `tolerance`",
-                  squares.relative_l2_error()));
+  if (!squares.meets_tolerance(settings, Precision::float32))
+    throw needs_float64(squares.relative_l2_error());
 }
 
 }  // namespace cutcp

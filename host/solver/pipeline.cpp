@@ -318,18 +318,8 @@ void Pipeline::stream_reference(std::span<const Atom> atoms, const Lattice& latt
 }
 
 Pipeline* Pipeline::in_float64() {
-  std::vector<Device> devices;
-  devices.reserve(devices_.size());
-  for (const MapDevice& device : devices_) devices.push_back(device.compute.device());
-  if (in_float64_ || precision() == Precision::float64 ||
-      !std::ranges::all_of(devices, &Device::has_float64)) {
-    return in_float64_.get();
-  }
-  SolverOptions options = engine_.options();
-  options.precision = Precision::float64;
-  options.work_group = 0;
-  options.parameters.clear();
-  in_float64_ = std::make_unique<Pipeline>(Engine(devices, options));
+  if (in_float64_ || engine_.in_float64() == nullptr) return in_float64_.get();
+  in_float64_ = std::make_unique<Pipeline>(*engine_.in_float64());
   in_float64_->set_instruments({.poison = instruments_.poison, .self_test = true});
   return in_float64_.get();
 }

@@ -1,4 +1,4 @@
-// Checking a map against the sum in float64. docs/maps.md states the bound.
+// Checking a map against the sum in float64. docs/accuracy.md states the bound.
 #pragma once
 
 #include <array>

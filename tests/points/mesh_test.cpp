@@ -149,6 +149,37 @@ TEST(SinglePrecisionMesh, HoldsTheBoundWhereNoChargesCancel) {
   }
 }
 
+// float32 rounds a trace off each charge that is spread on a mesh, and these traces add up.
+TEST(SinglePrecisionMesh, KeepsTheToleranceOrSaysWhyNotWhereManyChargesCancel) {
+  const Atoms water = make_workload("water:100").atoms;
+  const std::vector<Vec3> points = positions_of(random_atoms(50'000, {{}, {100, 100, 100}}, 2));
+  const Settings settings = smeared_settings(2);
+  const auto is_right = [&](const Device& device) {
+    const PointValues values = PointSolver(device).solve(water, points, settings);
+    return verify_points(water, points, values, settings, {}, Precision::float32, Coverage::sample)
+        .passed();
+  };
+  Device device = default_device();
+  if (device.has_float64) {
+    EXPECT_TRUE(is_right(device));
+  }
+  device.has_float64 = false;
+  EXPECT_THAT([&] { is_right(device); }, fails_with("has no float64"));
+}
+
+TEST(SinglePrecisionMesh, IsNotNeededForFewPointsAmongManyAtoms) {
+  const Atoms water = make_workload("water:100").atoms;
+  const std::vector<Vec3> points = positions_of(random_atoms(5, {{}, {100, 100, 100}}, 2));
+  const Settings settings{.potential = Potential::coulomb};
+  Device device = default_device();
+  device.has_float64 = false;
+  for (const Kernel kernel : {Kernel::tiled, Kernel::vector}) {
+    const PointValues values =
+        PointSolver(device, {.kernel = kernel}).solve(water, points, settings);
+    EXPECT_TRUE(verify_points(water, points, values, settings).passed());
+  }
+}
+
 TEST_P(OnePointMesh, SumsSmearedChargesAndLeavesOutTheirGroups) {
   const Atoms atoms = protein_like();
   const std::vector<Vec3> points = points_among(atoms, grown({}, 15));
