@@ -64,7 +64,8 @@ bool have_the_same_values(const std::string& first, const std::string& second) {
     float a = 0, b = 0;
     std::memcpy(&a, &first[at], sizeof a);
     std::memcpy(&b, &second[at], sizeof b);
-    if (!(std::abs(a - b) <= 1e-6)) return false;
+    // Beside an atom, neighbouring floats are more than 1e-6 apart.
+    if (!(std::abs(a - b) <= 1e-6) && std::nextafter(a, b) != b) return false;
   }
   return true;
 }

@@ -55,7 +55,8 @@ def draw(comparisons: list[Comparison]) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" '
         f'viewBox="0 0 {WIDTH} {height}" font-family="sans-serif" font-size="13" fill="#1f2328">',
         f'<rect width="{WIDTH}" height="{height}" fill="white"/>',
-        text(MARGIN, 24, "Time for about 100,000 atoms (shorter is better)", 'font-weight="bold"'),
+        text(MARGIN, 24, "Time for about 100,000 atoms, unless stated (shorter is better)",
+             'font-weight="bold"'),
         text(WIDTH - MARGIN, 24, "speed-up", 'font-weight="bold" text-anchor="end"'),
     ]
     for n, row in enumerate(comparisons):

@@ -1,8 +1,8 @@
 #include "jobs/points_table.hpp"
 
 #include <fmt/compile.h>
-#include <fmt/ranges.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 

@@ -43,14 +43,17 @@ void load() {
     delete loader;
     loader = open(conda + std::string("/lib/"));
   }
-#define FIND(name) &&(address_of_##name = loader->find(#name)) != nullptr
-  if (loader->loaded() EACH_FUNCTION(FIND)) return;
+  const auto find = [&](void*& address, const char* name) {
+    address = loader->find(name);
+    return address != nullptr;
+  };
+#define AND_FIND(name) &&find(address_of_##name, #name)
+  if (loader->loaded() EACH_FUNCTION(AND_FIND)) return;
   delete loader;
   throw SystemError(
       "OpenCL 1.2's loader, libOpenCL.so.1, is missing; it comes with your GPU's OpenCL driver, or "
       "with PoCL for the CPU (on Debian and Ubuntu: apt install pocl-opencl-icd "
-      "ocl-icd-libopencl1; "
-      "on Fedora: dnf install pocl ocl-icd)");
+      "ocl-icd-libopencl1; on Fedora: dnf install pocl ocl-icd)");
 }
 
 }  // namespace cutcp::opencl

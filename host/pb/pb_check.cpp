@@ -128,7 +128,7 @@ void PbCheck::check_surface(const SolvedBox& solved) {
     for (int axis = 0; axis < 3; ++axis) {
       const double place =
           task_.atoms[atom].position[axis] + random.between(-1, 1) * (task_.radii[atom] + 3);
-      node[axis] = std::clamp(static_cast<int>((place - box.origin[axis]) / h + 0.5), 1,
+      node[axis] = std::clamp(static_cast<int>(std::lround((place - box.origin[axis]) / h)), 1,
                               box.counts[axis] - 2);
     }
     const auto [i, j, k] = node;
@@ -197,7 +197,7 @@ void PbCheck::check(const Map& map) {
   const SolvedBox& solved = last_.value();
   const auto node = [&](int axis, int point) {
     const double place = lattice.origin[axis] + point * lattice.spacing;
-    return static_cast<int>((place - solved.box.origin[axis]) / solved.box.spacing + 0.5);
+    return static_cast<int>(std::lround((place - solved.box.origin[axis]) / solved.box.spacing));
   };
   std::atomic<std::int64_t> wrong = 0;
   parallel_for(lattice.counts[2], [&](std::int64_t plane) {

@@ -40,7 +40,7 @@ std::size_t parts_for(const DirectPlan& plan, std::size_t points) {
   std::size_t parts = std::max(std::min({to_fill_a_device, worthwhile, std::size_t{1024}}), needed);
   // In step with the atoms of a solvent's molecules, a part would sum charges of one sign, and its
   // large total would round badly.
-  while (std::gcd(parts, std::size_t{2 * 3 * 5 * 7}) > 1) ++parts;
+  while (std::gcd(parts, std::size_t{2} * 3 * 5 * 7) > 1) ++parts;
   return parts;
 }
 

@@ -80,7 +80,7 @@ double for_float32(double tolerance) {
 
 void require_tolerance(std::span<const Atom> atoms, const Lattice& lattice,
                        const Settings& settings, const PlaneSource& plane_of) {
-  constexpr int points_per_plane = 64;
+  constexpr std::size_t points_per_plane = 64;
   const Reference reference(atoms, lattice, settings);
   const int planes = std::min(lattice.counts[2], most_planes);
   ErrorSquares squares;

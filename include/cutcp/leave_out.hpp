@@ -10,9 +10,9 @@ namespace cutcp {
 /// For points that follow atoms, and leave out those within two bonds. A Drude particle or a
 /// virtual site counts as a part of its atom.
 struct CUTCP_API BondedAtoms {
-  /// Atoms are counted from 0. Without `bonds`, they are found by distance, across the faces of any
-  /// `cell`. Throws InputError if there are none.
-  BondedAtoms(const Frame& frame, std::span<const std::array<std::int32_t, 2>> bonds,
+  /// Atoms are counted from 0. Unless bonds are `given`, they are found by distance, across the
+  /// faces of any `cell`. Throws InputError if there are none.
+  BondedAtoms(const Frame& frame, std::span<const std::array<std::int32_t, 2>> given,
               std::span<const std::int32_t> followed, const std::optional<Cell>& cell = {});
 
   Groups groups() const { return {of_atoms, of_points, false, others}; }

@@ -137,7 +137,8 @@ class PotentialAtPoints(Analysis):
         super().__init__(atoms, periodic, center, fit, verbose)
         self._leave_out: Any = (require_group("leave_out", leave_out, atoms)
                                 if isinstance(leave_out, AtomGroup) else
-                                _arguments.word("leave_out", leave_out, "atom", "residue", "bonded"))
+                                _arguments.word("leave_out", leave_out,
+                                                "atom", "residue", "bonded"))
         self._points: Any
         if isinstance(points, AtomGroup):
             self._points = require_group("points", points, atoms).atoms  # It no longer updates.

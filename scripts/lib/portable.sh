@@ -21,7 +21,7 @@ use_portable_tools() {
     cp -r "$folder"/info/licenses/. "$licences/$library"
   done
   # shellcheck disable=SC2034  # read by the scripts that source this file
-  portable_options=(-DCUTCP_PORTABLE=ON -DCUTCP_{MPI,NETCDF,TESTS}=OFF -DCUTCP_LICENCES="$licences"
+  portable_options=(-DCUTCP_PORTABLE=ON -DCUTCP_{MPI,NETCDF,TESTS}"=OFF" -DCUTCP_LICENCES="$licences"
     -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_SKIP_RPATH=ON -DZLIB_LIBRARY="$prefix/lib/libz.a"
     -DPNG_LIBRARY="$prefix/lib/libpng16.a" -DCMAKE_CXX_FLAGS="-ffile-prefix-map=$root/=")
 }
