@@ -103,7 +103,7 @@ NodeValues PbPipeline::far_values(const PbTask& task, const Lattice& box,
   const Methods methods =
       points.size() * task.atoms.size() < 200'000'000 ? Methods::without_mesh : Methods::all;
   PointValues values =
-      far_sum_.solve({task.atoms, points, task.far_settings()}, callbacks, methods);
+      far_sum_.solve_once({task.atoms, points, task.far_settings()}, callbacks, methods);
   if (check != nullptr) check->check_sum(box, faces.numbers, points, values);
   faces.values = std::move(values.potential);
   return faces;

@@ -329,6 +329,14 @@ PointValues PointPipeline::solve_together(const PointTask& task, const Callbacks
   return values;
 }
 
+PointValues PointPipeline::solve_once(const PointTask& task, const Callbacks& callbacks,
+                                      Methods methods) {
+  engine_.hand_to(this);
+  const Charges charges = charges_of(task.atoms);
+  return solve_on_one_mesh(task, PointPlaces(task, charges, images_), charges,
+                           one_at_a_time(callbacks), methods);
+}
+
 PointValues PointPipeline::solve(const PointTask& task, const Callbacks& callbacks,
                                  Methods methods) {
   const Callbacks in_turn = one_at_a_time(callbacks);

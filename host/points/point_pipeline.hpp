@@ -18,6 +18,8 @@ class PointPipeline {
   /// The task must be valid, and have points.
   PointValues solve(const PointTask& task, const Callbacks& callbacks,
                     Methods methods = Methods::all);
+  /// A single sum, whose error follows the charges even where their potentials all but cancel.
+  PointValues solve_once(const PointTask& task, const Callbacks& callbacks, Methods methods);
   /// That of the last solve.
   const Split& split() const { return split_; }
 

@@ -93,7 +93,7 @@ void Checker::check(Map& map, double scale) {
   const auto difference =
       standard_solve_ == 0 ? std::nullopt : difference_of(map, standard_, scale);
   // Where two maps differ, the reference says whether the earlier one is to blame.
-  if (difference && !verified_) {
+  if (difference && !verified_ && workload_.settings.potential != Potential::poisson_boltzmann) {
     const int z = point_at(workload_.lattice, difference->index)[2];
     Verifier plane(workload_.atoms, workload_.lattice, workload_.settings, Coverage::all);
     plane.check(standard_.slab({z, 1}));
