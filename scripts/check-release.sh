@@ -124,7 +124,8 @@ step_wheel() {
   as_root "$python" -m pip install --quiet --target "$tree/site" --python-version 3.11 \
     --only-binary :all: "$packages"/*cp311*.whl
   in_bare_system 'apt-get update -qq
-    apt-get install -qq --yes --no-install-recommends python3 pocl-opencl-icd >/dev/null
+    apt-get install -qq --yes --no-install-recommends python3 pocl-opencl-icd \
+      ocl-icd-libopencl1 >/dev/null
     export PYTHONPATH=/site
     python3 -m cutcp map water:30 --verify -o /tmp/water.png
     python3 -c "import cutcp; assert cutcp.bench(\"water:12\")[\"results\"][0][\"verified\"]"'
