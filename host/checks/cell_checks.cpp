@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "cutcp/error.hpp"
 #include "model/charges.hpp"
 #include "model/neighbors.hpp"
 #include "model/periodicity.hpp"

@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 
+#include "cutcp/error.hpp"
 #include "model/cell.hpp"
 #include "model/potential.hpp"
 #include "model/valid_atom.hpp"

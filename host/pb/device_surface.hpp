@@ -1,6 +1,8 @@
 // A molecule's surface on a device: the host's side of kernels/pb_surface.cl.
 #pragma once
 
+#include <cmath>
+
 #include "pb/multigrid.hpp"
 #include "support/counting_sort.hpp"
 
