@@ -5,6 +5,7 @@
 #include "jobs/setup.hpp"
 #include "model/superposition.hpp"
 #include "model/valid_atom.hpp"
+#include "model/vec3.hpp"
 #include "support/checks.hpp"
 #include "support/parallel.hpp"
 
