@@ -161,6 +161,8 @@ step_threads() {
   build "$folder" test_support test_solver test_jobs
   # The process that reads NetCDF-4 starts a thread after its fork.
   export TSAN_OPTIONS="die_after_fork=0 halt_on_error=1 ignore_noninstrumented_modules=1"
+  # Intel's driver for GPUs does not load under the sanitizer.
+  export OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd
   for program in support solver jobs; do
     POCL_DEVICES="pthread pthread" "$folder/tests/test_$program" --gtest_brief=1
   done

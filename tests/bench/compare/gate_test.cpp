@@ -226,11 +226,11 @@ Side noisy_side(Random& random, int runs, double deviation, double seconds) {
 
 Comparison noisy_gate(Random& random, int runs, double deviation, double slowdown, double percent) {
   const Side before = noisy_side(random, runs, deviation, 1);
-  return compare(
-      {{before, noisy_side(random, runs, deviation, slowdown)}, {.fail_slower = percent}});
+  return compare({{before, noisy_side(random, runs, deviation, slowdown)},
+                  {.fail_slower = percent, .strict = false}});
 }
 
-TEST(GateSimulation, EqualSidesFailAtMostOnceInTwenty) {
+TEST(GateSimulation, EqualSidesShowARegressionAtMostOnceInTwenty) {
   constexpr int trials = 1000;
   Random random(1);
   for (const int runs : {1, 2, 3, 5}) {
