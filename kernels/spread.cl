@@ -31,7 +31,8 @@ INLINE void weigh(real position, bool in_block_before, real scale, __local real*
 // A group gathers one block, and each work-item a column of it along z. The atoms pass through
 // local memory 64 at a time, where each is weighed by one work-item and read by all.
 __kernel MESH_GROUP void spread_atoms(const uint2 items, const uint blocks_x, const uint blocks_y,
-                                      const uint pass, __global const uint* restrict first_atom,
+                                      const uint pass, const uint is_open,
+                                      __global const uint* restrict first_atom,
                                       __global const real4* restrict atoms,
                                       __global real* restrict mesh CANARY_PARAMETER) {
   __local Weights batch[64];
@@ -72,7 +73,17 @@ __kernel MESH_GROUP void spread_atoms(const uint2 items, const uint blocks_x, co
 
 #else
 
-INLINE void add_atom(real4 atom, size_t row_length, size_t plane_length, __global real* block) {
+// Most of an atom's 512 shares are smaller than float32's steps in the mesh, which swallows them.
+// That leaves a trace of a net charge, which only a cell's background cancels. A dither of about
+// one step, which changes from atom to atom and adds up to 0 in each row, lets them count on
+// average.
+INLINE real8 dither_for(real charge, uint atom) {
+  const real size = DOUBLE_PRECISION ? 0 : charge * (real)as_int(atom * 0x9e3779b9u) * 0x1p-57f;
+  return size * (real8)(1, -1, -1, 1, -1, 1, 1, -1);
+}
+
+INLINE void add_atom(real4 atom, real8 dither, size_t row_length, size_t plane_length,
+                     __global real* block) {
   const int x = interval_of(atom.x), y = interval_of(atom.y), z = interval_of(atom.z);
   const real8 along_x = window(atom.x - x) * atom.w;
   const Eight along_y = {window(atom.y - y)}, along_z = {window(atom.z - z)};
@@ -84,7 +95,7 @@ INLINE void add_atom(real4 atom, size_t row_length, size_t plane_length, __globa
 #pragma unroll
     for (int j = 0; j < 8; ++j) {
       __global real* row = plane + j * row_length;
-      vstore8(vload8(0, row) + rows[j] * along_z.each[k], 0, row);
+      vstore8(vload8(0, row) + (rows[j] * along_z.each[k] + dither), 0, row);
     }
   }
 }
@@ -92,7 +103,8 @@ INLINE void add_atom(real4 atom, size_t row_length, size_t plane_length, __globa
 // A work-item scatters the atoms of one row of blocks. Rows that are two apart along y and z touch
 // different mesh points, so four passes cover them all without a race. The host clears the mesh.
 __kernel MESH_GROUP void spread_atoms(const uint2 items, const uint blocks_x, const uint blocks_y,
-                                      const uint pass, __global const uint* restrict first_atom,
+                                      const uint pass, const uint is_open,
+                                      __global const uint* restrict first_atom,
                                       __global const real4* restrict atoms,
                                       __global real* restrict mesh CANARY_PARAMETER) {
   const uint y = my_item(items) % blocks_y, z = my_item(items) / blocks_y;
@@ -102,7 +114,8 @@ __kernel MESH_GROUP void spread_atoms(const uint2 items, const uint blocks_x, co
   __global const uint* row_starts = first_atom + (z * blocks_y + y) * blocks_x;
   for (uint x = 0; x < blocks_x; ++x) {
     for (uint n = row_starts[x], end = row_starts[x + 1]; n < end; ++n) {
-      add_atom(atoms[n], row_length, plane_length, corner + 8 * x);
+      add_atom(atoms[n], is_open ? dither_for(atoms[n].w, n) : (real8)0, row_length, plane_length,
+               corner + 8 * x);
     }
   }
   CHECK_CANARY();

@@ -104,7 +104,8 @@ void DirectPlan::lay_out_cells(double reach, double atoms) {
   const double most_cells = atoms < 64 ? 1 : 2 * atoms;
   // A row must hold enough atoms to fill a few packets.
   for (double row = reach / (width_ == VECTOR_WIDTH / 2 ? 1.3 : 2);; row *= 1.25) {
-    cell_edges_ = {row / 4, row, row};
+    // A GPU waits for the host's sort, which finer cells would slow.
+    cell_edges_ = {row / (width_ == 1 ? 2 : 4), row, row};
     Vec3 counts{};
     for (int axis = 0; axis < 3; ++axis)
       counts[axis] = std::floor(size[axis] / cell_edges_[axis]) + 1;
@@ -126,7 +127,7 @@ void DirectPlan::collect(std::span<const Atom> atoms, double charge_scale,
             if (atoms[n].charge == 0) continue;
             // A point without a group has -1.
             const WordFor<Real> group = groups.empty() || groups[n] < 0 ? -2 : groups[n];
-            const auto charge = static_cast<Real>(atoms[n].charge * charge_scale);
+            const Real charge = rounded_charge<Real>(atoms[n].charge * charge_scale, n);
             visit(n, [&](std::uint32_t key, const Vec3& position) {
               const auto [x, lost_x] = in_two_parts<Real>(position[0] - origin[0]);
               const auto [y, lost_y] = in_two_parts<Real>(position[1] - origin[1]);

@@ -164,8 +164,8 @@ void DeviceMesh::spread() {
     queue_.log().kernels.events.push_back(queue_.fill(points_.buffer(), bytes, 0));
   }
   for (cl_uint pass = 0; pass < passes; ++pass) {
-    opencl::set_arguments(spread_.kernel, 1, blocks_x, blocks_y, pass, first_atom_.buffer(),
-                          atoms_.buffer(), points_.buffer());
+    opencl::set_arguments(spread_.kernel, 1, blocks_x, blocks_y, pass, cl_uint(!layout_.periodic),
+                          first_atom_.buffer(), atoms_.buffer(), points_.buffer());
     queue_.launch_in_parts(spread_, {in_groups_ ? rows * blocks_x * group_size : rows}, operations);
   }
 }

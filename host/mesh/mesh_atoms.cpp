@@ -20,7 +20,8 @@ void MeshAtoms::sort_as(const MeshLayout& layout, std::span<const Atom> atoms,
           return static_cast<Real>((places.interval[axis][n] & 7) + places.fraction[axis][n]);
         };
         add((block(2) * blocks[1] + block(1)) * blocks[0] + block(0),
-            {in_block(0), in_block(1), in_block(2), static_cast<Real>(some[n].charge * scale)});
+            {in_block(0), in_block(1), in_block(2),
+             rounded_charge<Real>(some[n].charge * scale, first + n)});
       }
     }
   };

@@ -6,8 +6,10 @@
 #include "cutcp/error.hpp"
 #include "model/mesh_error.hpp"
 #include "model/tolerance.hpp"
+#include "points/point_reference.hpp"
 #include "support/callbacks.hpp"
 #include "support/parallel.hpp"
+#include "support/random.hpp"
 
 namespace cutcp {
 namespace {
@@ -91,6 +93,21 @@ double needed_accuracy(AllowedErrors allowed, const Charges& charges, const Spli
   // The errors are waves about two spacings long.
   const double slope = 3 / std::min(split.mesh_spacing, 2.0);
   return std::min(allowed.potential, allowed.field / slope) / mesh_error_scale(charges, settings);
+}
+
+// What rounding adds up to is smooth, so a few exact sums measure it. False if they would take
+// longer than a second solve.
+bool rounds_little(const PointTask& task, const PointValues& values, AllowedErrors allowed) {
+  constexpr std::size_t count = 16;
+  if (task.settings.cell || task.points.size() < 64 * count) return false;
+  Random random(0);
+  std::vector<std::size_t> sample(count);
+  for (std::size_t& point : sample) point = random.bits() % task.points.size();
+  const std::vector<ReferenceSum> exact = reference_sums(PartOfTask(task, sample).task(), {});
+  double squares = 0;
+  for (std::size_t n = 0; n < count; ++n)
+    squares += std::pow(values.potential[sample[n]] - exact[n].potential, 2);
+  return std::sqrt(squares / count) < allowed.potential / 2;
 }
 
 // Compares a sample with the reference.
@@ -313,20 +330,23 @@ PointValues PointPipeline::solve_together(const PointTask& task, const Callbacks
   const double needed =
       split_.has_mesh() ? needed_accuracy(allowed, charges, split_, task.settings) : HUGE_VAL;
   const bool is_coarse = needed < split_.grade.accuracy;
-  const bool rounds =
-      is_single &&
-      (needed < finest ||
-       allowed.potential < rounding_error(charges, split_, places.targets().box, task.settings));
-  if (rounds && engine_.in_float64() != nullptr) {
-    if (is_coarse) own.settings.tolerance = std::max(needed / 3, 1e-8);
-    return solve_in_float64(own, places, charges, callbacks, methods);
-  }
-  if (is_coarse && split_.grade.accuracy > finest) {
+  const bool is_past_float32 = is_single && needed < finest;
+  if (is_coarse && split_.grade.accuracy > finest &&
+      !(is_past_float32 && engine_.in_float64() != nullptr)) {
     own.settings.tolerance = std::max(needed / 3, finest);
     values = solve_on_one_mesh(own, places, charges, callbacks, methods);
   }
-  if (rounds) require_tolerance(task, values);
-  return values;
+  const bool may_round =
+      is_single &&
+      allowed.potential < rounding_error(charges, split_, places.targets().box, task.settings);
+  if (!is_past_float32 && (!may_round || rounds_little(task, values, allowed))) return values;
+
+  if (engine_.in_float64() == nullptr) {
+    require_tolerance(task, values);
+    return values;
+  }
+  if (is_coarse) own.settings.tolerance = std::max(needed / 3, 1e-8);
+  return solve_in_float64(own, places, charges, callbacks, methods);
 }
 
 PointValues PointPipeline::solve_once(const PointTask& task, const Callbacks& callbacks,

@@ -149,26 +149,46 @@ TEST(SinglePrecisionMesh, HoldsTheBoundWhereNoChargesCancel) {
   }
 }
 
-// float32 rounds a trace off each charge that is spread on a mesh, and these traces add up.
-TEST(SinglePrecisionMesh, KeepsTheToleranceOrSaysWhyNotWhereManyChargesCancel) {
-  const Atoms water = make_workload("water:100").atoms;
-  const std::vector<Vec3> points = positions_of(random_atoms(50'000, {{}, {100, 100, 100}}, 2));
-  const Settings settings = smeared_settings(2);
-  const auto is_right = [&](const Device& device) {
-    const PointValues values = PointSolver(device).solve(water, points, settings);
-    return verify_points(water, points, values, settings, {}, Precision::float32, Coverage::sample)
-        .passed();
-  };
+bool keeps_the_tolerance(const Atoms& atoms, const Settings& settings, bool has_float64) {
+  const std::vector<Vec3> points = positions_of(random_atoms(50'000, extent_of(atoms), 2));
   Device device = default_device();
-  if (device.has_float64) {
-    EXPECT_TRUE(is_right(device));
+  device.has_float64 = has_float64;
+  const PointValues values = PointSolver(device).solve(atoms, points, settings);
+  return verify_points(atoms, points, values, settings, {}, Precision::float32, Coverage::sample)
+      .passed();
+}
+
+// Unlike water's, these charges are not neutral once each is rounded to the nearest float.
+Atoms like_methanol(Atoms atoms) {
+  for (std::size_t n = 0; n < atoms.size(); ++n)
+    atoms[n].charge = std::array{-0.683, 0.418, 0.265}[n % 3];
+  return atoms;
+}
+
+TEST(SinglePrecisionMesh, GivesAnOpenLiquidNoNetCharge) {
+  const Atoms water = make_workload("water:100").atoms;
+  EXPECT_TRUE(keeps_the_tolerance(water, smeared_settings(2), false));
+  EXPECT_TRUE(keeps_the_tolerance(like_methanol(water), smeared_settings(2), false));
+  EXPECT_TRUE(keeps_the_tolerance(like_methanol(water), {}, false));
+}
+
+// The mesh rounds each plane's atoms alike.
+TEST(SinglePrecisionMesh, KeepsTheToleranceOrSaysWhyNotInAnOpenCrystal) {
+  Atoms crystal;
+  for (int n = 0; n < 40 * 40 * 40; ++n) {
+    const int i = n % 40, j = n / 40 % 40, k = n / 40 / 40;
+    for (const int side : {-1, 0, 1})
+      crystal.push_back({{2.5 * i + side, 2.5 * j, 2.5 * k}, side == 0 ? 2.0 : -1.0});
   }
-  device.has_float64 = false;
-  EXPECT_THAT([&] { is_right(device); }, fails_with("has no float64"));
+  if (default_device().has_float64) {
+    EXPECT_TRUE(keeps_the_tolerance(crystal, smeared_settings(2), true));
+  }
+  EXPECT_THAT([&] { EXPECT_TRUE(keeps_the_tolerance(crystal, smeared_settings(2), false)); },
+              fails_with("has no float64"));
 }
 
 TEST(SinglePrecisionMesh, IsNotNeededForFewPointsAmongManyAtoms) {
-  const Atoms water = make_workload("water:100").atoms;
+  const Atoms water = like_methanol(make_workload("water:100").atoms);
   const std::vector<Vec3> points = positions_of(random_atoms(5, {{}, {100, 100, 100}}, 2));
   const Settings settings{.potential = Potential::coulomb};
   Device device = default_device();
