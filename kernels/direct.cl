@@ -6,7 +6,7 @@
 //
 //      +--+--+--+--+--+--+--+--+
 //      |  |  |##|##|##|##|  |  |      rows are about half the reach wide,
-//      +--+--+--+--+--+--+--+--+      and cells a quarter of that long
+//      +--+--+--+--+--+--+--+--+      and cells a fraction of that long
 //      |  |##|##|##|##|##|##|  |
 //
 // A few points would leave most of a device idle, so several work-items may share a point. Each

@@ -12,6 +12,7 @@
 #include "model/periodicity.hpp"
 #include "model/valid_atom.hpp"
 #include "support/counting_sort.hpp"
+#include "support/random.hpp"
 
 namespace cutcp {
 namespace {
@@ -30,10 +31,10 @@ bool meet_by_image(const Periodicity& cell, const Vec3& step, double distance) {
   return dot(nearest, nearest) < distance * distance;
 }
 
-// Which of side³ parts of the cell a position or one of its images lies in.
-std::uint32_t part_of(const Periodicity& cell, const Vec3& position, std::uint32_t side) {
+// Which of side³ parts of the cell these fractional coordinates, or their image, lie in.
+std::uint32_t part_of(const Vec3& fractions, std::uint32_t side) {
   std::uint32_t part = 0;
-  for (const double fraction : cell.fractional(position)) {
+  for (const double fraction : fractions) {
     // The offset keeps the faces of a crystal's cell, where atoms often sit, inside a part.
     const double turns = fraction + 0.01 / side;
     const double along = (turns - static_cast<double>(floor_of(turns))) * side;
@@ -69,10 +70,9 @@ struct Overlaps {
   }
 };
 
-// Among the atoms that is_wanted(position) picks.
-template <class Filter>
+// Among the atoms whose fractional coordinates are not in the `interior`.
 Overlaps count_overlaps(std::span<const Atom> atoms, const Periodicity& cell,
-                        const Filter& is_wanted) {
+                        const Extent& interior) {
   // Fresh memory in each frame would cost more than the sort. The loops' helpers share this one.
   thread_local CountingSort<std::uint32_t> kept;
   CountingSort<std::uint32_t>& sort = kept;
@@ -80,9 +80,13 @@ Overlaps count_overlaps(std::span<const Atom> atoms, const Periodicity& cell,
       static_cast<std::uint32_t>(std::cbrt(static_cast<double>(atoms.size()) / 2)) + 1;
   const std::size_t parts = std::size_t{side} * side * side;
   sort.collect(atoms.size(), parts, [&](std::size_t first, std::size_t end, const auto& add) {
+    const Periodicity own_cell = cell;
+    const Extent own_interior = interior;
     for (std::size_t n = first; n < end; ++n) {
-      if (!is_wanted(atoms[n].position)) continue;
-      add(part_of(cell, atoms[n].position, side), static_cast<std::uint32_t>(n));
+      const Vec3 fractions = own_cell.fractional(atoms[n].position);
+      if (holds(own_interior, fractions)) continue;
+      require_valid(atoms[n], n);
+      add(part_of(fractions, side), static_cast<std::uint32_t>(n));
     }
   });
   std::vector<std::uint32_t> order(sort.count());
@@ -93,24 +97,14 @@ Overlaps count_overlaps(std::span<const Atom> atoms, const Periodicity& cell,
   });
 }
 
-// The fractional coordinates of the atoms that are so far inside that no image is within
-// `distance`.
-Extent interior_of(std::span<const Atom> atoms, const Periodicity& cell, double distance) {
-  constexpr std::size_t run = 1 << 12;
-  const auto add_run = [&](std::size_t index, Bounds& total) {
-    // Plain numbers stay in registers, which makes this loop four times as fast as with a Bounds.
-    double low_a = HUGE_VAL, low_b = HUGE_VAL, low_c = HUGE_VAL;
-    double high_a = -HUGE_VAL, high_b = -HUGE_VAL, high_c = -HUGE_VAL;
-    for (std::size_t n = index * run; n < std::min((index + 1) * run, atoms.size()); ++n) {
-      require_valid(atoms[n], n);
-      const auto [a, b, c] = cell.fractional(atoms[n].position);
-      low_a = a < low_a ? a : low_a, high_a = a > high_a ? a : high_a;
-      low_b = b < low_b ? b : low_b, high_b = b > high_b ? b : high_b;
-      low_c = c < low_c ? c : low_c, high_c = c > high_c ? c : high_c;
-    }
-    total.add(Bounds{{{low_a, low_b, low_c}, {high_a, high_b, high_c}}});
-  };
-  const auto all = reduce_in_chunks<Bounds>(atoms.size() / run + 1, 1, add_run);
+// The fractional coordinates that are so far inside that no image of an atom is within
+// `distance`. It looks at one atom in about `stride`.
+Extent interior_of(std::span<const Atom> atoms, const Periodicity& cell, double distance,
+                   std::size_t stride = 1) {
+  Bounds all;
+  Random random(0);  // Even steps could fall in with a crystal's rows.
+  for (std::size_t n = 0; n < atoms.size(); n += 1 + random.bits() % (2 * stride - 1))
+    all.add(cell.fractional(atoms[n].position));
   Extent interior;
   for (int edge = 0; edge < 3; ++edge) {
     const double reach = 1 - distance / cell.width(edge);
@@ -148,13 +142,12 @@ std::optional<AtomPair> find_overlap(std::span<const Atom> atoms, const Cell& ce
   // A crude model has overlaps of its own, inside the cell or now and then at a face.
   const auto by_chance = static_cast<std::size_t>(std::pow(atoms.size(), 2.0 / 3) / 200);
   // The few atoms near the faces clear most frames, in a fraction of the time.
-  const Extent interior = interior_of(atoms, periodicity, overlap_distance);
-  const auto is_outer = [&](const Vec3& position) {
-    return !holds(interior, periodicity.fractional(position));
-  };
-  if (count_overlaps(atoms, periodicity, is_outer).across <= by_chance) return std::nullopt;
+  // The few that stick out past a sample's would hardly overlap more than by chance.
+  const Extent interior =
+      interior_of(atoms, periodicity, overlap_distance, atoms.size() / 8192 + 1);
+  if (count_overlaps(atoms, periodicity, interior).across <= by_chance) return std::nullopt;
 
-  const Overlaps found = count_overlaps(atoms, periodicity, [](const Vec3&) { return true; });
+  const Overlaps found = count_overlaps(atoms, periodicity, Bounds().box);
   if (found.across <= found.inside + by_chance) return std::nullopt;
   return found.first;
 }

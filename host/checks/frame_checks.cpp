@@ -42,8 +42,7 @@ void refuse_explicit_water(std::span<const Atom> atoms) {
   if (molecules < 50 || 2 * in_water < atoms.size()) return;
   throw InputError(
       "most of these atoms are water, but `potential` pb has a solvent of its own; leave it out "
-      "with "
-      "`skip_residues` water,ions, or use `potential` coulomb");
+      "with `skip_residues` water,ions, or use `potential` coulomb");
 }
 
 }  // namespace

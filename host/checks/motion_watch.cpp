@@ -85,8 +85,8 @@ void MotionWatch::check(std::span<const Atom> atoms) const {
     return;
   throw InputError(fmt::format(
       "the molecule has turned or drifted by {:.1f} Å (RMS) since the first frame, which would "
-      "blur "
-      "its map; use `fit` to superimpose the frames, or `fit=False` to take them as they are",
+      "blur its map; use `fit` to superimpose the frames, or `fit=False` to take them as they "
+      "are",
       std::sqrt(rigid)));
 }
 

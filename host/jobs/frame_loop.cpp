@@ -11,11 +11,11 @@
 namespace cutcp {
 namespace {
 
-// A thread decodes, checks and sorts about 200 XTC frames of 100,000 atoms a second. Each holds a
+// A thread decodes, checks and sorts 150 to 300 XTC frames of 100,000 atoms a second. Each holds a
 // frame, so large frames get fewer.
 int decoding_threads(std::size_t atoms) {
   constexpr std::size_t most_bytes = std::size_t{256} << 20;
-  const auto affordable = static_cast<int>(most_bytes / (3 * sizeof(Atom) * (atoms + 1)));
+  const auto affordable = static_cast<int>(most_bytes / (4 * sizeof(Atom) * (atoms + 1)));
   return std::clamp(std::min(std::max(host_threads() * 13 / 16, 2), affordable), 1, 16);
 }
 

@@ -3,16 +3,45 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
+#include <optional>
 
 #include "cutcp/error.hpp"
 #include "model/charges.hpp"
 #include "model/valid_atom.hpp"
 #include "support/parallel.hpp"
+#include "support/wide_loops.hpp"
 
 namespace cutcp {
 namespace {
 
 constexpr std::size_t atoms_per_chunk = 1 << 12;
+
+// An atom's four numbers are one vector. There is no result if an atom is not valid.
+CUTCP_WIDE_LOOPS std::optional<Charges> survey(std::span<const Atom> atoms) {
+  using Numbers [[gnu::vector_size(sizeof(Atom))]] = double;
+  Numbers sums{}, squares{}, low = sums + HUGE_VAL, high = -low;
+  std::size_t count = 0;
+  for (const Atom& atom : atoms) {
+    if (atom.charge == 0) {
+      if (is_valid(atom)) continue;
+      return std::nullopt;
+    }
+    Numbers numbers;
+    std::memcpy(&numbers, &atom, sizeof atom);
+    low = numbers < low ? numbers : low;
+    high = numbers > high ? numbers : high;
+    sums += numbers;
+    squares += numbers * numbers;
+    ++count;
+  }
+  const Atom lowest{{low[0], low[1], low[2]}, low[3]},
+      highest{{high[0], high[1], high[2]}, high[3]};
+  if (std::isnan(sums[0] + sums[1] + sums[2] + sums[3]) ||
+      (count > 0 && !(is_valid(lowest) && is_valid(highest))))
+    return std::nullopt;
+  return Charges{{{lowest.position, highest.position}}, count, sums[3], squares[3]};
+}
 
 }  // namespace
 
@@ -38,11 +67,14 @@ void require_atom_count(std::size_t count) {
 
 Charges charges_of(std::span<const Atom> atoms) {
   require_atom_count(atoms.size());
-  return reduce_in_chunks<Charges>(atoms.size(), atoms_per_chunk, [&](std::size_t n, Charges& own) {
-    require_valid(atoms[n], n);
-    const auto& [position, charge] = atoms[n];
-    if (charge != 0) own.add({{{position, position}}, 1, charge, charge * charge});
-  });
+  const auto add_chunk = [&](std::size_t chunk, Charges& all) {
+    const std::size_t first = chunk * atoms_per_chunk;
+    const std::span some = atoms.subspan(first, std::min(atoms.size() - first, atoms_per_chunk));
+    if (const std::optional<Charges> charges = survey(some)) return all.add(*charges);
+    for (std::size_t n = 0; n < some.size(); ++n) require_valid(some[n], first + n);
+  };
+  return reduce_in_chunks<Charges>((atoms.size() + atoms_per_chunk - 1) / atoms_per_chunk, 1,
+                                   add_chunk);
 }
 
 void reject_atom(const Atom& atom, std::size_t index) {

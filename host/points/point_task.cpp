@@ -26,19 +26,20 @@ struct CoarseCharges {
 };
 
 double uncancelled_share(std::span<const Atom> atoms, const Extent& box,
-                         const std::optional<Periodicity>& cell) {
-  Vec3 scale = difference(box.high, box.low);
-  for (double& along : scale) along = 1 / (along + 1);
+                         const std::optional<Cell>& cell) {
+  // From a position to its place in quarters of the box or the cell.
+  std::array<Vec3, 3> rows{};
+  for (int axis = 0; axis < 3; ++axis) rows[axis][axis] = 1 / (box.high[axis] - box.low[axis] + 1);
+  if (cell) rows = reciprocal_edges(*cell);
   const auto all = reduce_in_chunks<CoarseCharges>(
-      atoms.size(), 1 << 10, [&](std::size_t n, CoarseCharges& own) {
+      atoms.size(), 1 << 10, [atoms, rows, low = box.low](std::size_t n, CoarseCharges& own) {
         const auto& [position, charge] = atoms[n];
-        const Vec3 offset = difference(position, box.low);
-        const Vec3 fractions =
-            cell ? cell->fractional(offset)
-                 : Vec3{offset[0] * scale[0], offset[1] * scale[1], offset[2] * scale[2]};
-        std::int64_t part = 0;
-        for (const double fraction : fractions) part = 4 * part + (floor_of(4 * fraction) & 3);
-        own.net[part] += charge;
+        const Vec3 offset = difference(position, low);
+        const auto quarter = [&](int axis) {
+          constexpr double past_any = 1 << 30;  // so that truncating rounds down
+          return static_cast<std::int64_t>(4 * dot(rows[axis], offset) + past_any) & 3;
+        };
+        own.net[16 * quarter(0) + 4 * quarter(1) + quarter(2)] += charge;
         own.absolute += std::abs(charge);
       });
   // A cell's background cancels an even charge.
@@ -126,7 +127,7 @@ PointPlaces::PointPlaces(const PointTask& task, const Charges& charges, std::vec
   const auto all = reduce_in_chunks<Survey>((places_.size() + run - 1) / run, 1, survey_run);
   targets_ = {all.bounds.box, static_cast<double>(task.points.size()), all.gap};
   if (form_of(task.settings).has_cutoff() || charges.count == 0) return;
-  targets_.uncancelled = uncancelled_share(task.atoms, sources, cell);
+  targets_.uncancelled = uncancelled_share(task.atoms, sources, task.settings.cell);
 }
 
 }  // namespace cutcp

@@ -26,11 +26,12 @@ class CountingSort {
   /// add(key, item) for any number of items, with keys under `keys`.
   template <class Find>
   void collect(std::size_t inputs, std::size_t keys, const Find& find) {
+    // Threads may be busy with another sort, and items crowd into some ranges. So there are more
+    // chunks and ranges than threads.
     const std::size_t threads = std::min(loop_threads(), most_threads);
-    chunks_ = std::clamp<std::size_t>(inputs / least_chunk, 1, threads);
+    chunks_ = std::clamp<std::size_t>(inputs / least_chunk, 1, threads > 1 ? 2 * threads : 1);
     keys_ = keys;
-    // Items crowd into some ranges, so there are more of those than threads.
-    scale_ = (std::min(chunks_ > 1 ? 2 * chunks_ : 1, keys) << 32) / keys;
+    scale_ = (std::min(chunks_, keys) << 32) / keys;
     ranges_ = ((keys - 1) * scale_ >> 32) + 1;
     buckets_.resize(std::max(buckets_.size(), chunks_ * ranges_));
     parallel_for(static_cast<std::int64_t>(chunks_), [&](std::size_t chunk) {

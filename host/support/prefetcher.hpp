@@ -24,7 +24,7 @@ class Prefetcher {
 
   /// `start` begins to overwrite an item, one call at a time. At the end it returns no Rest.
   Prefetcher(std::function<Rest(Item&)> start, int threads)
-      : start_(std::move(start)), ring_(threads + 2), cores_(threads) {
+      : start_(std::move(start)), ring_(threads + threads / 2 + 2), cores_(threads) {
     try {
       for (int n = 0; n < threads; ++n) {
         threads_.emplace_back([this, threads] {
@@ -110,7 +110,8 @@ class Prefetcher {
   }
 
   std::function<Rest(Item&)> start_;
-  std::vector<Slot> ring_;  // one for each thread, one ready and one in use
+  // One for each thread and one in use. With the rest, threads work on past an item that is late.
+  std::vector<Slot> ring_;
   CoreReservation cores_;
   std::mutex start_mutex_;
   std::mutex mutex_;

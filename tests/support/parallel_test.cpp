@@ -71,7 +71,7 @@ TEST(Prefetcher, MakesItemsAtOnceAndGivesThemInOrder) {
   int taken = 0;
   while (const int* item = prefetcher.next()) {
     EXPECT_EQ(*item, taken);
-    EXPECT_LE(started, taken + 5) << "memory is bounded";
+    EXPECT_LE(started, taken + 6) << "the ring has six items";
     ++taken;
   }
   EXPECT_EQ(taken, 50);
