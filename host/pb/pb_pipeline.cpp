@@ -75,10 +75,8 @@ void PbPipeline::require_room(std::span<const Lattice> boxes, MemoryLimits room)
   }
   throw InputError(
       fmt::format("the box around the atoms and the lattice has {} × {} × {} nodes, and needs {} "
-                  "of device memory, "
-                  "and {} in one buffer, where {} and {} may be used; {}raise `device_memory`, use "
-                  "another `device`, or "
-                  "look for stray atoms",
+                  "of device memory, and {} in one buffer, where {} and {} may be used; {}raise "
+                  "`device_memory`, use another `device`, or look for stray atoms",
                   largest.counts[0], largest.counts[1], largest.counts[2], format_bytes(bytes),
                   format_bytes(8.0 * nodes.size), format_bytes(static_cast<double>(room.total)),
                   format_bytes(static_cast<double>(std::min(room.total, room.buffer))),
@@ -131,8 +129,8 @@ void PbPipeline::run_newton(const PbTask& task, const Lattice& box, Level& level
     if (!std::isfinite(residual) || steps_.newton_steps == most_newton_steps) {
       throw InputError(fmt::format(
           "the Poisson-Boltzmann solve does not converge: its relative residual is {:.2g} after {} "
-          "steps; "
-          "look for huge charges and for missing radii, or try `linear` or `precision` double",
+          "steps; look for huge charges and for missing radii, or try `linear` or `precision` "
+          "double",
           residual / of_charges, steps_.steps));
     }
     if (steps_.newton_steps == 0 || !is_linear) multigrid_.set_screening();

@@ -29,13 +29,8 @@ class CoreReservation {
 
 /// Calls body(i) for each i below `count`, in no fixed order. Of the exceptions, that of the lowest
 /// i reaches the caller. The caller's thread takes 0 and works on, so the loop ends even while all
-/// helpers are busy with other loops.
+/// helpers are busy with other loops. A body may have loops of its own.
 void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& body);
-
-/// Runs the tasks side by side, the first on the caller's thread. They may have loops of their own.
-inline void side_by_side(std::initializer_list<std::function<void()>> tasks) {
-  parallel_for(std::ssize(tasks), [&](std::int64_t n) { std::data(tasks)[n](); });
-}
 
 /// Calls body(first, end) for the chunks of `count` things, on all cores.
 template <class Body>

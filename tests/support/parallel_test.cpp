@@ -44,12 +44,14 @@ TEST(ParallelFor, ThrowsWhatTheLowestIndexThrew) {
   EXPECT_THAT([&] { parallel_for(9, fail_from_three); }, fails_with<std::length_error>("3"));
 }
 
-TEST(SideBySide, RunsTheFirstTaskOnTheCallersThreadAndLoopsInsideAll) {
+TEST(ParallelFor, RunsTheFirstBodyOnTheCallersThreadAndLoopsInsideAll) {
   for (int round = 0; round < 200; ++round) {
     std::atomic<std::int64_t> sum = 0;
-    const auto loop = [&] { parallel_for(100, [&](std::int64_t i) { sum += i; }); };
     std::thread::id first;
-    side_by_side({[&] { first = std::this_thread::get_id(); }, loop, loop, loop, loop, loop});
+    parallel_for(5, [&](std::int64_t n) {
+      if (n == 0) first = std::this_thread::get_id();
+      parallel_for(100, [&](std::int64_t i) { sum += i; });
+    });
     ASSERT_EQ(first, std::this_thread::get_id());
     ASSERT_EQ(sum, 5 * 4950);
   }
