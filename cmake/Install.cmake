@@ -29,7 +29,7 @@ else()
 endif()
 
 # The manual links to these folders, and its commands read the published results.
-install(DIRECTORY docs examples integrations kernels results TYPE DOC)
+install(DIRECTORY docs examples inputs integrations kernels results TYPE DOC)
 install(FILES CHANGELOG.md CONTRIBUTING.md LICENSE README.md TYPE DOC)
 
 # man and bash look a program up by its name. One file serves zsh for both programs.

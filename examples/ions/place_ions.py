@@ -5,7 +5,7 @@
 VMD's cionize does the same, and the lattice sum was first brought to a GPU for that job (Stone and
 others, J. Comput. Chem. 28, 2618, 2007).
 """
-import sys
+import argparse
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,4 +39,6 @@ def main(path: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description="Prints the ions that make a molecule neutral.")
+    parser.add_argument("molecule", help="a file with charges, such as a PQR file")
+    main(parser.parse_args().molecule)

@@ -101,6 +101,8 @@ Exit run_points(const Invocation& invocation) {
   summarize(console, job.settings.at_points(), result.first_frame);
   summarize(invocation, result.devices);
   console.summarize("points", format_count(result.points));
+  if (invocation.arguments.has("atoms") || invocation.arguments.has("leave-out"))
+    console.summarize("left out", invocation.arguments.text("leave-out", "atom"));
   console.summarize("frames", format_count(result.frames));
   console.summarize("units", fmt::format("potential in {}, field in {}", job.units.symbol(),
                                          job.units.field_symbol(job.field_unit)));

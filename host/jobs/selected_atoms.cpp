@@ -1,13 +1,31 @@
 #include "jobs/selected_atoms.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
 #include "jobs/setup.hpp"
 #include "support/callbacks.hpp"
 
 namespace cutcp {
+namespace {
+
+// By their atoms, such as "SOL, POP, CHL".
+std::string commonest_residues(const Topology& topology) {
+  std::map<std::string, std::size_t> atoms;
+  for (std::size_t n = 0; n < topology.size(); ++n) ++atoms[topology.residue_name(n)];
+  std::vector<std::string> names;
+  names.reserve(atoms.size());
+  for (const auto& entry : atoms) names.push_back(entry.first);
+  std::ranges::stable_sort(names, std::greater(),
+                           [&](const std::string& name) { return atoms[name]; });
+  names.resize(std::min<std::size_t>(names.size(), 8));
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+}  // namespace
 
 SelectedAtoms::SelectedAtoms(std::string_view setting, const AtomSelection& selection,
                              const System& system, const Callbacks& callbacks) {
@@ -40,8 +58,9 @@ SelectedAtoms::SelectedAtoms(std::string_view setting, const AtomSelection& sele
   for (const std::string& name : selection.residues) {
     if (!kept_of({{}, {name}}).empty()) continue;
     const std::string message = fmt::format(
-        "{} names '{}', but no residue is called that, or `skip_residues` leaves it out", setting,
-        name);
+        "{} names '{}', but no residue is called that, or `skip_residues` leaves it out; the "
+        "commonest are {}",
+        setting, name, commonest_residues(system.topology));
     if (indices_.empty()) throw InputError(message);
     warn(callbacks, message);
   }

@@ -5,11 +5,9 @@
 
 #include "cutcp/error.hpp"
 #include "model/mesh_error.hpp"
-#include "model/tolerance.hpp"
-#include "points/point_reference.hpp"
+#include "points/point_errors.hpp"
 #include "support/callbacks.hpp"
 #include "support/parallel.hpp"
-#include "support/random.hpp"
 
 namespace cutcp {
 namespace {
@@ -61,61 +59,6 @@ std::vector<std::uint32_t> far_points(const PointTask& task) {
     if (!holds(core, points[n])) own.points.push_back(static_cast<std::uint32_t>(n));
   });
   return far.points.size() <= points.size() / 100 ? far.points : std::vector<std::uint32_t>();
-}
-
-// The RMS errors with which values of this size meet the tolerance.
-struct AllowedErrors {
-  double potential = 0, field = 0;
-};
-
-AllowedErrors allowed_errors(const PointValues& values, const Settings& settings,
-                             Precision precision) {
-  struct Squares {
-    double potential = 0, field = 0;
-    void add(const Squares& more) {
-      potential += more.potential;
-      field += more.field;
-    }
-  };
-  const std::size_t count = values.potential.size();
-  const auto squares = reduce_in_chunks<Squares>(count, 1 << 12, [&](std::size_t n, Squares& own) {
-    own.add({values.potential[n] * values.potential[n], dot(values.field[n], values.field[n])});
-  });
-  const auto allowed = [&](double sum) {
-    return allowed_rms_error(std::sqrt(sum / static_cast<double>(count)), settings, precision);
-  };
-  return {allowed(squares.potential), allowed(squares.field)};
-}
-
-// The accuracy with which a mesh would keep to them.
-double needed_accuracy(AllowedErrors allowed, const Charges& charges, const Split& split,
-                       const Settings& settings) {
-  // The errors are waves about two spacings long.
-  const double slope = 3 / std::min(split.mesh_spacing, 2.0);
-  return std::min(allowed.potential, allowed.field / slope) / mesh_error_scale(charges, settings);
-}
-
-// What rounding adds up to is smooth, so a few exact sums measure it. False if they would take
-// longer than a second solve.
-bool rounds_little(const PointTask& task, const PointValues& values, AllowedErrors allowed) {
-  constexpr std::size_t count = 16;
-  if (task.settings.cell || task.points.size() < 64 * count) return false;
-  Random random(0);
-  std::vector<std::size_t> sample(count);
-  for (std::size_t& point : sample) point = random.bits() % task.points.size();
-  const std::vector<ReferenceSum> exact = reference_sums(PartOfTask(task, sample).task(), {});
-  double squares = 0;
-  for (std::size_t n = 0; n < count; ++n)
-    squares += std::pow(values.potential[sample[n]] - exact[n].potential, 2);
-  return std::sqrt(squares / count) < allowed.potential / 2;
-}
-
-// Compares a sample with the reference.
-void require_tolerance(const PointTask& task, const PointValues& values) {
-  const PointVerification sample = verify_points(task.atoms, task.points, values, task.settings,
-                                                 task.groups, Precision::float32, Coverage::sample);
-  if (!sample.meets_tolerance)
-    throw needs_float64(std::max(sample.potential_l2_error, sample.field_l2_error));
 }
 
 }  // namespace

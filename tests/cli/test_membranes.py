@@ -158,7 +158,7 @@ class Center(MembraneTest):
 
     def test_mistakes(self):
         words = ["map", self.write("in.pqr", two_layers(60)), "--periodic", "--center"]
-        for cause, which in [("an atom in 3-5", "3-5"), ("no residue is called", "POPC"),
+        for cause, which in [("an atom in 3-5", "3-5"), ("the commonest are MEM", "POPC"),
                              ("not '0'", "0"), ("not ''", "1,,2"), ("3-2 names none", "3-2")]:
             self.refuses(cause, *words, which)
         self.assertEqual(self.files(), ["in.pqr"])

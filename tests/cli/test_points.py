@@ -76,6 +76,11 @@ class Points(ProgramTest):
         np.testing.assert_allclose(values, [-0.8 / 4 - 0.8 / 8], 1e-6)
         self.assertEqual(warnings, "")
 
+    def test_the_summary_says_what_is_left_out(self):
+        for words, shown in [([], "atom"), (["--leave-out", "residue"], "residue")]:
+            run = self.cutcp("points", "in.pqr", "--atoms", 1, *words, "-o", "out.csv")
+            self.assertIn(f"left out  {shown}\n", run.stdout)
+
     def test_units(self):
         plain = self.rows("in.pqr", "--at", "at.csv")
         rows = self.rows("in.pqr", "--at", "at.csv", "--units", "V", "--field-units", "MV/cm",

@@ -53,28 +53,32 @@ std::vector<Row> rows_of(const Members& members, const Section& section,
   return rows;
 }
 
-// A place for each group of measurements with the same key. Each kernel counts with its median, so
-// that one lucky device does not lift a group, and the fastest optimized kernel stands for it.
+// Of these measurements, each device's fastest optimized kernel, or else its fastest. The slowest
+// device comes first.
+Indices fastest_of_each(const Section& section, const Indices& group) {
+  const auto merit = [&](std::size_t i) {
+    return std::pair(is_optimized(kernel_of(section, i)), rate_of(section, i));
+  };
+  const auto device = [&](std::size_t i) { return section.measurements[i].device; };
+  Indices fastest = collect(group_by(group, device),
+                            [&](const Indices& own) { return std::ranges::max(own, {}, merit); });
+  std::ranges::stable_sort(fastest, {}, merit);
+  return fastest;
+}
+
+// A place for each group of measurements with the same key. Its median device stands for it, so
+// that a lucky one does not lift it.
 std::vector<Standing> standings(const Section& section, const auto& key_of) {
   const auto rate = [&](std::size_t i) { return rate_of(section, i); };
-  const auto variant = [&](std::size_t i) { return section.measurements[i].kernel; };
+  const auto middle = [](const Indices& sorted) { return sorted[(sorted.size() - 1) / 2]; };
   std::vector<Standing> ranking;
   for (Indices group : group_measurements(section, key_of)) {
     std::erase_if(group, [&](std::size_t i) { return !section.measurements[i].is_ranked(); });
     if (group.empty()) continue;
-    std::ranges::stable_sort(group, {}, rate);
-    std::vector<Standing> kernels;
-    for (const Indices& alike : group_by(group, variant)) {
-      kernels.push_back({.best = alike[(alike.size() - 1) / 2], .alike = alike});
-    }
-    std::ranges::stable_sort(kernels, std::greater(), [&](const Standing& kernel) {
-      return std::pair(is_optimized(kernel_of(section, kernel.best)), rate(kernel.best));
-    });
-    Standing& place = ranking.emplace_back(kernels.front());
-    for (const Standing& kernel : kernels) {
-      if (!place.portable && is_portable(kernel_of(section, kernel.best)))
-        place.portable = kernel.best;
-    }
+    const Indices alike = fastest_of_each(section, group);
+    Standing& place = ranking.emplace_back(Standing{.best = middle(alike), .alike = alike});
+    std::erase_if(group, [&](std::size_t i) { return !is_portable(kernel_of(section, i)); });
+    if (!group.empty()) place.portable = middle(fastest_of_each(section, group));
   }
   std::ranges::stable_sort(ranking, std::greater(),
                            [&](const Standing& s) { return rate(s.best); });

@@ -159,7 +159,8 @@ class TprReader {
       throw InputError(fmt::format(
           "GROMACS {} wrote this file, and cutcp reads those of 2016 to 2026; {}", writer,
           version_ < release_2016
-              ? "bring it up to date with `gmx convert-tpr -s OLD.tpr -o NEW.tpr -nsteps 0`"
+              ? "bring it up to date with `gmx convert-tpr -s OLD.tpr -o NEW.tpr -nsteps 0`, or "
+                "open it with MDAnalysis and use `cutcp.mdanalysis`"
               : "make one from the same .top, .gro and .mdp files with `gmx grompp` of such a "
                 "release"));
     }

@@ -122,7 +122,7 @@ struct KernelClass {
 struct Standing {
   std::size_t best = 0;
   std::optional<std::size_t> portable;
-  std::vector<std::size_t> alike;  ///< those with the kernel of `best`, which is their median
+  std::vector<std::size_t> alike;  ///< each device's fastest; `best` is their median
 };
 
 /// One workload under one set of settings. Nothing is ranked across sections.

@@ -151,6 +151,16 @@ TEST(Leaderboard, TheSuiteAddsColumnsAndLeavesTheScore) {
   EXPECT_THAT(to_svg(comparison), HasSubstr("float64: 1.25 Gpairs/s; PME map: 4.00 ms"));
 }
 
+TEST(Leaderboard, AModelsRowIsTheScoreOfOneOfItsDevices) {
+  const auto run = [](double vendors_seconds, double portable_seconds) {
+    return report_of({result_of("GPU", "tiled", vendors_seconds, vendor), tiled(portable_seconds)});
+  };
+  const Table table = leaderboard(compare_reports({run(1, 5), run(4, 2)}));
+  ASSERT_EQ(table.rows.size(), 1U);
+  EXPECT_EQ(table.rows[0][4], "2.50 Gpairs/s");
+  EXPECT_EQ(table.rows[0][5], "1.00 Gpairs/s") << "the portable kernel's own median";
+}
+
 TEST(Leaderboard, StandsAloneUnlessTheSidesAreTheSameDevices) {
   const Comparison two_models = compare_each({tiled(1), result_of("other", "tiled", 2)});
   EXPECT_THAT(to_text(two_models), AllOf(HasSubstr("Ranking"), Not(HasSubstr("than [1]"))));
