@@ -117,22 +117,31 @@ Extent interior_of(std::span<const Atom> atoms, const Periodicity& cell, double 
 // Neighbours in a file are mostly bonded. is_suspect(n) picks the atoms to hold against the one
 // before.
 template <class Filter>
-void refuse_cut(std::span<const Atom> atoms, const Cell& cell, const Filter& is_suspect) {
+std::optional<std::size_t> first_cut(std::span<const Atom> atoms, const Cell& cell,
+                                     const Filter& is_suspect) {
   const Periodicity periodicity(cell);
   // In a cell this small, which is likely a placeholder, all atoms would seem bonded.
-  if (periodicity.least_width() < 2 * bond_distance) return;
-  in_chunks(atoms.size(), 1 << 12, [&](std::size_t first, std::size_t end) {
-    for (std::size_t n = std::max<std::size_t>(first, 1); n < end; ++n) {
-      if (!is_suspect(n) ||
-          !meet_by_image(periodicity, difference(atoms[n].position, atoms[n - 1].position),
-                         bond_distance))
-        continue;
-      throw InputError(fmt::format(
-          "atoms {} and {} are bonded across a face of the cell, so an open sum would be that of a "
-          "molecule cut in two; use `periodic`, or make the molecules whole first",
-          n, n + 1));
-    }
+  if (periodicity.least_width() < 2 * bond_distance) return std::nullopt;
+  struct First {
+    std::size_t atom = SIZE_MAX;
+    void add(const First& more) { atom = std::min(atom, more.atom); }
+  };
+  const auto first = reduce_in_chunks<First>(atoms.size(), 1 << 12, [&](std::size_t n, First& own) {
+    if (n > 0 && is_suspect(n) &&
+        meet_by_image(periodicity, difference(atoms[n].position, atoms[n - 1].position),
+                      bond_distance))
+      own.add({n});
   });
+  return first.atom == SIZE_MAX ? std::nullopt : std::optional(first.atom);
+}
+
+void refuse(std::optional<std::size_t> cut) {
+  if (!cut) return;
+  throw InputError(fmt::format(
+      "atoms {} and {} are bonded across a face of the cell, so an open sum would be that of a "
+      "molecule cut in two; use `periodic` with a potential that allows it, or make the molecules "
+      "whole first",
+      *cut, *cut + 1));
 }
 
 }  // namespace
@@ -177,17 +186,21 @@ bool touches_images(std::span<const Atom> atoms, const Cell& cell) {
   return touches;
 }
 
+bool is_cut(std::span<const Atom> atoms, const Cell& cell) {
+  return first_cut(atoms, cell, [](std::size_t) { return true; }).has_value();
+}
+
 CutWatch::CutWatch(std::span<const Atom> first, const Cell& cell) : bonded_(first.size()) {
   for (std::size_t n = 1; n < first.size(); ++n) {
     bonded_[n] =
         length(difference(first[n].position, first[n - 1].position)) < bond_distance ? 1 : 0;
   }
-  refuse_cut(first, cell, [](std::size_t) { return true; });
+  refuse(first_cut(first, cell, [](std::size_t) { return true; }));
 }
 
 void CutWatch::check(std::span<const Atom> atoms, const Cell& cell) const {
   const bool same_atoms = atoms.size() == bonded_.size();
-  refuse_cut(atoms, cell, [&](std::size_t n) { return !same_atoms || bonded_[n] != 0; });
+  refuse(first_cut(atoms, cell, [&](std::size_t n) { return !same_atoms || bonded_[n] != 0; }));
 }
 
 std::string background_note(std::span<const Atom> atoms, const Settings& settings) {

@@ -20,6 +20,9 @@ std::string describe_overlap(AtomPair overlap);
 /// Whether any atom is in contact with a periodic image. The atoms must be valid.
 bool touches_images(std::span<const Atom> atoms, const Cell& cell);
 
+/// Whether two atoms that follow each other are bonded across a face of the cell.
+bool is_cut(std::span<const Atom> atoms, const Cell& cell);
+
 /// Finds a molecule that the cell's faces have cut in two.
 class CutWatch {
  public:

@@ -45,6 +45,22 @@ class PoissonBoltzmann(ProgramTest):
         self.assertAlmostEqual(self.value("frames", "two.pqr", "--no-fit", "--mean") / alone, 0,
                                delta=0.01)
 
+    def test_a_solute_that_the_cell_has_cut_is_made_whole(self):
+        cell = "CRYST1   20.000   20.000   20.000  90.00  90.00  90.00 P 1\n"
+        chains = [(-0.7, 0, 0, -1), (0.7, 0, 0, 0.5), (0.7, 1.4, 0, 1), (0.7, 1.4, 3, -0.3)]
+
+        def wrapped(*which):
+            return pqr_text([(x + 20 * (n in which), *rest) for n, (x, *rest) in enumerate(chains)])
+
+        center = ("--center", "1-4")
+        whole = self.value("map", self.write("whole.pqr", wrapped()), *center, "-o")
+        cut = self.value("map", self.write("cut.pqr", cell + wrapped(0)), *center, "-o")
+        self.assertAlmostEqual(cut / whole, 1, delta=1e-4)
+        self.write("run.pqr", "".join(f"MODEL\n{cell}{wrapped(*which)}ENDMDL\n"
+                                      for which in ([0], [], [3], [1, 2])))
+        mean = self.value("frames", "run.pqr", "--fit", "1-4", *center, "--mean")
+        self.assertAlmostEqual(mean / whole, 1, delta=1e-4)
+
     @needs_mpi
     def test_ranks_give_the_same_map(self):
         self.assertEqual(self.value("map", "ion.pqr", "-o", ranks=2),
