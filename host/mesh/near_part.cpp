@@ -147,6 +147,9 @@ void NearPart::fit_offset() {
     for (Column& column : columns) column[n] *= weight;
   }
   offset_ = least_squares(columns);
+  // The fit magnifies the last bits of the C library's functions, which differ between systems.
+  const double unit = std::ldexp(1.0, std::ilogb(grade_.accuracy) - 8);
+  for (double& coefficient : offset_) coefficient -= std::remainder(coefficient, unit);
   offset_.insert(offset_.begin(), factor_[0]);
 }
 

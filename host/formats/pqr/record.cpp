@@ -326,13 +326,13 @@ bool has_symmetry(std::string_view line) {
   // The group starts with a capital, and is followed by the number of chains: "P 1           1".
   const std::string_view rest = columns(line, record_width);
   const std::string_view group = columns(rest, rest.find_first_of("PABCFIRHpabcfirh"));
-  Fields symbols(group.substr(0, group.find("  ")));
-  const std::string_view first = symbols.pop_front();
+  Fields parts(group.substr(0, group.find("  ")));
+  const std::string_view first = parts.pop_front();
   if (first.empty()) return false;
-  if (!same_word(first, "P1") && !(same_word(first, "P") && symbols.pop_front() == "1"))
+  if (!same_word(first, "P1") && !(same_word(first, "P") && parts.pop_front() == "1"))
     return true;
-  symbols.pop_front();
-  return !symbols.empty();
+  parts.pop_front();
+  return !parts.empty();
 }
 
 std::optional<Cell> parse_cell(std::string_view line) {
