@@ -38,9 +38,8 @@ template <class Real>
 Real rounded_charge(double charge, std::size_t n) {
   constexpr int spare_bits =
       std::numeric_limits<double>::digits - std::numeric_limits<Real>::digits;
-  constexpr std::uint32_t golden_ratio = 0x9e3779b9;  // its fraction
-  const std::uint64_t dither =
-      std::uint64_t{static_cast<std::uint32_t>(n) * golden_ratio} >> (32 - spare_bits);
+  constexpr std::uint64_t golden_ratio = 0x9e3779b9;  // its fraction, in 32 bits
+  const std::uint64_t dither = (n * golden_ratio & UINT32_MAX) >> (32 - spare_bits);
   const std::uint64_t bits = std::bit_cast<std::uint64_t>(charge) + dither;
   return static_cast<Real>(std::bit_cast<double>(bits >> spare_bits << spare_bits));
 }

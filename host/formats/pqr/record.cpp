@@ -329,8 +329,7 @@ bool has_symmetry(std::string_view line) {
   Fields parts(group.substr(0, group.find("  ")));
   const std::string_view first = parts.pop_front();
   if (first.empty()) return false;
-  if (!same_word(first, "P1") && !(same_word(first, "P") && parts.pop_front() == "1"))
-    return true;
+  if (!same_word(first, "P1") && !(same_word(first, "P") && parts.pop_front() == "1")) return true;
   parts.pop_front();
   return !parts.empty();
 }
