@@ -85,7 +85,7 @@ Overlaps count_overlaps(std::span<const Atom> atoms, const Periodicity& cell,
     for (std::size_t n = first; n < end; ++n) {
       const Vec3 fractions = own_cell.fractional(atoms[n].position);
       if (holds(own_interior, fractions)) continue;
-      require_valid(atoms[n], n);
+      if (!is_valid(atoms[n])) charges_of(atoms);  // It throws, and names the first such atom.
       add(part_of(fractions, side), static_cast<std::uint32_t>(n));
     }
   });
