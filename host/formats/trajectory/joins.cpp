@@ -24,8 +24,9 @@ std::int64_t repeated_frames(const std::function<std::unique_ptr<TrajectoryFile>
       candidates.push_back(n);
   }
   if (candidates.empty()) return 0;
-  candidates.erase(candidates.begin(),
-                   candidates.end() - std::min(most_candidates, std::ssize(candidates)));
+  candidates.erase(
+      candidates.begin(),
+      candidates.end() - std::min<std::int64_t>(most_candidates, std::ssize(candidates)));
 
   Atoms wanted = positions_in(next, *start);
   std::int64_t repeated = 0;
