@@ -263,7 +263,7 @@ PointValues PointPipeline::solve_together(const PointTask& task, const Callbacks
   const double finest = is_single ? 1e-6 : 1e-8;
   PointTask own = task;
   // For a few points or atoms, a finer grade costs less than the risk of a second sum.
-  if (4 * task.points.size() < task.atoms.size() || task.atoms.size() < 64) {
+  if (4 * task.points.size() < task.atoms.size() || (is_single && task.atoms.size() < 64)) {
     own.settings.tolerance = std::max(task.settings.relative_tolerance() / 10, finest);
   }
   PointValues values = solve_on_one_mesh(own, places, charges, callbacks, methods);
