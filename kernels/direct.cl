@@ -12,7 +12,7 @@
 // A few points would leave most of a device idle, so several work-items may share a point. Each
 // takes every n-th packet of atoms, and the host adds up their parts. The host defines:
 //
-//   WIDTH           the atoms in a packet: 1 on a GPU; 8 or 16, the width of a vector, on a CPU
+//   WIDTH           the atoms in a packet: 1 on a GPU; on a CPU 16, a whole vector, or 8 in cells
 //   ROOT_STEPS      the Newton steps that the square root needs at that width
 //   TERM            the name of one of the terms below
 //   IN_CELLS        0 if the reach has no end, and every atom is summed
@@ -20,15 +20,21 @@
 //   FACTOR_DEGREE   these two only for the near part, which leaves the rest to the mesh
 //   OFFSET_DEGREE
 
-// A value for each atom of a packet. A word is an integer of the size of a real.
+// A word is an integer of the size of a real.
+#if DOUBLE_PRECISION
+typedef long word;
+typedef long8 word8;
+typedef long16 word16;
+#else
+typedef int word;
+typedef int8 word8;
+typedef int16 word16;
+#endif
+
+// A value for each of the atoms that are summed at once.
 #if WIDTH == 1
 typedef real reals;
-#if DOUBLE_PRECISION
-typedef long word, words;
-#else
-typedef int word, words;
-#endif
-#define LANES 0
+typedef word words;
 #define added(values) (values)
 #define least(values) (values)
 
@@ -38,53 +44,43 @@ INLINE reals inverse_roots(reals x) {
   return r;
 }
 #else
-#define JOINED(type, width) type##width
-#define VECTOR_OF(type, width) JOINED(type, width)
-typedef VECTOR_OF(real, WIDTH) reals;
-#if DOUBLE_PRECISION
-typedef long word;
-typedef VECTOR_OF(long, WIDTH) words;
-#else
-typedef int word;
-typedef VECTOR_OF(int, WIDTH) words;
-#endif
-#if WIDTH == 8
-#define LANES (words)(0, 1, 2, 3, 4, 5, 6, 7)
-#define AS_SIXTEEN(values) ((real16)(values, values))
-#define FROM_SIXTEEN(values) (values).lo
-#else
-#define LANES (words)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
-#define AS_SIXTEEN(values) (values)
-#define FROM_SIXTEEN(values) (values)
-#endif
+typedef real16 reals;
+typedef word16 words;
 
 INLINE real added(reals values) {
-  const real8 eight =
-      WIDTH == 8 ? AS_SIXTEEN(values).lo : AS_SIXTEEN(values).lo + AS_SIXTEEN(values).hi;
+  const real8 eight = values.lo + values.hi;
   const real4 four = eight.lo + eight.hi;
   return (four.x + four.z) + (four.y + four.w);
 }
 
 INLINE real least(reals values) {
-  const real8 eight = fmin(AS_SIXTEEN(values).lo, AS_SIXTEEN(values).hi);
+  const real8 eight = fmin(values.lo, values.hi);
   const real4 four = fmin(eight.lo, eight.hi);
   return fmin(fmin(four.x, four.z), fmin(four.y, four.w));
 }
 
 INLINE reals inverse_roots(reals x) {
-  real16 r = estimate_rsqrt16(AS_SIXTEEN(x));
-  for (int step = 0; step < ROOT_STEPS; ++step) r = newton_step16(r, AS_SIXTEEN(x));
-  return FROM_SIXTEEN(r);
+  reals r = estimate_rsqrt16(x);
+  for (int step = 0; step < ROOT_STEPS; ++step) r = newton_step16(r, x);
+  return r;
 }
 #endif
 
 // A coordinate is the sum of two reals: itself rounded, and what the rounding lost. The step from
 // an atom to a point is then right to its last bits, however far both are from the origin.
-typedef struct __attribute__((aligned(16))) {
-  reals x, y, z, charge;
-  reals lost_x, lost_y, lost_z;
-  words group;
-} Packet;
+#define ATOMS_OF(reals, words)          \
+  struct __attribute__((aligned(16))) { \
+    reals x, y, z, charge;              \
+    reals lost_x, lost_y, lost_z;       \
+    words group;                        \
+  }
+
+typedef ATOMS_OF(reals, words) Atoms;
+#if WIDTH == 8
+typedef ATOMS_OF(real8, word8) Packet;
+#else
+typedef Atoms Packet;
+#endif
 
 typedef struct __attribute__((aligned(16))) {
   real x, y, z, unused;
@@ -95,7 +91,7 @@ typedef struct __attribute__((aligned(16))) {
 typedef struct DirectConstants Constants;
 
 // The cells along x, y and z, and the number of atoms. Cell c holds the atoms from first_atom[c] up
-// to first_atom[c + 1].
+// to first_atom[c + 1]. Atoms without a charge fill the last packet, and a spare one after it.
 #define ATOM_PARAMETERS                                                                   \
   const Constants constants, const int4 counts, __global const uint *restrict first_atom, \
       __global const Packet *restrict packets
@@ -193,7 +189,7 @@ typedef struct {
 
 // A few terms are summed plainly, and then join a compensated total. Over all atoms there are far
 // more such sums, whose errors add up.
-enum { PLAIN_PACKETS = IN_CELLS ? 64 : 8 };
+enum { PLAIN_PACKETS = !IN_CELLS ? 8 : WIDTH == 8 ? 128 : 64 };
 
 typedef struct {
   Sums plain;
@@ -210,13 +206,13 @@ INLINE void flush(Accumulator* sums) {
   sums->plain_packets = 0;
 }
 
-// `counts` is false for those of the packet's atoms that are not to be summed.
-INLINE void add_packet(const Constants* c, const Point* point, const Packet* atoms, words counts,
-                       Accumulator* sums) {
+INLINE void add_terms(const Constants* c, const Point* point, const Atoms* atoms,
+                      Accumulator* sums) {
   const reals x = (point->x - atoms->x) + (point->lost_x - atoms->lost_x);
   const reals y = (point->y - atoms->y) + (point->lost_y - atoms->lost_y);
   const reals z = (point->z - atoms->z) + (point->lost_z - atoms->lost_z);
   const reals r2 = x * x + y * y + z * z;
+  words counts = -1;
   if (IN_CELLS) counts &= r2 < c->reach2;
   if (GROUPS) counts &= atoms->group != point->group;
   const Term term = term_of(c, r2);
@@ -229,17 +225,67 @@ INLINE void add_packet(const Constants* c, const Point* point, const Packet* ato
   sums->nearest2 = (counts & (r2 < sums->nearest2)) ? r2 : sums->nearest2;
 }
 
+// One work-item's way through the packets. The last three are for packets of 8.
+typedef struct {
+  __global const Packet* packets;
+  uint part, parts;
+  uint spare;   // the packet without charges
+  uint passed;  // one past the last packet of the rows so far
+  uint* list;   // the packets that wait to be summed
+} Visit;
+
+#if WIDTH != 8
+
+INLINE void finish(const Constants* c, const Point* point, Visit* visit, Accumulator* sums) {
+  flush(sums);
+}
+
 // Adds one part of the atoms from `first` up to `end`.
-INLINE void add_atoms(const Constants* c, const Point* point, __global const Packet* packets,
-                      uint first, uint end, uint part, uint parts, Accumulator* sums) {
-  for (uint n = first / WIDTH + part; n * WIDTH < end; n += parts) {
-    const Packet atoms = packets[n];
-    const words atom = (word)(n * WIDTH) + LANES;
-    add_packet(c, point, &atoms, WIDTH == 1 ? (words)1 : (atom >= (word)first) & (atom < (word)end),
-               sums);
+INLINE void add_row(const Constants* c, const Point* point, Visit* visit, uint first, uint end,
+                    Accumulator* sums) {
+  for (uint n = first / WIDTH + visit->part; n * WIDTH < end; n += visit->parts) {
+    const Atoms atoms = visit->packets[n];
+    add_terms(c, point, &atoms, sums);
     if (++sums->plain_packets == PLAIN_PACKETS) flush(sums);
   }
 }
+
+#else
+
+INLINE Atoms joined(__global const Packet* a, __global const Packet* b) {
+  const Atoms atoms = {(reals)(a->x, b->x),           (reals)(a->y, b->y),
+                       (reals)(a->z, b->z),           (reals)(a->charge, b->charge),
+                       (reals)(a->lost_x, b->lost_x), (reals)(a->lost_y, b->lost_y),
+                       (reals)(a->lost_z, b->lost_z), (words)(a->group, b->group)};
+  return atoms;
+}
+
+// A row has only a few packets, and a CPU would mispredict the end of each loop over them. So the
+// rows only list their packets, and one long loop sums the list, two packets to a vector.
+INLINE void finish(const Constants* c, const Point* point, Visit* visit, Accumulator* sums) {
+  uint* list = visit->list;
+  list[sums->plain_packets] = visit->spare;
+  for (uint n = 0; n < sums->plain_packets; n += 2) {
+    const Atoms atoms = joined(visit->packets + list[n], visit->packets + list[n + 1]);
+    add_terms(c, point, &atoms, sums);
+  }
+  flush(sums);
+}
+
+// It lists 8 packets at a time, and keeps those of the row. A packet is summed whole, so one that
+// two rows share is listed only by the first.
+INLINE void add_row(const Constants* c, const Point* point, Visit* visit, uint first, uint end,
+                    Accumulator* sums) {
+  const uint start = max(first / WIDTH, visit->passed), parts = visit->parts;
+  visit->passed = (end + WIDTH - 1) / WIDTH;
+  for (uint n = start + visit->part; n < visit->passed; n += 8 * parts) {
+    vstore8(n + parts * (uint8)(0, 1, 2, 3, 4, 5, 6, 7), 0, visit->list + sums->plain_packets);
+    sums->plain_packets += min((visit->passed - n - 1) / parts + 1, 8u);
+    if (sums->plain_packets >= PLAIN_PACKETS) finish(c, point, visit, sums);
+  }
+}
+
+#endif
 
 // The cells along one axis that lie within `reach` of a position: the first, and one past the last.
 INLINE int2 cells_near(real position, real reach, real length, int count) {
@@ -258,6 +304,8 @@ INLINE Accumulator sum_at(const Point* point, uint part, uint parts, const Const
                           int4 counts, __global const uint* first_atom,
                           __global const Packet* packets) {
   Accumulator sums = {{0}, 0, (real4)0, (real4)0, (reals)INFINITY};
+  uint list[PLAIN_PACKETS + 8];
+  Visit visit = {packets, part, parts, (counts.w + WIDTH - 1) / WIDTH, 0, list};
 #if IN_CELLS
   const real x = point->x - c->corner[0], y = point->y - c->corner[1], z = point->z - c->corner[2];
   const int2 rows_y = cells_near(y, c->padded_reach, c->row_width, counts.y);
@@ -270,13 +318,13 @@ INLINE Accumulator sum_at(const Point* point, uint part, uint parts, const Const
       if (half_chord2 <= 0) continue;
       const int2 cells = cells_near(x, sqrt(half_chord2), c->cell_length, counts.x);
       __global const uint* row = first_atom + (k * counts.y + j) * counts.x;
-      add_atoms(c, point, packets, row[cells.x], row[cells.y], part, parts, &sums);
+      add_row(c, point, &visit, row[cells.x], row[cells.y], &sums);
     }
   }
 #else
-  add_atoms(c, point, packets, 0, counts.w, part, parts, &sums);
+  add_row(c, point, &visit, 0, counts.w, &sums);
 #endif
-  flush(&sums);
+  finish(c, point, &visit, &sums);
   return sums;
 }
 

@@ -16,6 +16,7 @@ namespace cutcp {
 namespace {
 
 constexpr std::size_t values_per_atom = 8;
+constexpr std::size_t charge_value = 3;  // after x, y and z
 
 // At most this many atoms or images reach the targets.
 double atoms_in_reach(const Charges& charges, double reach, const Extent& targets,
@@ -78,8 +79,8 @@ void DirectPlan::plan(const DirectTerm& term, std::span<const Atom> atoms,
   const double reach = term.split.radius;
   origin_ = targets.low;
   in_cells_ = reach < HUGE_VAL;
-  // A near part has few atoms in each row of cells, which would leave wide packets mostly empty.
-  width_ = !in_vectors_ ? 1 : term.near != nullptr ? VECTOR_WIDTH / 2 : VECTOR_WIDTH;
+  // A row of cells has few atoms, which would leave wide packets mostly empty.
+  width_ = !in_vectors_ ? 1 : in_cells_ ? VECTOR_WIDTH / 2 : VECTOR_WIDTH;
   box_ = in_cells_ ? grown(targets, reach) : targets;
   const Extent sources = charges.box_or(origin_);
   for (int axis = 0; in_cells_ && !cell && axis < 3; ++axis) {
@@ -88,7 +89,7 @@ void DirectPlan::plan(const DirectTerm& term, std::span<const Atom> atoms,
   }
   const double count = atoms_in_reach(charges, reach, targets, cell);
   if (cell) require_room_for_images(count);
-  if (in_cells_) lay_out_cells(reach, count);
+  if (in_cells_) lay_out_cells(reach, count, term.near != nullptr);
   with_real(precision_, [&]<class Real>(Real) {
     collect<Real>(atoms, term.form.charge_scale, groups, cell);
     pack<Real>();
@@ -99,13 +100,13 @@ void DirectPlan::plan(const DirectTerm& term, std::span<const Atom> atoms,
 
 // Where atoms are sparse, the cells grow until they are not many more than the atoms. A few atoms
 // are faster to sum than to search.
-void DirectPlan::lay_out_cells(double reach, double atoms) {
+void DirectPlan::lay_out_cells(double reach, double atoms, bool is_near_part) {
   const Vec3 size = difference(box_.high, box_.low);
   const double most_cells = atoms < 64 ? 1 : 2 * atoms;
-  // A row must hold enough atoms to fill a few packets.
-  for (double row = reach / (width_ == VECTOR_WIDTH / 2 ? 1.3 : 2);; row *= 1.25) {
+  // A row must hold enough atoms to fill a few packets, and a near part reaches few.
+  for (double row = reach / (in_vectors_ && is_near_part ? 1.15 : 2);; row *= 1.25) {
     // A GPU waits for the host's sort, which finer cells would slow.
-    cell_edges_ = {row / (width_ == 1 ? 2 : 4), row, row};
+    cell_edges_ = {row / (in_vectors_ ? 8 : 2), row, row};
     Vec3 counts{};
     for (int axis = 0; axis < 3; ++axis)
       counts[axis] = std::floor(size[axis] / cell_edges_[axis]) + 1;
@@ -171,18 +172,25 @@ template <class Real>
 void DirectPlan::pack() {
   auto& sort = std::get<Sort<Real>>(sorts_);
   const std::size_t width = width_;
-  const std::size_t packet_values = values_per_atom * width;
-  const std::size_t count = (sort.count() / width + 1) * packet_values;
-  require_host_memory(static_cast<double>(count * sizeof(Real)), "sorting the atoms");
-  const std::span<Real> values = packets_.resize_for<Real>(count);
-  std::ranges::fill(values.last(packet_values), 0);
-  sort.place([values, width](std::size_t slot, const auto& atom) {
-    if (width == 1) return void(std::memcpy(&values[slot * values_per_atom], &atom, sizeof atom));
+  const std::size_t slots = ((sort.count() + width - 1) / width + 1) * width;
+  require_host_memory(static_cast<double>(slots * values_per_atom * sizeof(Real)),
+                      "sorting the atoms");
+  const std::span<Real> values = packets_.resize_for<Real>(slots * values_per_atom);
+  const auto own = [values, width](std::size_t slot) {
     const std::size_t lane = slot & (width - 1);
-    Real* const own = &values[(slot - lane) * values_per_atom + lane];
+    return &values[(slot - lane) * values_per_atom + lane];
+  };
+  sort.place([own, width](std::size_t slot, const auto& atom) {
+    if (width == 1) return void(std::memcpy(own(slot), &atom, sizeof atom));
     for (std::size_t n = 0; n < values_per_atom; ++n)
-      std::memcpy(own + n * width, &atom[n], sizeof(Real));
+      std::memcpy(own(slot) + n * width, &atom[n], sizeof(Real));
   });
+  // Chargeless copies of the first atom fill the last packet and a spare one. Anywhere else they
+  // could pass for the atom that is nearest to a point.
+  for (std::size_t slot = sort.count(); slot < slots; ++slot) {
+    for (std::size_t n = 0; n < values_per_atom; ++n)
+      own(slot)[n * width] = n == charge_value || sort.count() == 0 ? 0 : values[n * width];
+  }
   first_atom_ = sort.first_row();
 }
 

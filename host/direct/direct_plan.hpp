@@ -71,7 +71,7 @@ class DirectPlan {
   template <class Real>
   using Sort = CountingSort<std::array<Real, 8>>;
 
-  void lay_out_cells(double reach, double atoms);
+  void lay_out_cells(double reach, double atoms, bool is_near_part);
   template <class Real>
   void collect(std::span<const Atom> atoms, double charge_scale,
                std::span<const std::int32_t> groups, const std::optional<Cell>& cell);
