@@ -333,6 +333,19 @@ TEST_F(FullRange, SparseAtomsAreSummedDirectly) {
   }
 }
 
+// No atom is near the lattice's origin, from which the kernel measures positions.
+TEST_F(FullRange, WhatFillsAPacketOfAtomsExcludesNoPoint) {
+  const Lattice corner{{}, {10, 10, 10}};
+  const Settings open{.exclusion = 1, .potential = Potential::screened};
+  Settings periodic = open;
+  periodic.cell = cube(20'000);
+  for (int count = 1; count <= 17; ++count) {
+    const Atoms atoms = random_atoms(count, {{2, 2, 2}, {9, 9, 9}}, count);
+    for (const Settings& settings : {open, periodic})
+      EXPECT_TRUE(is_accurate(atoms, corner, settings, *pipeline, Methods::without_mesh)) << count;
+  }
+}
+
 TEST_F(FullRange, AVastCellGetsASmallMesh) {
   Settings settings = coulomb;
   settings.cell = Cell::from_parameters({30'000, 20'000, 40'000}, {90, 80, 90});

@@ -90,6 +90,16 @@ TEST_F(Points, BothKernelsMeetTheBound) {
   }
 }
 
+// Many points have one work-item each, and a few points share theirs.
+TEST_F(Points, CountEachAtomOfALongRowOnce) {
+  PointSolver solver(default_device());
+  atoms = random_atoms(6001, {{-14, -3, -3}, {14, 3, 3}}, 4);
+  for (const int count : {1, 5, 100}) {
+    points = positions_of(random_atoms(count, {{-5, -5, -5}, {5, 5, 5}}, 5));
+    EXPECT_TRUE(is_right(solver, {.potential = Potential::short_range})) << count;
+  }
+}
+
 TEST_F(Points, MeetTheBoundInDoublePrecision) {
   if (!default_device().has_float64) GTEST_SKIP() << "no float64";
   PointSolver solver(default_device(), {.precision = Precision::float64});
