@@ -295,25 +295,28 @@ TEST_F(ManyPoints, VerifyingCatchesAMissingMeshAndADroppedAtom) {
   folder.write("convolve.cl", source.replace(source.find(line), line.size(), "v = 0;"));
   PointSolver faulty(default_device(), {.kernel_folder = folder.path()});
   PointSolver solver(default_device());
-  PointSolver in_double(default_device(), {.precision = Precision::float64});
+  std::optional<PointSolver> in_double;
+  if (default_device().has_float64)
+    in_double.emplace(default_device(), SolverOptions{.precision = Precision::float64});
   Atoms fewer = water.atoms;
   fewer.erase(fewer.begin() + 6001);
   for (const Settings& open : {Settings{}, screened}) {
     for (const Settings& settings : {open, in_cell(open, water.cell)}) {
-      const auto wrong = [&](PointSolver& with, const Atoms& atoms, const Settings& asked) {
+      const auto wrong = [&](PointSolver& with, const Atoms& atoms, const Settings& asked,
+                             Precision precision = Precision::float32) {
         return verify_points(water.atoms, points, with.solve(atoms, points, asked), asked, {},
-                             &with == &in_double ? Precision::float64 : Precision::float32,
-                             Coverage::sample)
+                             precision, Coverage::sample)
             .points_wrong;
       };
       EXPECT_EQ(wrong(solver, water.atoms, settings), 0);
       EXPECT_GT(wrong(faulty, water.atoms, settings), 90);
       EXPECT_GT(wrong(solver, fewer, settings), 0);
+      if (!in_double) continue;
       // The bounds shrink with the tolerance, and then catch it farther away.
       Settings finer = settings;
       finer.tolerance = 1e-6;
-      EXPECT_EQ(wrong(in_double, water.atoms, finer), 0);
-      EXPECT_GT(wrong(in_double, fewer, finer), 10);
+      EXPECT_EQ(wrong(*in_double, water.atoms, finer, Precision::float64), 0);
+      EXPECT_GT(wrong(*in_double, fewer, finer, Precision::float64), 10);
     }
   }
 }
