@@ -53,9 +53,10 @@ class Bench(ProgramTest):
         self.assertRegex(self.done.stdout, r"\nScore: .*water:12(;.*)?\n$")
         self.assertRegex(self.cutcp("compare", "r.json").stdout,
                          r"score .*float64 +PME map +field +PB map")
-        # The last launches that sum are for the faces of the Poisson-Boltzmann box.
+        # The last launches that sum are for the faces of the Poisson-Boltzmann box. The very last
+        # is the verification's, and may find its values left over from a solve of the same charges.
         launches = self.cutcp("bench", *QUICK, "--suite", env=fault("trace 1")).stderr
-        idle = fault(f"skip {launches.count('launch sum_')}")
+        idle = fault(f"skip {launches.count('launch sum_') - 1}")
         self.assertEqual([r["verified"] for r in self.bench(*QUICK, "--suite", status=1, env=idle)],
                          [True, True, True, True, False])
 
