@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Usage: scripts/fuzz.sh [SECONDS]
 #
-# Fuzzes the readers of PQR, DCD, XTC, TRR, classic NetCDF and points under AddressSanitizer and
-# UndefinedBehaviorSanitizer, each for that long; by default 120 seconds. An input that fails is
-# left in the build's folder fuzz/.
+# Fuzzes the readers of topologies, structures, trajectories and points under AddressSanitizer and
+# UndefinedBehaviorSanitizer, each format for that long; by default 120 seconds. An input that fails
+# is left in the build's folder fuzz/.
 set -euo pipefail
 # shellcheck source=scripts/lib/build.sh
 source "$(dirname "$0")/lib/build.sh"
