@@ -28,8 +28,8 @@ include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
 
 # Each module may use only those before it.
-foreach(module support model opencl binning checks formats compute mesh direct engine solver points
-    pb frames analysis jobs)
+foreach(module support model opencl binning checks formats compute mesh direct sorting engine
+    solver points pb frames analysis jobs)
   add_subdirectory(host/${module})
 endforeach()
 if(CUTCP_BENCH)

@@ -22,6 +22,8 @@ struct MemoryLimits {
   std::uint64_t buffer = 0;
 };
 
+inline constexpr MemoryLimits unlimited{UINT64_MAX, UINT64_MAX};
+
 inline MemoryLimits tighter(MemoryLimits a, MemoryLimits b) {
   return {std::min(a.total, b.total), std::min(a.buffer, b.buffer)};
 }

@@ -39,6 +39,7 @@ std::string program_text(const SourceFiles& files, const std::string& name) {
   std::vector<std::string> parts{name + ".cl"};
   if (name == "mesh") parts = {"window.cl", "spread.cl", "convolve.cl", "interpolate.cl"};
   if (name == "pb") parts = {"pb_nodes.cl", "pb_surface.cl", "pb_multigrid.cl", "pb_newton.cl"};
+  if (name == "sort") parts = {"teams.cl", "sorting.h", "radix_sort.cl", "sort_keys.cl"};
   for (const Kernel kernel : kernels()) {
     if (to_string(kernel) == name) parts = entry_of(kernel).sources;
   }

@@ -28,7 +28,7 @@ RealTable coordinates_of(const Lattice& lattice, Precision precision) {
 }  // namespace
 
 std::size_t DeviceDirectSum::reserved_bytes() const {
-  return first_atom_.capacity() + packets_.capacity() + coordinates_.capacity();
+  return uploaded_.first_atom.capacity() + uploaded_.atoms.capacity() + coordinates_.capacity();
 }
 
 void DeviceDirectSum::build(const DirectPlan& plan, bool on_lattice) {
@@ -50,25 +50,30 @@ void DeviceDirectSum::build(const DirectPlan& plan, bool on_lattice) {
 }
 
 void DeviceDirectSum::upload(const DirectPlan& plan, const Lattice* lattice, MemoryLimits room,
-                             CommandQueue& queue) {
+                             CommandQueue& queue, SortedAtoms* sorted) {
   build(plan, lattice != nullptr);
-  const std::span<const std::byte> first_atom = std::as_bytes(plan.first_atom());
+  std::span<const std::byte> first_atom, packets;
+  if (sorted == nullptr) {
+    first_atom = std::as_bytes(plan.first_atom());
+    packets = plan.packets();
+    sorted = &uploaded_;
+  }
   const RealTable coordinates =
       lattice != nullptr ? coordinates_of(*lattice, device_.precision()) : nullptr;
   const std::size_t coordinate_bytes = coordinates ? coordinates->size() : 0;
-  const std::size_t bytes = first_atom.size() + plan.packets().size() + coordinate_bytes;
+  const std::size_t bytes = first_atom.size() + packets.size() + coordinate_bytes;
   if (const std::uint64_t most = std::min(room.total, room.buffer); bytes > most) {
     throw InputError(fmt::format(
         "the atoms need {} of device memory, where {} may be used; raise `device_memory`, or use "
         "another `device`",
         format_bytes(static_cast<double>(bytes)), format_bytes(static_cast<double>(most))));
   }
-  DeviceArray::reserve({{first_atom_, first_atom.size()},
-                        {packets_, plan.packets().size()},
+  DeviceArray::reserve({{uploaded_.first_atom, first_atom.size()},
+                        {uploaded_.atoms, packets.size()},
                         {coordinates_, coordinate_bytes}},
                        {room.total / 4, room.buffer}, queue);
-  queue.upload(first_atom_.buffer(), first_atom);
-  queue.upload(packets_.buffer(), plan.packets());
+  queue.upload(uploaded_.first_atom.buffer(), first_atom);
+  queue.upload(uploaded_.atoms.buffer(), packets);
   if (lattice != nullptr) {
     lattice_ = *lattice;
     coordinates_.hold(coordinates, queue);
@@ -76,7 +81,8 @@ void DeviceDirectSum::upload(const DirectPlan& plan, const Lattice* lattice, Mem
   queue.flush();
   most_visits_ = plan.most_visits();
   set_reals(kernel_.kernel, 1, plan.constants(), device_.precision());
-  opencl::set_arguments(kernel_.kernel, 2, plan.counts(), first_atom_.buffer(), packets_.buffer());
+  opencl::set_arguments(kernel_.kernel, 2, plan.counts(), sorted->first_atom.buffer(),
+                        sorted->atoms.buffer());
 }
 
 // The dearest terms take about this many.

@@ -4,8 +4,8 @@
 #include <bit>
 #include <mutex>
 
-#include "compute/device_array.hpp"
 #include "direct/direct_plan.hpp"
+#include "mesh/mesh_atoms.hpp"
 
 namespace cutcp {
 
@@ -37,9 +37,10 @@ class DeviceDirectSum {
   std::size_t reserved_bytes() const;
 
   /// Builds the program, and queues the upload. The plan must stay as it is until the sums are
-  /// done. Throws InputError if the atoms do not fit.
+  /// done. Throws InputError if the atoms do not fit. Atoms that are `sorted` on the device take
+  /// the place of the plan's.
   void upload(const DirectPlan& plan, const Lattice* lattice, MemoryLimits room,
-              CommandQueue& queue);
+              CommandQueue& queue, SortedAtoms* sorted = nullptr);
 
   /// Queues the sums at DirectPoints. Each of a point's parts gets its field and potential.
   void sum_at_points(const cl::Buffer& points, std::size_t count, std::size_t parts,
@@ -65,7 +66,7 @@ class DeviceDirectSum {
   std::mutex mutex_;  // guards its arguments
   std::size_t most_visits_ = 0;
   Lattice lattice_;
-  DeviceArray first_atom_{device_}, packets_{device_};
+  SortedAtoms uploaded_{device_};
   DeviceTable coordinates_{device_};
 };
 

@@ -11,6 +11,7 @@
 #include "layout.h"
 #include "model/periodicity.hpp"
 #include "support/checks.hpp"
+#include "support/wide_loops.hpp"
 
 namespace cutcp {
 namespace {
@@ -33,7 +34,20 @@ PairTerm on_atom(double screening) {
   return {screening, -screening * screening * screening / 3};
 }
 
+CUTCP_WIDE_LOOPS std::uint32_t fullest_cell(std::span<const std::uint32_t> first_atom) {
+  std::uint32_t fullest = 0;
+  for (std::size_t n = 1; n < first_atom.size(); ++n)
+    fullest = std::max(fullest, first_atom[n] - first_atom[n - 1]);
+  return fullest;
+}
+
 }  // namespace
+
+KeyGrid key_grid(const Vec3& low, const Vec3& edges, const std::array<int, 3>& counts) {
+  return {{low[0], low[1], low[2]},
+          {1 / edges[0], 1 / edges[1], 1 / edges[2]},
+          {counts[0], counts[1], counts[2]}};
+}
 
 PairTerm DirectTerm::at(double r) const {
   if (r >= split.radius || split.is_mesh_alone) return {};
@@ -73,10 +87,11 @@ double DirectPlan::expected_bytes(const Charges& charges, const Split& split, co
          static_cast<double>(values_per_atom * value_size(precision));
 }
 
-void DirectPlan::plan(const DirectTerm& term, std::span<const Atom> atoms,
-                      std::span<const std::int32_t> groups, const Charges& charges,
+void DirectPlan::plan(const DirectTerm& term, const Charges& charges, bool has_groups,
                       const Extent& targets, const std::optional<Cell>& cell) {
-  const double reach = term.split.radius;
+  const double reach = reach_ = term.split.radius;
+  charge_scale_ = term.form.charge_scale;
+  cell_ = cell;
   origin_ = targets.low;
   in_cells_ = reach < HUGE_VAL;
   // A row of cells has few atoms, which would leave wide packets mostly empty.
@@ -90,12 +105,34 @@ void DirectPlan::plan(const DirectTerm& term, std::span<const Atom> atoms,
   const double count = atoms_in_reach(charges, reach, targets, cell);
   if (cell) require_room_for_images(count);
   if (in_cells_) lay_out_cells(reach, count, term.near != nullptr);
+  describe(term, has_groups);
+}
+
+void DirectPlan::sort(std::span<const Atom> atoms, std::span<const std::int32_t> groups) {
   with_real(precision_, [&]<class Real>(Real) {
-    collect<Real>(atoms, term.form.charge_scale, groups, cell);
+    collect<Real>(atoms, groups);
     pack<Real>();
   });
-  estimate_visits(reach);
-  describe(term, !groups.empty());
+}
+
+KeyGrid DirectPlan::cells() const {
+  return in_cells_ ? key_grid(box_.low, cell_edges_, cells_) : KeyGrid{.counts = {1, 1, 1}};
+}
+
+ImageSearch DirectPlan::image_search() const {
+  const Extent box = in_cells_ ? box_ : grown({}, max_coordinate);
+  // Without a cell, an atom is its own one image.
+  const Extent fractions = cell_ ? Periodicity(*cell_).window(box).fractions : grown({}, 0.5);
+  ImageSearch search{};
+  std::ranges::copy(box.low, search.low);
+  std::ranges::copy(box.high, search.high);
+  std::ranges::copy(fractions.low, search.low_fractions);
+  std::ranges::copy(fractions.high, search.high_fractions);
+  for (int edge = 0; cell_ && edge < 3; ++edge) {
+    std::ranges::copy(cell_->edges[edge], search.edges[edge]);
+    std::ranges::copy(reciprocal_edges(*cell_)[edge], search.normals[edge]);
+  }
+  return search;
 }
 
 // Where atoms are sparse, the cells grow until they are not many more than the atoms. A few atoms
@@ -117,13 +154,13 @@ void DirectPlan::lay_out_cells(double reach, double atoms, bool is_near_part) {
 }
 
 template <class Real>
-void DirectPlan::collect(std::span<const Atom> atoms, double charge_scale,
-                         std::span<const std::int32_t> groups, const std::optional<Cell>& cell) {
+void DirectPlan::collect(std::span<const Atom> atoms, std::span<const std::int32_t> groups) {
   // Calls visit(n, keep) for each charged atom, which may call keep(key, position).
   const auto sort = [&](std::size_t keys, const auto& visit) {
     std::get<Sort<Real>>(sorts_).collect(
         atoms.size(), keys, [&](std::size_t first, std::size_t end, auto add) {
           const Vec3 origin = origin_;
+          const double charge_scale = charge_scale_;
           for (std::size_t n = first; n < end; ++n) {
             if (atoms[n].charge == 0) continue;
             // A point without a group has -1.
@@ -146,21 +183,14 @@ void DirectPlan::collect(std::span<const Atom> atoms, double charge_scale,
     });
   }
 
-  const Vec3 inverse{1 / cell_edges_[0], 1 / cell_edges_[1], 1 / cell_edges_[2]};
-  const auto key_of = [inverse, low = box_.low, cells = cells_](const Vec3& position) {
-    const auto along = [&](int axis) {
-      return std::min(static_cast<int>((position[axis] - low[axis]) * inverse[axis]),
-                      cells[axis] - 1);
-    };
-    return static_cast<std::uint32_t>((along(2) * cells[1] + along(1)) * cells[0] + along(0));
-  };
-  const std::size_t keys = std::size_t{1} * cells_[0] * cells_[1] * cells_[2];
-  if (!cell) {
+  const auto key_of = [grid = cells()](const Vec3& position) { return key_in(grid, position); };
+  const std::size_t keys = keys_in(cells());
+  if (!cell_) {
     return sort(keys, [&](std::size_t n, const auto& keep) {
       if (holds(box_, atoms[n].position)) keep(key_of(atoms[n].position), atoms[n].position);
     });
   }
-  const Periodicity periodicity(*cell);
+  const Periodicity periodicity(*cell_);
   const Periodicity::Window window = periodicity.window(box_);
   sort(keys, [&](std::size_t n, const auto& keep) {
     periodicity.for_each_image(atoms[n].position, window,
@@ -191,21 +221,18 @@ void DirectPlan::pack() {
     for (std::size_t n = 0; n < values_per_atom; ++n)
       own(slot)[n * width] = n == charge_value || sort.count() == 0 ? 0 : values[n * width];
   }
-  first_atom_ = sort.first_row();
+  set_first_atom(sort.first_row());
 }
 
-void DirectPlan::estimate_visits(double reach) {
-  const std::span<const std::uint32_t> first = first_atom();
+void DirectPlan::set_first_atom(std::span<const std::uint32_t> first) {
+  first_atom_ = first;
   usual_visits_ = most_visits_ = first.back();
   if (!in_cells_) return;
   std::size_t in_reach = 1;
   for (int axis = 0; axis < 3; ++axis) {
-    in_reach *= std::min(static_cast<int>(2 * reach / cell_edges_[axis]) + 2, cells_[axis]);
+    in_reach *= std::min(static_cast<int>(2 * reach_ / cell_edges_[axis]) + 2, cells_[axis]);
   }
-  std::uint32_t fullest = 0;
-  for (std::size_t n = 1; n < first.size(); ++n)
-    fullest = std::max(fullest, first[n] - first[n - 1]);
-  most_visits_ = std::min(most_visits_, fullest * in_reach);
+  most_visits_ = std::min(most_visits_, fullest_cell(first) * in_reach);
   // A sphere is about half of its cube.
   usual_visits_ = usual_visits_ * in_reach / (2 * first.size());
 }

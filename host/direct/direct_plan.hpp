@@ -8,6 +8,7 @@
 
 #include "compute/device_array.hpp"
 #include "mesh/near_part.hpp"
+#include "sorting.h"
 #include "support/counting_sort.hpp"
 
 namespace cutcp {
@@ -21,6 +22,22 @@ std::array<Real, 2> in_two_parts(double coordinate) {
   const auto rounded =
       std::bit_cast<double>(std::bit_cast<std::uint64_t>(coordinate) >> spare_bits << spare_bits);
   return {static_cast<Real>(rounded), static_cast<Real>(coordinate - rounded)};
+}
+
+/// With boxes of these edges, from `low` on.
+KeyGrid key_grid(const Vec3& low, const Vec3& edges, const std::array<int, 3>& counts);
+
+inline std::size_t keys_in(const KeyGrid& grid) {
+  return std::size_t{1} * grid.counts[0] * grid.counts[1] * grid.counts[2];
+}
+
+/// The number of the box that holds a position, which must not lie below the grid.
+inline std::uint32_t key_in(const KeyGrid& grid, const Vec3& position) {
+  const auto along = [&](int axis) {
+    return std::min(static_cast<int>((position[axis] - grid.low[axis]) * grid.inverse_edges[axis]),
+                    grid.counts[axis] - 1);
+  };
+  return (along(2) * grid.counts[1] + along(1)) * grid.counts[0] + along(0);
 }
 
 /// The kernel's integer of the size of a real.
@@ -47,11 +64,17 @@ class DirectPlan {
   static double expected_bytes(const Charges& charges, const Split& split, const Extent& targets,
                                const std::optional<Cell>& cell, Precision precision);
 
-  /// `groups` has one for each atom, or is empty. Positions are measured from the low corner of
-  /// `targets`.
-  void plan(const DirectTerm& term, std::span<const Atom> atoms,
-            std::span<const std::int32_t> groups, const Charges& charges, const Extent& targets,
+  /// Lays out the cells. Positions are measured from the low corner of `targets`.
+  void plan(const DirectTerm& term, const Charges& charges, bool has_groups, const Extent& targets,
             const std::optional<Cell>& cell);
+  /// `groups` has one for each atom, or is empty.
+  void sort(std::span<const Atom> atoms, std::span<const std::int32_t> groups);
+
+  /// A device that sorts the atoms itself takes these three, and gives back its first_atom().
+  KeyGrid cells() const;
+  ImageSearch image_search() const;
+  double charge_scale() const { return charge_scale_; }
+  void set_first_atom(std::span<const std::uint32_t> first);
 
   int width() const { return width_; }
   const Vec3& origin() const { return origin_; }
@@ -73,17 +96,18 @@ class DirectPlan {
 
   void lay_out_cells(double reach, double atoms, bool is_near_part);
   template <class Real>
-  void collect(std::span<const Atom> atoms, double charge_scale,
-               std::span<const std::int32_t> groups, const std::optional<Cell>& cell);
+  void collect(std::span<const Atom> atoms, std::span<const std::int32_t> groups);
   template <class Real>
   void pack();
-  void estimate_visits(double reach);
   void describe(const DirectTerm& term, bool has_groups);
 
   Precision precision_;
   bool in_vectors_;
   int width_ = 1;
   Vec3 origin_{};
+  double reach_ = 0;
+  double charge_scale_ = 1;
+  std::optional<Cell> cell_;
   bool in_cells_ = false;
   Extent box_;  // that the cells cover
   Vec3 cell_edges_{};

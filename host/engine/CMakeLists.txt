@@ -1,1 +1,1 @@
-cutcp_module(engine SOURCES engine.cpp self_test.cpp USES direct)
+cutcp_module(engine SOURCES engine.cpp self_test.cpp USES sorting)

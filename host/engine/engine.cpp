@@ -20,10 +20,11 @@ Engine::Impl::Impl(const std::vector<Device>& devices, const SolverOptions& opti
   for (const Device& device : devices) devices_.emplace_back(device, options, profiles);
   mesh_.emplace(devices_.front().compute);
   direct_.emplace(devices_.front().compute);
+  given_atoms_.emplace(devices_.front().compute.host_pool());
 }
 
 MemoryLimits Engine::Impl::room() const {
-  MemoryLimits room{UINT64_MAX, UINT64_MAX};
+  MemoryLimits room = unlimited;
   for (const EngineDevice& device : devices_) room = tighter(room, device.compute.room());
   return room;
 }
@@ -69,13 +70,35 @@ void Engine::Impl::plan(Sum& sum, const std::function<Split(const Charges&)>& ch
   }
 }
 
+void Engine::Impl::give_atoms(const Sum& sum, bool poison) {
+  given_atoms_->assign(sum.atoms, sum.groups);
+  for (EngineDevice& device : devices_) {
+    if (!device.sort) device.sort.emplace(device.compute);
+    device.sort->upload(*given_atoms_, poison, device.queue);
+  }
+}
+
+void Engine::Impl::sort_pairs(const Sum& sum, const DirectTerm& term) {
+  direct_->plan(term, sum.charges, !sum.groups.empty(), sum.targets, sum.settings.cell);
+  if (!sum.sorts_on_devices) return direct_->sort(sum.paired, sum.groups);
+  // All devices find the same counts.
+  std::vector<std::span<const std::uint32_t>> first_atom(devices_.size());
+  parallel_for(std::ssize(devices_), [&](std::size_t n) {
+    first_atom[n] = devices_[n].sort->sort_for_direct(*direct_, devices_[n].queue);
+  });
+  direct_->set_first_atom(first_atom.front());
+}
+
 // Each device computes the whole mesh.
 void Engine::Impl::start_meshes(const Sum& sum, const StartOptions& options,
                                 const Callbacks& callbacks, StartedSum& started) {
-  mesh_->set_atoms(sum.atoms, sum.charges, callbacks, sum.strays, sum.sorted);
+  mesh_->set_charges(sum.charges, sum.strays, callbacks);
+  if (!sum.sorts_on_devices) mesh_->set_atoms(sum.atoms, sum.sorted);
   for (EngineDevice& device : devices_) {
     DeviceMesh& mesh = device.mesh;
-    mesh.upload(*mesh_, options.room);
+    if (sum.sorts_on_devices)
+      device.sort->sort_for_mesh(mesh_->layout(), started.term.form.charge_scale, mesh.queue());
+    mesh.upload(*mesh_, options.room, sum.sorts_on_devices ? &device.sort->for_mesh() : nullptr);
     const std::uint64_t taken = std::min<std::uint64_t>(mesh.reserved_bytes(), options.room.total);
     started.room.total = std::min(started.room.total, options.room.total - taken);
     if (options.poison) mesh.poison();
@@ -94,6 +117,7 @@ StartedSum Engine::Impl::start(const Sum& sum, const StartOptions& options,
   const Split& split = sum.split;
   StartedSum started{.term = {form_of(sum.settings), split}, .room = options.room};
   const PotentialForm& form = started.term.form;
+  if (sum.sorts_on_devices) give_atoms(sum, options.poison);
   std::vector<std::function<void()>> tasks;
   if (split.has_mesh()) {
     for (EngineDevice& device : devices_) device.mesh.queue().wait_for_uploads();
@@ -104,10 +128,7 @@ StartedSum Engine::Impl::start(const Sum& sum, const StartOptions& options,
   }
   if (split.radius > 0 && !split.by_regions) {
     started.direct = &*direct_;
-    tasks.emplace_back([&] {
-      direct_->plan(started.term, sum.paired, sum.groups, sum.charges, sum.targets,
-                    sum.settings.cell);
-    });
+    tasks.emplace_back([&] { sort_pairs(sum, started.term); });
   }
   tasks.insert(tasks.end(), own_work.begin(), own_work.end());
   if (options.serial) {
@@ -120,7 +141,8 @@ StartedSum Engine::Impl::start(const Sum& sum, const StartOptions& options,
   std::uint64_t taken = 0;
   for (EngineDevice& device : devices_) {
     device.queue.log() = {};
-    device.direct.upload(*direct_, sum.lattice, started.room, device.queue);
+    device.direct.upload(*direct_, sum.lattice, started.room, device.queue,
+                         sum.sorts_on_devices ? &device.sort->for_direct() : nullptr);
     taken = std::max<std::uint64_t>(taken, device.direct.reserved_bytes());
   }
   started.room.total -= taken;
@@ -149,10 +171,10 @@ void Engine::Impl::self_test(const std::string& programs,
 
 std::string programs_of(const Sum& sum) {
   const Split& split = sum.split;
-  return fmt::format("{} {} {} {} {} {} {}", form_of(sum.settings).kernel_term,
+  return fmt::format("{} {} {} {} {} {} {} {}", form_of(sum.settings).kernel_term,
                      split.has_mesh() ? split.grade.degree : 0, split.by_regions,
                      split.is_mesh_alone, split.radius == 0, split.radius == HUGE_VAL,
-                     sum.groups.empty());
+                     sum.groups.empty(), sum.sorts_on_devices);
 }
 
 }  // namespace cutcp

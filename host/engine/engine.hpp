@@ -11,6 +11,7 @@
 #include "engine/self_test.hpp"
 #include "mesh/device_mesh.hpp"
 #include "model/strays.hpp"
+#include "sorting/atom_sort.hpp"
 #include "support/side_thread.hpp"
 
 namespace cutcp {
@@ -23,7 +24,8 @@ struct EngineDevice {
   ComputeDevice compute;
   DeviceMesh mesh{compute};
   DeviceDirectSum direct;
-  CommandQueue queue{compute};  ///< in which the direct sum's atoms are uploaded
+  std::optional<AtomSort> sort;  ///< from the first sum that it sorts
+  CommandQueue queue{compute};   ///< in which the direct sum's atoms are uploaded
 };
 
 /// What is summed, and how.
@@ -38,6 +40,7 @@ struct Sum {
   const Lattice* lattice = nullptr;
   std::span<const Atom> paired = atoms;          ///< those of the direct sum
   std::unique_ptr<MeshAtoms>* sorted = nullptr;  ///< the mesh's atoms, if they are sorted already
+  bool sorts_on_devices = false;                 ///< then all atoms are paired
 };
 
 /// A sum on its way. Its plans last until the next one starts.
@@ -95,6 +98,8 @@ class Engine::Impl {
                  const std::function<bool(std::size_t device)>& passes);
 
  private:
+  void give_atoms(const Sum& sum, bool poison);
+  void sort_pairs(const Sum& sum, const DirectTerm& term);
   void start_meshes(const Sum& sum, const StartOptions& options, const Callbacks& callbacks,
                     StartedSum& started);
 
@@ -102,6 +107,7 @@ class Engine::Impl {
   std::deque<EngineDevice> devices_;
   std::optional<MeshPlan> mesh_;
   std::optional<DirectPlan> direct_;
+  std::optional<GivenPositions> given_atoms_;
   Strays strays_;
   std::set<std::string> tested_;
   std::deque<SideThread> threads_;

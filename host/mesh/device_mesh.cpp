@@ -101,11 +101,11 @@ opencl::WorkItems DeviceMesh::for_rows(std::size_t rows) const {
 
 std::size_t DeviceMesh::reserved_bytes() const {
   return matrices_.capacity() + radial_table_.capacity() + axis_table_.capacity() +
-         first_atom_.capacity() + atoms_.capacity() + spectrum_.capacity() + points_.capacity() +
-         waves_.capacity();
+         uploaded_.first_atom.capacity() + uploaded_.atoms.capacity() + spectrum_.capacity() +
+         points_.capacity() + waves_.capacity();
 }
 
-void DeviceMesh::upload(const MeshPlan& plan, MemoryLimits room) {
+void DeviceMesh::upload(const MeshPlan& plan, MemoryLimits room, SortedAtoms* sorted) {
   build_for(plan.window());
   const MeshSizes& sizes = plan.sizes();
   const Spectrum& spectrum = plan.spectrum();
@@ -114,8 +114,8 @@ void DeviceMesh::upload(const MeshPlan& plan, MemoryLimits room) {
                         {radial_table_, spectrum.radial_table()->size()},
                         {axis_table_, spectrum.axis_table()->size()},
                         {strays_, plan.strays()->size()},
-                        {first_atom_, sizes.first_atom},
-                        {atoms_, sizes.atoms},
+                        {uploaded_.first_atom, sorted != nullptr ? 0 : sizes.first_atom},
+                        {uploaded_.atoms, sorted != nullptr ? 0 : sizes.atoms},
                         {spectrum_, sizes.spectrum},
                         {points_, sizes.points},
                         {waves_, sizes.waves}},
@@ -123,10 +123,13 @@ void DeviceMesh::upload(const MeshPlan& plan, MemoryLimits room) {
   layout_ = plan.layout();
   level_ = plan.level();
   is_large_ = plan.is_large();
-  atom_count_ = plan.atoms().first_atom().back();
+  atom_count_ = sizes.atoms / (4 * value_size(device_.precision()));
   queue_.log() = {};
-  queue_.upload(first_atom_.buffer(), std::as_bytes(plan.atoms().first_atom()));
-  queue_.upload(atoms_.buffer(), plan.atoms().bytes());
+  atoms_ = sorted != nullptr ? sorted : &uploaded_;
+  if (sorted == nullptr) {
+    queue_.upload(uploaded_.first_atom.buffer(), std::as_bytes(plan.atoms().first_atom()));
+    queue_.upload(uploaded_.atoms.buffer(), plan.atoms().bytes());
+  }
   stray_count_ = plan.strays()->size() / (4 * value_size(device_.precision()));
   stray_screening_ = plan.screening_per_spacing();
   if (stray_count_ > 0) strays_.hold(plan.strays(), queue_);
@@ -165,7 +168,7 @@ void DeviceMesh::spread() {
   }
   for (cl_uint pass = 0; pass < passes; ++pass) {
     opencl::set_arguments(spread_.kernel, 1, blocks_x, blocks_y, pass, cl_uint(!layout_.periodic),
-                          first_atom_.buffer(), atoms_.buffer(), points_.buffer());
+                          atoms_->first_atom.buffer(), atoms_->atoms.buffer(), points_.buffer());
     queue_.launch_in_parts(spread_, {in_groups_ ? rows * blocks_x * group_size : rows}, operations);
   }
 }

@@ -27,9 +27,10 @@ struct MeshPoint {
   /// Fills in one for each position.
   static void find(const MeshLayout& layout, std::span<const Vec3> positions, MeshPoint* points) {
     const cl_uint row = layout.axes[0].target(), rows = layout.axes[1].target();
+    const MeshPlacing target = layout.target_placing();
     MeshPlaces places;
     for (std::size_t first = 0; first < positions.size(); first += MeshPlaces::most) {
-      layout.find_in_target(positions.subspan(first), places);
+      find_places(target, positions.subspan(first), places);
       const auto& [x, y, z] = places.interval;
       for (std::size_t n = 0; n < std::min(positions.size() - first, MeshPlaces::most); ++n) {
         MeshPoint& point = points[first + n];
@@ -56,8 +57,9 @@ class DeviceMesh {
   CommandQueue& queue() { return queue_; }
   std::size_t reserved_bytes() const;
 
-  /// The plan must stay as it is until queue().wait_for_uploads(), and fit the room.
-  void upload(const MeshPlan& plan, MemoryLimits room);
+  /// The plan must stay as it is until queue().wait_for_uploads(), and fit the room. Atoms that
+  /// this queue has `sorted` take the place of the plan's.
+  void upload(const MeshPlan& plan, MemoryLimits room, SortedAtoms* sorted = nullptr);
   /// Queues filling the mesh with NaN, so that nothing is left of the last solve.
   void poison();
   /// Queues the first two steps. A large mesh reports its progress.
@@ -104,7 +106,8 @@ class DeviceMesh {
   std::vector<double> spectrum_constants_;
   bool spectrum_is_made_ = false;
   DeviceTable matrices_{device_}, radial_table_{device_}, axis_table_{device_}, strays_{device_};
-  DeviceArray first_atom_{device_}, atoms_{device_};
+  SortedAtoms uploaded_{device_};
+  SortedAtoms* atoms_ = &uploaded_;
   DeviceArray spectrum_{device_}, points_{device_}, waves_{device_};
   CommandQueue queue_{device_};  // last, so that it ends first
 };

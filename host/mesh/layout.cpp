@@ -48,36 +48,63 @@ MeshAxis along_axis(int index, const Extent& sources, const Extent& targets, dou
   return axis;
 }
 
-using Offsets = std::array<std::array<double, MeshPlaces::most>, 3>;
-
-CUTCP_WIDE_LOOPS void find_places(const MeshLayout& layout, bool in_source,
-                                  const Offsets& __restrict offsets,
-                                  MeshPlaces& __restrict places) {
+MeshPlacing placing_in(const MeshLayout& layout, bool in_source) {
+  MeshPlacing mesh{};
   for (int index = 0; index < 3; ++index) {
-    const MeshAxis axis = layout.axes[index];
-    const double first = in_source ? axis.source_first : 0;
-    const int last = (in_source ? axis.source_intervals : axis.target_intervals) - 1;
-    const double period = layout.periodic ? axis.period : 0;
-    const double inverse_period = 1.0 / axis.period;
+    const MeshAxis& axis = layout.axes[index];
+    mesh.origin[index] = layout.origin[index];
+    std::ranges::copy(axis.gradient, mesh.gradients[index]);
+    mesh.first[index] = in_source ? axis.source_first : 0;
+    mesh.period[index] = layout.periodic ? axis.period : 0;
+    mesh.inverse_period[index] = layout.periodic ? 1.0 / axis.period : 0;
+    mesh.last_interval[index] = (in_source ? axis.source_intervals : axis.target_intervals) - 1;
+    mesh.points[index] = in_source ? axis.source() : axis.target();
+  }
+  return mesh;
+}
+
+// There are MeshPlaces::most items, which start with their positions.
+template <class Item, class Position>
+[[gnu::always_inline]] inline void find_all(const MeshPlacing& __restrict mesh,
+                                            const Item* __restrict items, Position position,
+                                            MeshPlaces& __restrict places) {
+  std::array<std::array<double, MeshPlaces::most>, 3> offsets;
+  for (std::size_t n = 0; n < MeshPlaces::most; ++n) {
+    for (int axis = 0; axis < 3; ++axis)
+      offsets[axis][n] = std::invoke(position, items[n])[axis] - mesh.origin[axis];
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto [x, y, z] = mesh.gradients[axis];
+    const int last = mesh.last_interval[axis];
     for (std::size_t n = 0; n < MeshPlaces::most; ++n) {
-      double along = dot(axis.gradient, {offsets[0][n], offsets[1][n], offsets[2][n]}) - first;
-      along -= period * nearest_whole(along * inverse_period - 0.5);
+      double along = x * offsets[0][n] + y * offsets[1][n] + z * offsets[2][n] - mesh.first[axis];
+      along -= mesh.period[axis] * nearest_whole(along * mesh.inverse_period[axis] - 0.5);
       // Rounding can put a position just outside.
       const int interval = std::max(std::min(static_cast<int>(along), last), 0);
-      places.interval[index][n] = interval;
-      places.fraction[index][n] = along - interval;
+      places.interval[axis][n] = interval;
+      places.fraction[axis][n] = along - interval;
     }
   }
 }
 
 template <class Item, class Position>
-Offsets offsets_of(std::span<const Item> items, const Vec3 origin, Position position) {
-  Offsets offsets;
-  for (std::size_t n = 0; n < MeshPlaces::most; ++n) {
-    const Vec3& place = std::invoke(position, items[std::min(n, items.size() - 1)]);
-    for (int axis = 0; axis < 3; ++axis) offsets[axis][n] = place[axis] - origin[axis];
-  }
-  return offsets;
+[[gnu::always_inline]] inline void find_some(const MeshPlacing& mesh, std::span<const Item> items,
+                                             Position position, MeshPlaces& places) {
+  if (items.size() >= MeshPlaces::most) return find_all(mesh, items.data(), position, places);
+  std::array<Item, MeshPlaces::most> padded;
+  padded.fill(items.front());
+  std::ranges::copy(items, padded.begin());
+  find_all(mesh, padded.data(), position, places);
+}
+
+CUTCP_WIDE_LOOPS void find_atoms(const MeshPlacing& mesh, std::span<const Atom> atoms,
+                                 MeshPlaces& places) {
+  find_some(mesh, atoms, &Atom::position, places);
+}
+
+CUTCP_WIDE_LOOPS void find_points(const MeshPlacing& mesh, std::span<const Vec3> points,
+                                  MeshPlaces& places) {
+  find_some(mesh, points, std::identity(), places);
 }
 
 }  // namespace
@@ -92,12 +119,24 @@ MeshLayout::MeshLayout(const Split& split, const PotentialForm& form, const Char
   }
 }
 
-void MeshLayout::find_in_source(std::span<const Atom> atoms, MeshPlaces& places) const {
-  find_places(*this, true, offsets_of(atoms, origin, &Atom::position), places);
+std::size_t MeshLayout::source_blocks() const {
+  return std::size_t{1} * axes[0].source() * axes[1].source() * axes[2].source() / 512;
 }
 
-void MeshLayout::find_in_target(std::span<const Vec3> points, MeshPlaces& places) const {
-  find_places(*this, false, offsets_of(points, origin, std::identity()), places);
+MeshPlacing MeshLayout::source_placing() const {
+  return placing_in(*this, true);
+}
+
+MeshPlacing MeshLayout::target_placing() const {
+  return placing_in(*this, false);
+}
+
+void find_places(const MeshPlacing& mesh, std::span<const Atom> atoms, MeshPlaces& places) {
+  find_atoms(mesh, atoms, places);
+}
+
+void find_places(const MeshPlacing& mesh, std::span<const Vec3> points, MeshPlaces& places) {
+  find_points(mesh, points, places);
 }
 
 bool MeshLayout::is_slanted() const {
@@ -126,7 +165,7 @@ MeshSizes MeshLayout::sizes(std::size_t atoms, Precision precision) const {
   const auto& [x, y, z] = axes;
   const std::size_t axis_rows = x.wave_pairs() + y.wave_pairs() + z.wave_pairs();
   MeshSizes sizes{
-      .first_atom = sizeof(std::uint32_t) * (source / 512 + 1),
+      .first_atom = sizeof(std::uint32_t) * (source_blocks() + 1),
       .atoms = 4 * real * atoms,
       .tables = real * (steps.back().end_value() + axis_rows * (periodic ? 1 : 300) + 8192),
       .spectrum = real * (is_slanted() ? 4 : 1) * x.wave_pairs() * y.wave_pairs() * z.wave_pairs(),

@@ -12,6 +12,7 @@
 #include "compute/compute_device.hpp"
 #include "model/periodicity.hpp"
 #include "model/split.hpp"
+#include "sorting.h"
 
 namespace cutcp {
 
@@ -88,10 +89,15 @@ struct MeshLayout {
   bool is_manageable() const;
   bool fits(std::size_t atoms, Precision precision, MemoryLimits room) const;
 
-  /// Each takes the first MeshPlaces::most of them, or all if they are fewer.
-  void find_in_source(std::span<const Atom> atoms, MeshPlaces& places) const;
-  void find_in_target(std::span<const Vec3> points, MeshPlaces& places) const;
+  /// The blocks of 8 × 8 × 8 mesh points that atoms are sorted into.
+  std::size_t source_blocks() const;
+  MeshPlacing source_placing() const;
+  MeshPlacing target_placing() const;
 };
+
+/// Each takes the first MeshPlaces::most of them, or all if they are fewer.
+void find_places(const MeshPlacing& mesh, std::span<const Atom> atoms, MeshPlaces& places);
+void find_places(const MeshPlacing& mesh, std::span<const Vec3> points, MeshPlaces& places);
 
 /// With open boundaries, the far field is a sum of Gaussians (see spectrum.hpp). This is the
 /// natural logarithm of the factor by which they must fall before they are cut off.

@@ -1,10 +1,18 @@
 // The charged atoms, sorted into a mesh's blocks as kernels/spread.cl takes them.
 #pragma once
 
+#include "compute/device_array.hpp"
 #include "mesh/layout.hpp"
 #include "support/counting_sort.hpp"
 
 namespace cutcp {
+
+/// On a device. Block or cell n holds the atoms from first_atom[n] up to first_atom[n + 1].
+struct SortedAtoms {
+  explicit SortedAtoms(ComputeDevice& device) : first_atom(device), atoms(device) {}
+
+  DeviceArray first_atom, atoms;
+};
 
 /// Keeps its memory between sorts.
 class MeshAtoms {

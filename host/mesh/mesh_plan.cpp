@@ -84,9 +84,8 @@ bool MeshPlan::is_large() const {
   return sizes_.points + sizes_.waves > std::size_t{1'000'000'000};
 }
 
-void MeshPlan::set_atoms(std::span<const Atom> atoms, const Charges& charges,
-                         const Callbacks& callbacks, std::span<const Atom> strays,
-                         std::unique_ptr<MeshAtoms>* sorted) {
+void MeshPlan::set_charges(const Charges& charges, std::span<const Atom> strays,
+                           const Callbacks& callbacks) {
   strays_ = table_of(strays);
   net_charge_ = charges.net * charge_scale_;
   sizes_ = layout_.sizes(charges.count, precision_);
@@ -100,6 +99,9 @@ void MeshPlan::set_atoms(std::span<const Atom> atoms, const Charges& charges,
                     x.period, y.period, z.period, format_bytes(static_cast<double>(sizes_.total())),
                     layout_.periodic ? "" : ", and so does removing stray atoms"));
   }
+}
+
+void MeshPlan::set_atoms(std::span<const Atom> atoms, std::unique_ptr<MeshAtoms>* sorted) {
   if (sorted != nullptr) return atoms_.swap(*sorted);
   atoms_->sort(layout_, atoms, charge_scale_);
 }

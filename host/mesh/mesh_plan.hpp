@@ -18,11 +18,12 @@ class MeshPlan {
 
   /// The layout must be that of the split.
   void plan(const MeshLayout& layout, const Split& split, const PotentialForm& form);
-  /// The atoms must be those that the layout was made for. A mesh that is large gets a warning, and
-  /// another only if it doubles. If the atoms are `sorted` already, it trades those for the last
-  /// ones.
-  void set_atoms(std::span<const Atom> atoms, const Charges& charges, const Callbacks& callbacks,
-                 std::span<const Atom> strays, std::unique_ptr<MeshAtoms>* sorted);
+  /// The charges must be those that the layout was made for. A mesh that is large gets a warning,
+  /// and another only if it doubles.
+  void set_charges(const Charges& charges, std::span<const Atom> strays,
+                   const Callbacks& callbacks);
+  /// Sorts their atoms. If these are `sorted` already, it trades those for the last ones.
+  void set_atoms(std::span<const Atom> atoms, std::unique_ptr<MeshAtoms>* sorted);
 
   const MeshLayout& layout() const { return layout_; }
   const MeshSizes& sizes() const { return sizes_; }

@@ -63,7 +63,8 @@ std::vector<std::uint32_t> far_points(const PointTask& task) {
 
 }  // namespace
 
-PointPipeline::PointPipeline(const Engine& engine) : owner_(engine) {
+PointPipeline::PointPipeline(const Engine& engine, std::size_t least_for_devices)
+    : owner_(engine), least_for_devices_(least_for_devices) {
   for (EngineDevice& device : engine_.devices()) {
     const Kernel kernel = resolve(engine_.options().kernel, device.compute.device());
     if (kernel != Kernel::tiled && kernel != Kernel::vector)
@@ -103,38 +104,19 @@ Split PointPipeline::choose_split(const PointTask& task, const PointPlaces& plac
       "use another `device`");
 }
 
-// Points that lie together read the same atoms and the same part of the mesh.
-void PointPipeline::sort_points(const PointPlaces& places) {
-  constexpr double points_per_cube = 32;
-  const Extent& box = places.targets().box;
-  const Vec3 size = difference(box.high, box.low);
-  std::array<int, 3> cubes{};
-  double edge = 1;
-  for (;; edge *= 1.1) {
-    for (int axis = 0; axis < 3; ++axis) cubes[axis] = static_cast<int>(size[axis] / edge) + 1;
-    if (1.0 * cubes[0] * cubes[1] * cubes[2] <= places.targets().count / points_per_cube + 1) break;
-  }
-  sort_.collect(places.all().size(), std::size_t{1} * cubes[0] * cubes[1] * cubes[2],
-                [&, inverse = 1 / edge](std::size_t first, std::size_t end, auto add) {
-                  for (std::size_t n = first; n < end; ++n) {
-                    const Vec3 offset = difference(places.all()[n], box.low);
-                    const auto along = [&](int axis) {
-                      return std::min(static_cast<int>(offset[axis] * inverse), cubes[axis] - 1);
-                    };
-                    add((along(2) * cubes[1] + along(1)) * cubes[0] + along(0),
-                        static_cast<std::uint32_t>(n));
-                  }
-                });
-  order_.resize(sort_.count());
-  sort_.place([&](std::size_t slot, std::uint32_t point) { order_[slot] = point; });
+// Each device sorts all points, and then takes its share.
+void PointPipeline::sort_on_devices(const PointTask& task, const PointPlaces& places) {
+  given_points_->assign(places.all(), task.groups.of_points);
+  for (PointWorker& worker : workers_)
+    worker.sort().sort(*given_points_, cubes_for(places.targets()));
 }
 
 void PointPipeline::share_out(const PointInput& input, PointValues& values,
                               const Callbacks& callbacks) {
-  const std::size_t each = (order_.size() + workers_.size() - 1) / workers_.size();
-  engine_.share_out((order_.size() + each - 1) / each, [&](std::size_t n) {
-    const std::span rest = std::span(order_).subspan(n * each);
-    workers_[n].solve(input, rest.first(std::min(each, rest.size())), values, callbacks);
+  const std::size_t points = input.task.points.size();
+  const std::size_t each = (points + workers_.size() - 1) / workers_.size();
+  engine_.share_out((points + each - 1) / each, [&](std::size_t n) {
+    workers_[n].solve(input, n * each, std::min((n + 1) * each, points), values, callbacks);
   });
 }
 
@@ -142,19 +124,32 @@ void PointPipeline::share_out(const PointInput& input, PointValues& values,
 PointInput PointPipeline::start(const Sum& sum, const PointTask& task, const PointPlaces& places,
                                 MemoryLimits room, PointValues& values,
                                 const Callbacks& callbacks) {
-  engine_.drain();  // A solve that was cancelled may have left commands.
+  // A solve that was cancelled may have left commands.
+  engine_.drain();
+  for (PointWorker& worker : workers_) worker.drain();
+  if (sum.sorts_on_devices && !given_points_) {
+    for (PointWorker& worker : workers_) worker.sort();  // Only one thread may build programs.
+    given_points_.emplace(engine_.devices().front().compute.host_pool());
+  }
+  if (given_points_) room.total -= room_for_sorts(room);
+
+  const auto sort_points = [&] {
+    sum.sorts_on_devices ? sort_on_devices(task, places) : order_.sort(places);
+  };
   const auto clear_values = [&] {
     values = {std::vector<double>(task.points.size()), std::vector<Vec3>(task.points.size())};
   };
-  PointInput input{engine_.start(sum, {room, engine_.options().poison}, callbacks,
-                                 {[&] { sort_points(places); }, clear_values}),
-                   task, places};
+  PointInput input{
+      engine_.start(sum, {room, engine_.options().poison}, callbacks, {sort_points, clear_values}),
+      task, places};
+  if (!sum.sorts_on_devices) input.order = order_.all();
   if (input.direct != nullptr) input.parts = parts_for(*input.direct, task.points.size());
   return input;
 }
 
 // The points are some of the case's atoms, so each sits on one.
-bool PointPipeline::passes_self_test(const PointTask& task, std::size_t device) {
+bool PointPipeline::passes_self_test(const PointTask& task, bool sorts_on_devices,
+                                     std::size_t device) {
   const SelfTestCase test(split_, task.settings);
   std::vector<Vec3> points(50);
   for (std::size_t n = 0; n < points.size(); ++n) points[n] = test.atoms[n].position;
@@ -168,14 +163,15 @@ bool PointPipeline::passes_self_test(const PointTask& task, std::size_t device) 
   std::vector<Vec3> images;
   const PointPlaces places(small, charges, images);
   PointValues values;
-  PointInput input =
-      start(sum_for(small, places, charges, split_), small, places, SelfTestCase::room, values, {});
+  Sum sum = sum_for(small, places, charges, split_);
+  sum.sorts_on_devices = sorts_on_devices;
+  PointInput input = start(sum, small, places, SelfTestCase::room, values, {});
   OwnGroups own_groups;
   if (needs_own_groups(small, split_)) {
     own_groups.sort(small);
     input.groups = &own_groups;
   }
-  workers_[device].solve(input, order_, values, {});
+  workers_[device].solve(input, 0, points.size(), values, {});
   // The split was not chosen for this case.
   const PointVerification outcome =
       verify_points(test.atoms, points, values, test.settings, small.groups, engine_.precision());
@@ -190,8 +186,11 @@ PointValues PointPipeline::solve_on_one_mesh(const PointTask& task, const PointP
   Sum sum = sum_for(task, places, charges, {});
   engine_.plan(sum, [&](const Charges& own) { return choose_split(task, places, own, methods); });
   split_ = sum.split;
-  engine_.self_test("points " + programs_of(sum),
-                    [&](std::size_t device) { return passes_self_test(task, device); });
+  sum.sorts_on_devices = task.atoms.size() + task.points.size() >= least_for_devices_ &&
+                         devices_can_sort(engine_, sum, task.points.size());
+  engine_.self_test("points " + programs_of(sum), [&](std::size_t device) {
+    return passes_self_test(task, sum.sorts_on_devices, device);
+  });
 
   PointValues values;
   PointInput input = start(sum, task, places, engine_.room(), values, callbacks);
@@ -242,7 +241,8 @@ void PointPipeline::leave_out_region(const PointTask& task, const Callbacks& cal
 PointValues PointPipeline::solve_in_float64(const PointTask& task, const PointPlaces& places,
                                             const Charges& charges, const Callbacks& callbacks,
                                             Methods methods) {
-  if (!in_float64_) in_float64_ = std::make_unique<PointPipeline>(*engine_.in_float64());
+  if (!in_float64_)
+    in_float64_ = std::make_unique<PointPipeline>(*engine_.in_float64(), least_for_devices_);
   // The two take turns in the devices' memory.
   engine_.hand_to(in_float64_.get());
   in_float64_->engine_.hand_to(in_float64_.get());

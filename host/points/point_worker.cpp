@@ -16,6 +16,14 @@ using FourReals = std::array<Real, 4>;
 
 }  // namespace
 
+PointSort& PointWorker::sort() {
+  return sort_ ? *sort_ : sort_.emplace(device_.compute);
+}
+
+void PointWorker::drain() noexcept {
+  if (sort_) sort_->drain();
+}
+
 // Returns the points in a batch.
 template <class Real>
 std::size_t PointWorker::reserve(const PointInput& input, std::size_t points) {
@@ -36,8 +44,7 @@ std::size_t PointWorker::reserve(const PointInput& input, std::size_t points) {
 }
 
 template <class Real>
-void PointWorker::start_batch(const PointInput& input, std::span<const std::uint32_t> batch,
-                              const Callbacks& callbacks) {
+void PointWorker::place_on_host(const PointInput& input, std::span<const std::uint32_t> batch) {
   const std::size_t count = batch.size();
   const std::size_t direct_count = input.direct != nullptr ? count : 0;
   const std::size_t mesh_count = input.mesh != nullptr ? count : 0;
@@ -57,11 +64,23 @@ void PointWorker::start_batch(const PointInput& input, std::span<const std::uint
       direct_points[n].set(difference(places[n - first], origin),
                            groups.empty() ? -1 : groups[batch[n]]);
   });
+  device_.queue.upload(direct_points_.device.buffer(), direct_points_.host.bytes());
+  device_.mesh.queue().upload(mesh_points_.device.buffer(), mesh_points_.host.bytes());
+}
 
+void PointWorker::place_on_device(const PointInput& input, std::size_t first, std::size_t count) {
+  const cl::Event placed = sort().place({first, count, input.direct, direct_points_.device.buffer(),
+                                         input.mesh, mesh_points_.device.buffer()});
+  if (input.direct != nullptr) device_.queue.wait_on_device({placed});
+  if (input.mesh != nullptr) device_.mesh.queue().wait_on_device({placed});
+}
+
+template <class Real>
+void PointWorker::start_sums(const PointInput& input, std::size_t count,
+                             const Callbacks& callbacks) {
   const auto sum = [&](CommandQueue& queue, Mirrored& points, Mirrored& values, std::size_t items,
                        const auto& launch) {
     if (poisons_) values.device.poison(queue);
-    queue.upload(points.device.buffer(), points.host.bytes());
     launch(points.device.buffer(), values.device.buffer());
     queue.download(values.device.buffer(), values.host.resize(items * sizeof(FourReals<Real>)));
     queue.flush();
@@ -115,17 +134,23 @@ void PointWorker::add_batch(const PointInput& input, std::span<const std::uint32
       });
 }
 
-void PointWorker::solve(const PointInput& input, std::span<const std::uint32_t> order,
+void PointWorker::solve(const PointInput& input, std::size_t first, std::size_t end,
                         PointValues& values, const Callbacks& callbacks) {
   with_real(device_.compute.precision(), [&]<class Real>(Real) {
-    const std::size_t size = reserve<Real>(input, order.size());
-    for (std::size_t first = 0; first < order.size(); first += size) {
+    for (const std::size_t size = reserve<Real>(input, end - first); first < end; first += size) {
       stop_if_cancelled(callbacks);
-      const std::span batch = order.subspan(first, std::min(size, order.size() - first));
-      start_batch<Real>(input, batch, callbacks);
+      const std::size_t count = std::min(size, end - first);
+      const bool by_host = !input.order.empty();
+      if (by_host) {
+        place_on_host<Real>(input, input.order.subspan(first, count));
+      } else {
+        place_on_device(input, first, count);
+      }
+      start_sums<Real>(input, count, callbacks);
+      const std::span batch = by_host ? input.order.subspan(first, count) : sort().list_batch();
       if (input.groups != nullptr) {
-        in_chunks(batch.size(), points_per_chunk, [&](std::size_t from, std::size_t end) {
-          for (std::size_t n = from; n < end; ++n)
+        in_chunks(batch.size(), points_per_chunk, [&](std::size_t from, std::size_t to) {
+          for (std::size_t n = from; n < to; ++n)
             input.groups->correct(batch[n], input.term, values);
         });
       }

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <numeric>
 
 #include "cutcp/error.hpp"
-#include "support/parallel.hpp"
+#include "support/pages.hpp"
 #include "support/stopwatch.hpp"
 
 namespace cutcp {
@@ -27,12 +26,6 @@ std::vector<double> physics_of(const SolveInput& input) {
   values.insert(values.end(), near.factor().begin(), near.factor().end());
   values.insert(values.end(), near.offset().begin(), near.offset().end());
   return values;
-}
-
-void copy_on_all_cores(std::span<const std::byte> from, std::span<std::byte> to) {
-  in_chunks(from.size(), 1 << 18, [&](std::size_t first, std::size_t end) {
-    std::memcpy(&to[first], &from[first], end - first);
-  });
 }
 
 }  // namespace

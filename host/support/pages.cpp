@@ -1,5 +1,6 @@
 #include "support/pages.hpp"
 
+#include <algorithm>
 #include <new>
 
 #include "support/host.hpp"
@@ -27,6 +28,12 @@ void touch_pages(std::span<std::byte> memory) {
   prefer_huge_pages(memory);
   in_chunks(memory.size(), huge_page, [&](std::size_t first, std::size_t end) {
     for (std::size_t n = first; n < end; n += page) memory[n] = {};
+  });
+}
+
+void copy_on_all_cores(std::span<const std::byte> from, std::span<std::byte> to) {
+  in_chunks(from.size(), 1 << 17, [&](std::size_t first, std::size_t end) {
+    std::ranges::copy(from.subspan(first, end - first), to.subspan(first).begin());
   });
 }
 

@@ -9,6 +9,7 @@
 #include "cutcp/error.hpp"
 #include "mesh/device_mesh.hpp"
 #include "pb/pb_kernels.hpp"
+#include "sorting/radix_sort.hpp"
 #include "support/output_file.hpp"
 
 namespace cutcp::test {
@@ -45,6 +46,7 @@ void write_programs(const std::filesystem::path& folder, const Device& gpu, Prec
   write("direct", Instructions::vendor,
         " -DWIDTH=1 -DROOT_STEPS=1 -DTERM=screened_term -DIN_CELLS=1 -DGROUPS=1" +
             near_defines({2, 8}));
+  if (gpu.has_float64) write("sort", Instructions::vendor, sort_defines());
   write("pb", Instructions::vendor, PbKernels::defines(false));
   write("peaks", Instructions::vendor, " -DWIDE=0 -DCHAINS=8 -DUNROLL=16");
   write("statistics", Instructions::vendor,

@@ -1,0 +1,98 @@
+// The sorts on a device, against those of the host.
+#include <gmock/gmock.h>
+
+#include "common/files.hpp"
+#include "compute/sources.hpp"
+#include "cutcp/workload.hpp"
+#include "mesh/molecules.hpp"
+#include "points/point_pipeline.hpp"
+
+namespace cutcp::test {
+namespace {
+
+class DeviceSort : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!sorts_well(engine.impl().devices().front().compute)) GTEST_SKIP() << "it does not sort";
+  }
+
+  static Engine engine_for(SolverOptions options, std::size_t devices = 1) {
+    options.kernel = Kernel::tiled;
+    options.poison = true;
+    return Engine(std::vector(devices, default_device()), options);
+  }
+
+  static bool are_same(const PointValues& a, const PointValues& b) {
+    return a.potential == b.potential && a.field == b.field;
+  }
+
+  static void expect_the_hosts_bits(const Engine& engine, const PointTask& task,
+                                    Methods methods = Methods::with_mesh) {
+    const PointValues by_host = PointPipeline(engine, SIZE_MAX).solve(task, {}, methods);
+    EXPECT_TRUE(are_same(PointPipeline(engine, 0).solve(task, {}, methods), by_host))
+        << task.settings.description() << ", " << task.atoms.size() << " atoms";
+    EXPECT_TRUE(engine.impl().devices().front().sort);
+  }
+
+  const Engine engine = engine_for({});
+  const Cell slanted = Cell::from_parameters({26, 24, 29}, {70, 105, 62});
+  const std::vector<Vec3> points = positions_of(random_atoms(700, grown({}, 20), 9));
+};
+
+TEST_F(DeviceSort, GivesTheHostsBits) {
+  Atoms atoms = moved(protein_like(), {3, -2, 1});
+  for (std::size_t n = 0; n < atoms.size(); n += 7) atoms[n].charge = 0;
+  for (const std::optional<Cell>& cell : {std::optional<Cell>(), {slanted}, {cube(3)}})
+    expect_the_hosts_bits(engine, {atoms, points, Settings{.cell = cell, .dielectric = 3}, {}});
+  expect_the_hosts_bits(engine, {atoms, points, Settings{}, {}}, Methods::without_mesh);
+  expect_the_hosts_bits(engine, {atoms, std::span(points).first(1), Settings{}, {}});
+}
+
+TEST_F(DeviceSort, KeepsTheGroups) {
+  const Atoms atoms = protein_like();
+  std::vector<std::int32_t> groups(atoms.size());
+  for (std::size_t n = 0; n < groups.size(); ++n) groups[n] = static_cast<std::int32_t>(n / 5) - 4;
+  expect_the_hosts_bits(engine,
+                        {atoms, positions_of(atoms), Settings{.cell = slanted}, {groups, groups}});
+}
+
+TEST_F(DeviceSort, TakesAtomsThatReachNoPoint) {
+  const Settings short_range{.potential = Potential::short_range};
+  expect_the_hosts_bits(engine, {moved(protein_like(), {900, 0, 0}), points, short_range, {}});
+  expect_the_hosts_bits(engine, {Atoms(300), points, short_range, {}});
+}
+
+// There are more tiles than a group has work-items, cells of three digits, and several batches.
+TEST_F(DeviceSort, SharesALargeInputBetweenDevices) {
+  const Frame water = make_workload("water:90");
+  const std::vector<Vec3> many = positions_of(random_atoms(540'000, water.cell->extent(), 5));
+  const Settings settings{.cutoff = 4, .potential = Potential::short_range, .cell = water.cell};
+  expect_the_hosts_bits(engine_for({}, 2), {water.atoms, many, settings, {}});
+}
+
+TEST_F(DeviceSort, GivesTheHostsBitsInFloat64) {
+  expect_the_hosts_bits(engine_for({.precision = Precision::float64}),
+                        {protein_like(), points, Settings{.cell = slanted}, {}});
+}
+
+// With a fault in the sort, the values show who sorted.
+TEST_F(DeviceSort, IsForLargeInputsWithRoomToSpare) {
+  std::string source = embedded_sources().at("sort_keys.cl");
+  const std::string right = "parts.lost[axis] = (real)(coordinate - rounded)";
+  source.replace(source.find(right), right.size(), "parts.lost[axis] = 0");
+  const TempFolder folder;
+  folder.write("sort_keys.cl", source);
+  const Settings settings{.cutoff = 4, .potential = Potential::short_range};
+  const auto sorts_on_device = [&](std::size_t atoms, std::uint64_t memory) {
+    const Atoms all = random_atoms(static_cast<int>(atoms), grown({}, 30), 1);
+    const Engine faulty = engine_for({.device_memory = memory, .kernel_folder = folder.path()});
+    return !are_same(PointPipeline(faulty).solve({all, points, settings, {}}, {}),
+                     PointPipeline(engine).solve({all, points, settings, {}}, {}));
+  };
+  EXPECT_TRUE(sorts_on_device(least_for_device_sort, 0));
+  EXPECT_FALSE(sorts_on_device(least_for_device_sort / 2, 0));
+  EXPECT_FALSE(sorts_on_device(least_for_device_sort, 20'000'000));
+}
+
+}  // namespace
+}  // namespace cutcp::test
