@@ -1,12 +1,13 @@
-// A stable sort of entries by their keys. Each pass sorts by one digit, from the lowest up. The
-// entries are cut into tiles, and a table has a row for each digit and a column for each tile:
+// A stable sort of entries by their keys. Each pass sorts by one digit, from the lowest up. Each
+// group has a stretch of the entries, which it takes a tile at a time, and a row of a table:
 //
-//   count_digits   a group counts each digit in its tile
-//   scan_rows      a group turns a row's counts into the sums of those before them
-//   move_entries   an entry goes behind the lower digits, and behind its own digit in earlier tiles
-//                  and earlier in its tile
+//   count_digits   a group writes into its row how often each digit occurs in its stretch
+//   move_entries   an entry goes behind all lower digits, and behind its own digit in earlier
+//                  stretches and earlier in its own
 //
-// The order depends on nothing but the entries. The host defines GROUP_SIZE as DIGITS.
+// The groups are few, so each can add up the table for itself. That saves a launch, which takes the
+// host longer than these kernels take a GPU. The order depends on nothing but the entries. The host
+// defines GROUP_SIZE as DIGITS.
 
 #define TILE __attribute__((reqd_work_group_size(DIGITS, 1, 1)))
 
@@ -15,55 +16,56 @@ typedef struct __attribute__((aligned(8))) {
   uint index;  // where it was before the sort
 } Entry;
 
+// The first of the group's entries, and one past its last.
+INLINE uint2 my_stretch(uint count) {
+  const uint length = (count / DIGITS / (uint)get_num_groups(0) + 1) * DIGITS;
+  return min(length * ((uint)get_group_id(0) + (uint2)(0, 1)), count);
+}
+
 INLINE uint digit_of(Entry entry, uint shift) {
   return (entry.key >> shift) % DIGITS;
 }
 
-__kernel TILE void count_digits(const uint2 items, const uint shift, const uint tiles,
+__kernel TILE void count_digits(const uint count, const uint shift,
                                 __global const Entry* restrict entries,
                                 __global uint* restrict table) {
   __local uint counts[DIGITS];
-  const uint n = my_item(items), me = get_local_id(0);
+  const uint me = get_local_id(0);
+  const uint2 stretch = my_stretch(count);
   counts[me] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (n < items.y) atomic_inc(&counts[digit_of(entries[n], shift)]);
+  for (uint n = stretch.x + me; n < stretch.y; n += DIGITS)
+    atomic_inc(&counts[digit_of(entries[n], shift)]);
   barrier(CLK_LOCAL_MEM_FENCE);
-  table[me * tiles + n / DIGITS] = counts[me];
+  table[get_global_id(0)] = counts[me];
 }
 
-// Each work-item takes a stretch of the row.
-__kernel TILE void scan_rows(const uint tiles, __global uint* restrict table,
-                             __global uint* restrict totals) {
-  __local PrefixScratch scratch;
-  __global uint* row = table + get_group_id(0) * tiles;
-  const uint stretch = (tiles + DIGITS - 1) / DIGITS;
-  const uint first = get_local_id(0) * stretch, end = min(first + stretch, tiles);
-  uint own = 0;
-  for (uint tile = first; tile < end; ++tile) own += row[tile];
-  PrefixSum sum = group_prefix_sum(own, &scratch);
-  for (uint tile = first; tile < end; ++tile) {
-    const uint count = row[tile];
-    row[tile] = sum.before;
-    sum.before += count;
-  }
-  if (get_local_id(0) == 0) totals[get_group_id(0)] = sum.total;
-}
-
-__kernel TILE void move_entries(const uint2 items, const uint shift, const uint tiles,
+__kernel TILE void move_entries(const uint count, const uint shift,
                                 __global const Entry* restrict entries,
                                 __global const uint* restrict table,
-                                __global const uint* restrict totals,
                                 __global Entry* restrict moved) {
   __local PrefixScratch scratch;
-  __local uint first_slot[DIGITS], digits[DIGITS];
-  const uint n = my_item(items), me = get_local_id(0);
-  const Entry entry = entries[min(n, items.y - 1)];
-  const uint digit = digits[me] = digit_of(entry, shift);
-  first_slot[me] = group_prefix_sum(totals[me], &scratch).before + table[me * tiles + n / DIGITS];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  uint slot = first_slot[digit];
-  for (uint earlier = 0; earlier < me; ++earlier) slot += digits[earlier] == digit;
-  if (n < items.y) moved[slot] = entry;
+  __local uint next_slot[DIGITS], digits[DIGITS];
+  const uint me = get_local_id(0);
+  uint in_all = 0, in_earlier = 0;
+  for (uint row = 0; row < get_num_groups(0); ++row) {
+    const uint in_row = table[row * DIGITS + me];
+    in_all += in_row;
+    in_earlier += row < get_group_id(0) ? in_row : 0;
+  }
+  next_slot[me] = group_prefix_sum(in_all, &scratch).before + in_earlier;
+
+  const uint2 stretch = my_stretch(count);
+  for (uint tile = stretch.x; tile < stretch.y; tile += DIGITS) {
+    const Entry entry = entries[min(tile + me, count - 1)];
+    const uint digit = digits[me] = digit_of(entry, shift);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    uint slot = next_slot[digit];
+    for (uint earlier = 0; earlier < me; ++earlier) slot += digits[earlier] == digit;
+    if (tile + me < stretch.y) moved[slot] = entry;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_inc(&next_slot[digit]);
+  }
 }
 
 // After the last pass, work-item n fetches the n-th entry's item, which is `length` long. It also

@@ -1,4 +1,4 @@
-// What a GPU sorts for a sum at many points: it takes the atoms and the points as they are given,
+// What a GPU sorts for a large sum: it takes the atoms and any points as they are given,
 // in float64, and lists their keys and what the sums need of them. Each function is the twin of the
 // host's that it names, and gives the same bits. So no product may be fused with a sum.
 #pragma OPENCL FP_CONTRACT OFF
@@ -147,45 +147,55 @@ INLINE uint find_images(const struct ImageSearch* search, const double* position
   return count;
 }
 
-// Each tile of atoms counts its images, for scan_rows. An atom notes those of the tile before it.
-__kernel TILE void count_images(const uint2 items, const struct ImageSearch given,
+// Each work-group counts the images of its stretch of atoms. An atom notes those before it there.
+__kernel TILE void count_images(const uint count, const struct ImageSearch given,
                                 __global const GivenAtom* restrict atoms,
                                 __global uint* restrict before_atom,
-                                __global uint* restrict in_tile) {
+                                __global uint* restrict in_stretch) {
   __local PrefixScratch scratch;
-  const uint n = my_item(items);
   const struct ImageSearch search = given;
-  const GivenAtom atom = atoms[min(n, items.y - 1)];
-  const uint images = n < items.y && atom.charge != 0 ? find_images(&search, atom.position, 0) : 0;
-  const PrefixSum sum = group_prefix_sum(images, &scratch);
-  if (n < items.y) before_atom[n] = sum.before;
-  if (get_local_id(0) == 0) in_tile[n / DIGITS] = sum.total;
+  const uint2 stretch = my_stretch(count);
+  uint total = 0;
+  for (uint tile = stretch.x; tile < stretch.y; tile += DIGITS) {
+    const uint n = tile + get_local_id(0);
+    const GivenAtom atom = atoms[min(n, count - 1)];
+    const uint images = n < count && atom.charge != 0 ? find_images(&search, atom.position, 0) : 0;
+    const PrefixSum sum = group_prefix_sum(images, &scratch);
+    if (n < count) before_atom[n] = total + sum.before;
+    total += sum.total;
+  }
+  if (get_local_id(0) == 0) in_stretch[get_group_id(0)] = total;
 }
 
-// `groups` may be null. A point without a group has -1, so such an atom has -2.
-__kernel TILE void list_images(const uint2 items, const struct ImageSearch given,
+// It has the same stretches. `groups` may be null. A point without a group has
+// -1, so such an atom has -2.
+__kernel TILE void list_images(const uint count, const struct ImageSearch given,
                                __global const GivenAtom* restrict atoms,
                                __global const uint* restrict before_atom,
-                               __global const uint* restrict before_tile,
-                               const struct KeyGrid cells, const double4 origin,
-                               const double charge_scale, __global const int* restrict groups,
+                               __global const uint* restrict in_stretch, const struct KeyGrid cells,
+                               const double4 origin, const double charge_scale,
+                               __global const int* restrict groups,
                                __global Entry* restrict entries,
                                __global InTwoParts* restrict listed) {
-  const uint n = my_item(items);
-  if (n >= items.y || atoms[n].charge == 0) return;
   const struct ImageSearch search = given;
-  const GivenAtom atom = atoms[n];
-  const Listing listing = {cells,
-                           {origin.x, origin.y, origin.z},
-                           rounded_charge(atom.charge * charge_scale, n),
-                           groups == 0 || groups[n] < 0 ? -2 : groups[n],
-                           before_tile[n / DIGITS] + before_atom[n],
-                           entries,
-                           listed};
-  find_images(&search, atom.position, &listing);
+  const uint2 stretch = my_stretch(count);
+  uint before_stretch = 0;
+  for (uint earlier = 0; earlier < get_group_id(0); ++earlier)
+    before_stretch += in_stretch[earlier];
+  for (uint n = stretch.x + get_local_id(0); n < stretch.y; n += DIGITS) {
+    const GivenAtom atom = atoms[n];
+    const Listing listing = {cells,
+                             {origin.x, origin.y, origin.z},
+                             rounded_charge(atom.charge * charge_scale, n),
+                             groups == 0 || groups[n] < 0 ? -2 : groups[n],
+                             before_stretch + before_atom[n],
+                             entries,
+                             listed};
+    if (atom.charge != 0) find_images(&search, atom.position, &listing);
+  }
 }
 
-// ---- Points: PointOrder and PointWorker in host/points/ ----
+// ---- Points: PointPipeline and PointWorker in host/points/ ----
 
 typedef struct {
   double position[3];

@@ -13,6 +13,7 @@
 #include "model/valid_atom.hpp"
 #include "support/counting_sort.hpp"
 #include "support/random.hpp"
+#include "support/wide_loops.hpp"
 
 namespace cutcp {
 namespace {
@@ -70,7 +71,24 @@ struct Overlaps {
   }
 };
 
-// Among the atoms whose fractional coordinates are not in the `interior`.
+using Marks = std::array<std::int64_t, 64>;
+
+// Marks the atoms whose fractional coordinates are not in the `interior`. It has no branches, so
+// that vector instructions can do the work.
+CUTCP_WIDE_LOOPS void mark_outer(std::span<const Atom> atoms, const Periodicity& __restrict cell,
+                                 const Extent& __restrict interior, Marks& __restrict outer) {
+  for (std::size_t n = 0; n < atoms.size(); ++n) {
+    const Vec3 fractions = cell.fractional(atoms[n].position);
+    std::int64_t faces = 6;
+    for (int edge = 0; edge < 3; ++edge) {
+      faces -= fractions[edge] >= interior.low[edge] ? 1 : 0;
+      faces -= fractions[edge] <= interior.high[edge] ? 1 : 0;
+    }
+    outer[n] = faces;
+  }
+}
+
+// Among those atoms.
 Overlaps count_overlaps(std::span<const Atom> atoms, const Periodicity& cell,
                         const Extent& interior) {
   // Fresh memory in each frame would cost more than the sort. The loops' helpers share this one.
@@ -80,13 +98,15 @@ Overlaps count_overlaps(std::span<const Atom> atoms, const Periodicity& cell,
       static_cast<std::uint32_t>(std::cbrt(static_cast<double>(atoms.size()) / 2)) + 1;
   const std::size_t parts = std::size_t{side} * side * side;
   sort.collect(atoms.size(), parts, [&](std::size_t first, std::size_t end, const auto& add) {
-    const Periodicity own_cell = cell;
-    const Extent own_interior = interior;
-    for (std::size_t n = first; n < end; ++n) {
-      const Vec3 fractions = own_cell.fractional(atoms[n].position);
-      if (holds(own_interior, fractions)) continue;
-      if (!is_valid(atoms[n])) charges_of(atoms);  // It throws, and names the first such atom.
-      add(part_of(fractions, side), static_cast<std::uint32_t>(n));
+    for (Marks outer; first < end; first += outer.size()) {
+      const std::span some = atoms.subspan(first, std::min(end - first, outer.size()));
+      mark_outer(some, cell, interior, outer);
+      for (std::size_t n = 0; n < some.size(); ++n) {
+        if (outer[n] == 0) continue;
+        if (!is_valid(some[n])) charges_of(atoms);  // It throws, and names the first such atom.
+        add(part_of(cell.fractional(some[n].position), side),
+            static_cast<std::uint32_t>(first + n));
+      }
     }
   });
   std::vector<std::uint32_t> order(sort.count());

@@ -44,6 +44,19 @@ std::size_t parts_for(const DirectPlan& plan, std::size_t points) {
   return parts;
 }
 
+// Points that lie together read the same atoms and the same part of the mesh. So they are sorted
+// into these cubes.
+KeyGrid cubes_for(const PointTargets& targets) {
+  constexpr double points_per_cube = 32;
+  const Vec3 size = difference(targets.box.high, targets.box.low);
+  std::array<int, 3> cubes{};
+  for (double edge = 1;; edge *= 1.1) {
+    for (int axis = 0; axis < 3; ++axis) cubes[axis] = static_cast<int>(size[axis] / edge) + 1;
+    if (1.0 * cubes[0] * cubes[1] * cubes[2] <= targets.count / points_per_cube + 1)
+      return key_grid(targets.box.low, {edge, edge, edge}, cubes);
+  }
+}
+
 // In order. None, unless they are few among many.
 std::vector<std::uint32_t> far_points(const PointTask& task) {
   const std::span<const Vec3> points = task.points;
@@ -63,8 +76,7 @@ std::vector<std::uint32_t> far_points(const PointTask& task) {
 
 }  // namespace
 
-PointPipeline::PointPipeline(const Engine& engine, std::size_t least_for_devices)
-    : owner_(engine), least_for_devices_(least_for_devices) {
+PointPipeline::PointPipeline(const Engine& engine) : owner_(engine) {
   for (EngineDevice& device : engine_.devices()) {
     const Kernel kernel = resolve(engine_.options().kernel, device.compute.device());
     if (kernel != Kernel::tiled && kernel != Kernel::vector)
@@ -104,11 +116,15 @@ Split PointPipeline::choose_split(const PointTask& task, const PointPlaces& plac
       "use another `device`");
 }
 
-// Each device sorts all points, and then takes its share.
-void PointPipeline::sort_on_devices(const PointTask& task, const PointPlaces& places) {
-  given_points_->assign(places.all(), task.groups.of_points);
-  for (PointWorker& worker : workers_)
-    worker.sort().sort(*given_points_, cubes_for(places.targets()));
+void PointPipeline::sort_on_host(const PointPlaces& places) {
+  const KeyGrid cubes = cubes_for(places.targets());
+  sort_.collect(places.all().size(), keys_in(cubes),
+                [cubes, all = places.all()](std::size_t first, std::size_t end, auto add) {
+                  for (std::size_t n = first; n < end; ++n)
+                    add(key_in(cubes, all[n]), static_cast<std::uint32_t>(n));
+                });
+  order_.resize(sort_.count());
+  sort_.place([&](std::size_t slot, std::uint32_t point) { order_[slot] = point; });
 }
 
 void PointPipeline::share_out(const PointInput& input, PointValues& values,
@@ -127,22 +143,26 @@ PointInput PointPipeline::start(const Sum& sum, const PointTask& task, const Poi
   // A solve that was cancelled may have left commands.
   engine_.drain();
   for (PointWorker& worker : workers_) worker.drain();
-  if (sum.sorts_on_devices && !given_points_) {
-    for (PointWorker& worker : workers_) worker.sort();  // Only one thread may build programs.
+  if (sum.sorts_on_devices && !given_points_)
     given_points_.emplace(engine_.devices().front().compute.host_pool());
-  }
-  if (given_points_) room.total -= room_for_sorts(room);
 
-  const auto sort_points = [&] {
-    sum.sorts_on_devices ? sort_on_devices(task, places) : order_.sort(places);
+  const auto take_points = [&] {
+    if (!sum.sorts_on_devices) return sort_on_host(places);
+    given_points_->assign(places.all(), task.groups.of_points);
   };
   const auto clear_values = [&] {
-    values = {std::vector<double>(task.points.size()), std::vector<Vec3>(task.points.size())};
+    values = {zeros<double>(task.points.size()), zeros<Vec3>(task.points.size())};
   };
   PointInput input{
-      engine_.start(sum, {room, engine_.options().poison}, callbacks, {sort_points, clear_values}),
+      engine_.start(sum, {room, engine_.options().poison}, callbacks, {take_points, clear_values}),
       task, places};
-  if (!sum.sorts_on_devices) input.order = order_.all();
+  if (sum.sorts_on_devices) {
+    // Each device sorts all points, and then takes its share.
+    for (PointWorker& worker : workers_)
+      worker.sort().sort(*given_points_, cubes_for(places.targets()));
+  } else {
+    input.order = order_;
+  }
   if (input.direct != nullptr) input.parts = parts_for(*input.direct, task.points.size());
   return input;
 }
@@ -186,8 +206,7 @@ PointValues PointPipeline::solve_on_one_mesh(const PointTask& task, const PointP
   Sum sum = sum_for(task, places, charges, {});
   engine_.plan(sum, [&](const Charges& own) { return choose_split(task, places, own, methods); });
   split_ = sum.split;
-  sum.sorts_on_devices = task.atoms.size() + task.points.size() >= least_for_devices_ &&
-                         devices_can_sort(engine_, sum, task.points.size());
+  sum.sorts_on_devices = engine_.should_sort_on_devices(sum, task.points.size(), engine_.room());
   engine_.self_test("points " + programs_of(sum), [&](std::size_t device) {
     return passes_self_test(task, sum.sorts_on_devices, device);
   });
@@ -241,8 +260,7 @@ void PointPipeline::leave_out_region(const PointTask& task, const Callbacks& cal
 PointValues PointPipeline::solve_in_float64(const PointTask& task, const PointPlaces& places,
                                             const Charges& charges, const Callbacks& callbacks,
                                             Methods methods) {
-  if (!in_float64_)
-    in_float64_ = std::make_unique<PointPipeline>(*engine_.in_float64(), least_for_devices_);
+  if (!in_float64_) in_float64_ = std::make_unique<PointPipeline>(*engine_.in_float64());
   // The two take turns in the devices' memory.
   engine_.hand_to(in_float64_.get());
   in_float64_->engine_.hand_to(in_float64_.get());

@@ -1,16 +1,13 @@
 // From the engine's sum to the values at points: sort the points, and share them among the devices.
 #pragma once
 
-#include "points/point_order.hpp"
 #include "points/point_worker.hpp"
 
 namespace cutcp {
 
 class PointPipeline {
  public:
-  /// Devices that can sort do so from `least_for_devices` atoms and points on.
-  explicit PointPipeline(const Engine& engine,
-                         std::size_t least_for_devices = least_for_device_sort);
+  explicit PointPipeline(const Engine& engine);
   PointPipeline(const std::vector<Device>& devices, const SolverOptions& options)
       : PointPipeline(Engine(devices, options)) {}
   /// Waits for the devices, whose commands may point into the workers.
@@ -39,18 +36,18 @@ class PointPipeline {
   PointInput start(const Sum& sum, const PointTask& task, const PointPlaces& places,
                    MemoryLimits room, PointValues& values, const Callbacks& callbacks);
   bool passes_self_test(const PointTask& task, bool sorts_on_devices, std::size_t device);
-  void sort_on_devices(const PointTask& task, const PointPlaces& places);
+  void sort_on_host(const PointPlaces& places);
   void share_out(const PointInput& input, PointValues& values, const Callbacks& callbacks);
 
   Engine owner_;
   Engine::Impl& engine_ = owner_.impl();
-  std::size_t least_for_devices_;
   std::optional<GivenPositions> given_points_;  // from the first sort on the devices
   std::deque<PointWorker> workers_;
   Split split_;
   OwnGroups groups_;
   std::vector<Vec3> images_, near_points_;
-  PointOrder order_;
+  CountingSort<std::uint32_t> sort_;
+  std::vector<std::uint32_t> order_;  // of the points, if the host sorts them
   std::unique_ptr<PointPipeline> in_float64_;
 };
 

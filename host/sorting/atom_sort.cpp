@@ -1,5 +1,7 @@
 #include "sorting/atom_sort.hpp"
 
+#include <numeric>
+
 namespace cutcp {
 
 void DevicePositions::upload(const GivenPositions& given, CommandQueue& queue) {
@@ -19,17 +21,17 @@ AtomSort::AtomSort(ComputeDevice& device)
       list_images_(sort_kernel(device, "list_images")),
       atoms_(device),
       before_atom_(device),
-      before_tile_(device),
-      images_(device),
+      in_stretch_(device),
       by_block_(device),
       by_cell_(device),
       counts_(device.host_pool()) {}
 
+void AtomSort::wait_for_mesh_list() {
+  if (listed_() != nullptr) CHECK_ERROR("clWaitForEvents", std::exchange(listed_, {}).wait());
+}
+
 void AtomSort::upload(const GivenPositions& atoms, bool poison, CommandQueue& queue) {
-  if (poison) {
-    for_mesh().atoms.poison(queue);
-    for_direct().atoms.poison(queue);
-  }
+  poisons_ = poison;
   atoms_.upload(atoms, queue);
   uploaded_ = queue.log().uploads.events.back();
   queue.flush();
@@ -41,9 +43,11 @@ void AtomSort::sort_for_mesh(const MeshLayout& layout, double charge_scale, Comm
   queue.wait_on_device({uploaded_});
   opencl::set_arguments(list_mesh_atoms_.kernel, 1, layout.source_placing(), charge_scale,
                         atoms_.positions(), by_block_.entries(), by_block_.items());
-  queue.launch_in_parts(list_mesh_atoms_, {count}, 3000 * static_cast<double>(count));
+  queue.launch_in_parts(list_mesh_atoms_, {count},
+                        operations_per_entry * static_cast<double>(count));
+  listed_ = queue.log().kernels.events.back();
   by_block_.sort(queue);
-  by_block_.gather(queue);
+  by_block_.gather(poisons_, queue);
 }
 
 std::span<const std::uint32_t> AtomSort::read(DeviceArray& array, std::size_t count,
@@ -54,18 +58,16 @@ std::span<const std::uint32_t> AtomSort::read(DeviceArray& array, std::size_t co
   return values;
 }
 
-// A GPU may take 64 times as long for float64, and an atom may have several images.
 std::size_t AtomSort::count_images(const ImageSearch& search, CommandQueue& queue) {
-  const std::size_t count = atoms_.count();
-  DeviceArray::reserve({{before_atom_, count * sizeof(cl_uint)},
-                        {before_tile_, tiles_for(count) * sizeof(cl_uint)},
-                        {images_, sizeof(cl_uint)}},
-                       unlimited, queue);
-  opencl::set_arguments(count_images_.kernel, 1, search, atoms_.positions(), before_atom_.buffer(),
-                        before_tile_.buffer());
-  queue.launch_in_parts(count_images_, {count}, 10'000 * static_cast<double>(count));
-  by_cell_.scan(1, tiles_for(count), before_tile_.buffer(), images_.buffer(), queue);
-  return read(images_, 1, queue).front();
+  const auto count = static_cast<cl_uint>(atoms_.count());
+  DeviceArray::reserve(
+      {{before_atom_, count * sizeof(cl_uint)}, {in_stretch_, MOST_STRETCHES * sizeof(cl_uint)}},
+      unlimited, queue);
+  opencl::set_arguments(count_images_.kernel, 0, count, search, atoms_.positions(),
+                        before_atom_.buffer(), in_stretch_.buffer());
+  queue.launch(count_images_, in_stretches(count), operations_per_entry * count);
+  const std::span images = read(in_stretch_, in_stretches(count).count / DIGITS, queue);
+  return std::reduce(images.begin(), images.end());
 }
 
 std::span<const std::uint32_t> AtomSort::sort_for_direct(const DirectPlan& plan,
@@ -74,13 +76,15 @@ std::span<const std::uint32_t> AtomSort::sort_for_direct(const DirectPlan& plan,
   const std::size_t images = count_images(search, queue);
   const std::size_t cells = keys_in(plan.cells());
   by_cell_.reserve(images, cells, 8 * real_size_, queue);
-  opencl::set_arguments(list_images_.kernel, 1, search, atoms_.positions(), before_atom_.buffer(),
-                        before_tile_.buffer(), plan.cells(), as_double4(plan.origin()),
-                        plan.charge_scale(), atoms_.groups(), by_cell_.entries(), by_cell_.items());
-  queue.launch_in_parts(list_images_, {atoms_.count()},
-                        10'000 * static_cast<double>(atoms_.count() + images));
+  const auto count = static_cast<cl_uint>(atoms_.count());
+  opencl::set_arguments(list_images_.kernel, 0, count, search, atoms_.positions(),
+                        before_atom_.buffer(), in_stretch_.buffer(), plan.cells(),
+                        as_double4(plan.origin()), plan.charge_scale(), atoms_.groups(),
+                        by_cell_.entries(), by_cell_.items());
+  queue.launch(list_images_, in_stretches(count),
+               operations_per_entry * static_cast<double>(count + images));
   by_cell_.sort(queue);
-  by_cell_.gather(queue);
+  by_cell_.gather(poisons_, queue);
   return read(for_direct().first_atom, cells + 1, queue);
 }
 

@@ -16,7 +16,8 @@ void PointSort::sort(const GivenPositions& points, const KeyGrid& cubes) {
   points_.upload(points, queue_);
   by_cube_.reserve(points.count, keys_in(cubes) - 1, 0, queue_);
   opencl::set_arguments(list_points_.kernel, 1, cubes, points_.positions(), by_cube_.entries());
-  queue_.launch_in_parts(list_points_, {points.count}, 1000 * static_cast<double>(points.count));
+  queue_.launch_in_parts(list_points_, {points.count},
+                         operations_per_entry * static_cast<double>(points.count));
   by_cube_.sort(queue_);
   queue_.flush();
 }
@@ -30,7 +31,7 @@ cl::Event PointSort::place(const Batch& batch) {
                         points_.positions(), by_cube_.entries(), order_.buffer(), points_.groups(),
                         direct != nullptr ? direct_points : cl::Buffer(),
                         mesh != nullptr ? mesh_points : cl::Buffer());
-  queue_.launch_in_parts(place_points_, {count}, 5000 * static_cast<double>(count));
+  queue_.launch_in_parts(place_points_, {count}, operations_per_entry * static_cast<double>(count));
   batch_ = host_order_.resize_for<std::uint32_t>(count);
   queue_.download(order_.buffer(), host_order_.bytes());
   queue_.flush();

@@ -5,9 +5,13 @@
 
 namespace cutcp {
 
-/// Whether the device can run the program "sort", and does that faster than the host sorts.
-bool sorts_well(const ComputeDevice& device);
-/// The compiler options of that program.
+/// About the most that a sort's kernel does for an entry, on a GPU that takes 64
+/// times as long for float64.
+inline constexpr double operations_per_entry = 5000;
+
+/// Whether the device can sort this many entries in short launches, and faster than the host can.
+bool sorts_well(const ComputeDevice& device, double entries);
+/// The compiler options of the program "sort".
 std::string sort_defines();
 DeviceKernel sort_kernel(ComputeDevice& device, const char* name);
 
@@ -15,8 +19,9 @@ inline cl_double4 as_double4(const Vec3& vector) {
   return {{vector[0], vector[1], vector[2], 0}};
 }
 
-inline std::size_t tiles_for(std::size_t entries) {
-  return (entries + DIGITS - 1) / DIGITS;
+/// Those of a kernel whose groups each take a stretch of the entries.
+inline opencl::WorkItems in_stretches(std::size_t entries) {
+  return {std::min<std::size_t>(entries / DIGITS + 1, MOST_STRETCHES) * DIGITS};
 }
 
 class RadixSort {
@@ -32,19 +37,16 @@ class RadixSort {
   /// These queue their kernels.
   void sort(CommandQueue& queue);
   /// Puts the items in the entries' order, and finds each key's first.
-  void gather(CommandQueue& queue);
-  /// Turns each count of a table into the sum of those before it in its row.
-  void scan(std::size_t rows, std::size_t tiles, const cl::Buffer& table, const cl::Buffer& totals,
-            CommandQueue& queue);
+  void gather(bool poison, CommandQueue& queue);
 
   SortedAtoms& sorted() { return sorted_; }
 
  private:
-  DeviceKernel count_digits_, scan_rows_, move_entries_, gather_items_;
+  DeviceKernel count_digits_, move_entries_, gather_items_;
   std::size_t count_ = 0;
   std::size_t keys_ = 0;
   std::size_t item_bytes_ = 0;
-  DeviceArray one_, other_, table_, totals_, items_;
+  DeviceArray one_, other_, table_, items_;
   DeviceArray* entries_ = &one_;
   SortedAtoms sorted_;
 };

@@ -13,7 +13,8 @@ namespace {
 class DeviceSort : public testing::Test {
  protected:
   void SetUp() override {
-    if (!sorts_well(engine.impl().devices().front().compute)) GTEST_SKIP() << "it does not sort";
+    if (!sorts_well(engine.impl().devices().front().compute, 1e6))
+      GTEST_SKIP() << "it does not sort";
   }
 
   static Engine engine_for(SolverOptions options, std::size_t devices = 1) {
@@ -28,8 +29,10 @@ class DeviceSort : public testing::Test {
 
   static void expect_the_hosts_bits(const Engine& engine, const PointTask& task,
                                     Methods methods = Methods::with_mesh) {
-    const PointValues by_host = PointPipeline(engine, SIZE_MAX).solve(task, {}, methods);
-    EXPECT_TRUE(are_same(PointPipeline(engine, 0).solve(task, {}, methods), by_host))
+    engine.impl().sort_on_devices_from(SIZE_MAX);
+    const PointValues by_host = PointPipeline(engine).solve(task, {}, methods);
+    engine.impl().sort_on_devices_from(0);
+    EXPECT_TRUE(are_same(PointPipeline(engine).solve(task, {}, methods), by_host))
         << task.settings.description() << ", " << task.atoms.size() << " atoms";
     EXPECT_TRUE(engine.impl().devices().front().sort);
   }
@@ -62,7 +65,7 @@ TEST_F(DeviceSort, TakesAtomsThatReachNoPoint) {
   expect_the_hosts_bits(engine, {Atoms(300), points, short_range, {}});
 }
 
-// There are more tiles than a group has work-items, cells of three digits, and several batches.
+// A stretch has several tiles, a cell's key has three digits, and there are several batches.
 TEST_F(DeviceSort, SharesALargeInputBetweenDevices) {
   const Frame water = make_workload("water:90");
   const std::vector<Vec3> many = positions_of(random_atoms(540'000, water.cell->extent(), 5));
@@ -89,9 +92,9 @@ TEST_F(DeviceSort, IsForLargeInputsWithRoomToSpare) {
     return !are_same(PointPipeline(faulty).solve({all, points, settings, {}}, {}),
                      PointPipeline(engine).solve({all, points, settings, {}}, {}));
   };
-  EXPECT_TRUE(sorts_on_device(least_for_device_sort, 0));
-  EXPECT_FALSE(sorts_on_device(least_for_device_sort / 2, 0));
-  EXPECT_FALSE(sorts_on_device(least_for_device_sort, 20'000'000));
+  EXPECT_TRUE(sorts_on_device(40'000, 0));
+  EXPECT_FALSE(sorts_on_device(20'000, 0));
+  EXPECT_FALSE(sorts_on_device(40'000, 20'000'000));
 }
 
 }  // namespace

@@ -33,6 +33,27 @@ constexpr std::array<std::int64_t, 64> step_cube_sides{
     832255,  1048576,  1321122,  1664510, 2097152, 2642245, 3329021, 4194304, 5284491, 6658042,
     8388607, 10568983, 13316085, 16777216};
 
+// A box whose points are packed as (x * sides[1] + y) * sides[2] + z.
+struct PackedBox {
+  GridPoint sides{1, 1, 1};
+  int bits = 0;
+  double inverse_row = 1.0 / static_cast<double>(sides[2]);
+  double inverse_plane = inverse_row / static_cast<double>(sides[1]);
+  // A packed point's whole bytes come first, from the lowest up, and then the bits that are left.
+  std::uint64_t whole_bytes = (std::uint64_t{1} << (bits & 56)) - 1;
+  std::uint64_t bits_left = ((std::uint64_t{1} << bits % 8) - 1) << (bits & 56);
+  int spare_bits = 8 - bits % 8;
+};
+
+constexpr auto step_cubes = [] {
+  std::array<PackedBox, step_cube_sides.size()> cubes;
+  for (int n = 0; n < std::ssize(cubes); ++n) {
+    const std::int64_t side = step_cube_sides[n];
+    cubes[n] = {{side, side, side}, least_step_bits + n};
+  }
+  return cubes;
+}();
+
 void require_intact(bool condition) {
   if (!condition) throw InputError("the frame is damaged: its compressed positions do not decode");
 }
@@ -51,44 +72,58 @@ class BitReader {
   bool at_end() const { return (position_ + 7) / 8 == size_; }
 
   /// From 1 to 56 bits.
-  std::uint64_t take(int count) {
-    const auto word = load_number<std::uint64_t>(bytes_ + position_ / 8, std::endian::big);
-    const std::uint64_t bits = word << position_ % 8 >> (64 - count);
-    position_ += count;
-    return bits;
-  }
+  std::uint64_t take(int count) { return take_word(count) >> (64 - count); }
 
-  /// A point in a box of these sides, packed as (x * sides[1] + y) * sides[2] + z.
-  GridPoint take_point(int count, const GridPoint& sides) {
-    // Its lowest byte comes first. It may have up to 72 bits, and is then divided in two parts.
-    const std::uint64_t y_side = sides[1], z_side = sides[2];
-    const auto point = [&](std::uint64_t row, std::uint64_t rest) {
-      row += rest / z_side;
-      return GridPoint{static_cast<std::int64_t>(row / y_side),
-                       static_cast<std::int64_t>(row % y_side),
-                       static_cast<std::int64_t>(rest % z_side)};
-    };
-    if (count >= 8 && count <= 56) return point(0, take_reversed(count));
-    std::uint64_t low = 0, high = 0;
-    for (int done = 0; done < count; done += 8) {
-      const std::uint64_t byte = take(std::min(8, count - done));
-      (done < 32 ? low : high) |= byte << (done < 32 ? done : done - 32);
-    }
-    return point(high / z_side << 32, high % z_side << 32 | low);
+  GridPoint take_point(const PackedBox& box) {
+    if (box.bits > 48) [[unlikely]]
+      return take_long_point(box);
+    const std::uint64_t bytes = reversed_bytes(take_word(box.bits));
+    const auto packed = static_cast<std::int64_t>((bytes & box.whole_bytes) |
+                                                  (bytes >> box.spare_bits & box.bits_left));
+    // Multiplying is faster than dividing. With the half, rounding cannot carry a quotient of so
+    // few bits past a whole number.
+    const double middle = static_cast<double>(packed) + 0.5;
+    const auto plane = static_cast<std::int64_t>(middle * box.inverse_plane);
+    const auto row = static_cast<std::int64_t>(middle * box.inverse_row);
+    return {plane, row - plane * box.sides[1], packed - row * box.sides[2]};
   }
 
  private:
-  // Whole bytes from the lowest up, and then the bits that are left.
-  std::uint64_t take_reversed(int count) {
-    const int rest = count % 8;
-    const std::uint64_t bits = take(count);
-    const std::uint64_t bytes = reversed_bytes(bits >> rest << (64 - count + rest));
-    return bytes | (bits & ((1U << rest) - 1)) << (count - rest);
+  // It may have up to 72 bits, and is divided in two parts.
+  GridPoint take_long_point(const PackedBox& box) {
+    std::uint64_t low = 0, high = 0;
+    for (int done = 0; done < box.bits; done += 8) {
+      const std::uint64_t byte = take(std::min(8, box.bits - done));
+      (done < 32 ? low : high) |= byte << (done < 32 ? done : done - 32);
+    }
+    const std::uint64_t y_side = box.sides[1], z_side = box.sides[2];
+    const std::uint64_t rest = high % z_side << 32 | low;
+    const std::uint64_t row = (high / z_side << 32) + rest / z_side;
+    return {static_cast<std::int64_t>(row / y_side), static_cast<std::int64_t>(row % y_side),
+            static_cast<std::int64_t>(rest % z_side)};
+  }
+
+  // The bits are the word's highest.
+  std::uint64_t take_word(int count) {
+    const auto word = load_number<std::uint64_t>(bytes_ + position_ / 8, std::endian::big);
+    return word << std::exchange(position_, position_ + count) % 8;
   }
 
   const char* bytes_;
   std::size_t size_;
   std::size_t position_ = 0;  // in bits
+};
+
+// The grid points of some groups, each axis by itself, so that vector instructions can scale them.
+struct Points {
+  static constexpr std::size_t most = 128;
+  static constexpr std::size_t largest_group = 1 + 31 / 3;
+
+  std::array<std::array<std::uint32_t, most>, 3> along;
+
+  void set(std::size_t n, const GridPoint& point) {
+    for (int axis = 0; axis < 3; ++axis) along[axis][n] = static_cast<std::uint32_t>(point[axis]);
+  }
 };
 
 // The box of grid points that holds a frame's atoms. Points are counted from its lowest corner.
@@ -99,55 +134,69 @@ class Grid {
     require_intact(points_per_nanometre > 0);
     spacing_ = 1 / points_per_nanometre;
     for (std::int64_t& lowest : lowest_) lowest = file.read();
-    for (int axis = 0; axis < 3; ++axis) sides_[axis] = file.read() - lowest_[axis] + 1;
-    require_intact(std::ranges::min(sides_) > 0);
-    if (std::ranges::max(sides_) >= 1 << 24) return;
+    GridPoint sides{};
+    for (int axis = 0; axis < 3; ++axis) sides[axis] = file.read() - lowest_[axis] + 1;
+    require_intact(std::ranges::min(sides) > 0);
+    box_ = {sides};
+    if (std::ranges::max(sides) >= 1 << 24) return;
     // The bits of the product of the sides, which may outgrow 64.
-    const auto plane = static_cast<std::uint64_t>(sides_[0] * sides_[1]);
-    const std::uint64_t low = (plane & 0xff) * sides_[2],
-                        high = (plane >> 8) * sides_[2] + (low >> 8);
-    point_bits_ = static_cast<int>(high > 0 ? 8 + std::bit_width(high) : std::bit_width(low));
+    const auto plane = static_cast<std::uint64_t>(sides[0] * sides[1]);
+    const std::uint64_t low = (plane & 0xff) * sides[2],
+                        high = (plane >> 8) * sides[2] + (low >> 8);
+    box_ = {sides, static_cast<int>(high > 0 ? 8 + std::bit_width(high) : std::bit_width(low))};
   }
 
   GridPoint take_point(BitReader& bits) const {
-    if (point_bits_ > 0) return bits.take_point(point_bits_, sides_);
-    GridPoint point = sides_;
+    if (box_.bits > 0) return bits.take_point(box_);
+    GridPoint point = box_.sides;
     for (std::int64_t& x : point) {
       x = static_cast<std::int64_t>(bits.take(static_cast<int>(std::bit_width<std::uint64_t>(x))));
     }
     return point;
   }
 
-  /// In Å. It is rounded to a float in nm first, which gives the same bits as GROMACS.
-  Vec3 position(const GridPoint& point) const {
-    Vec3 result{};
+  /// In Å. They are rounded to floats in nm first, which gives the same bits as GROMACS.
+  void set_positions(const Points& points, std::span<Atom> atoms) const {
+    std::array<std::array<double, Points::most>, 3> positions;
     for (int axis = 0; axis < 3; ++axis) {
-      require_intact(point[axis] >= 0 && point[axis] < sides_[axis]);
-      const float nanometres = static_cast<float>(lowest_[axis] + point[axis]) * spacing_;
-      result[axis] = angstroms_per_nanometre * nanometres;
+      const auto lowest = static_cast<std::uint32_t>(lowest_[axis]);
+      const auto last = static_cast<std::uint32_t>(box_.sides[axis] - 1);
+      int outside = 0;
+      for (std::size_t n = 0; n < atoms.size(); ++n) {
+        const std::uint32_t point = points.along[axis][n];
+        outside |= static_cast<int>(point > last);
+        const float nanometres =
+            static_cast<float>(static_cast<std::int32_t>(lowest + point)) * spacing_;
+        positions[axis][n] = angstroms_per_nanometre * nanometres;
+      }
+      require_intact(outside == 0);
     }
-    return result;
+    for (std::size_t n = 0; n < atoms.size(); ++n)
+      atoms[n].position = {positions[0][n], positions[1][n], positions[2][n]};
   }
 
  private:
   float spacing_ = 0;  ///< in nm
   GridPoint lowest_{};
-  GridPoint sides_{};
-  int point_bits_ = 0;  ///< 0 if the box is so long that x, y and z are stored apart
+  PackedBox box_;  ///< without bits if it is so long that x, y and z are stored apart
 };
 
-GridPoint step_from(GridPoint point, BitReader& bits, std::int64_t step_bits) {
-  require_intact(step_bits >= least_step_bits &&
-                 step_bits - least_step_bits < std::ssize(step_cube_sides));
-  const std::int64_t side = step_cube_sides[step_bits - least_step_bits];
-  const GridPoint step = bits.take_point(static_cast<int>(step_bits), {side, side, side});
-  for (int axis = 0; axis < 3; ++axis) point[axis] += step[axis] - side / 2;
+const PackedBox& step_cube(std::int64_t bits) {
+  require_intact(bits >= least_step_bits && bits - least_step_bits < std::ssize(step_cubes));
+  return step_cubes[bits - least_step_bits];
+}
+
+GridPoint step_from(GridPoint point, BitReader& bits, const PackedBox& cube) {
+  const GridPoint step = bits.take_point(cube);
+  for (int axis = 0; axis < 3; ++axis) point[axis] += step[axis] - (cube.sides[0] >> 1);
   return point;
 }
 
-void decode_groups(BitReader bits, const Grid& grid, std::int64_t step_bits,
-                   std::span<Atom> atoms) {
-  for (std::size_t steps = 0; !atoms.empty(); atoms = atoms.subspan(1 + steps)) {
+// Any call would move the reader out of its registers.
+[[gnu::flatten]] void decode_groups(BitReader bits, const Grid grid, std::int64_t step_bits,
+                                    std::span<Atom> atoms) {
+  Points points;
+  for (std::size_t steps = 0, count = 0; !atoms.empty();) {
     require_intact(!bits.is_past_end());
     GridPoint point = grid.take_point(bits);
     std::int64_t next_step_bits = step_bits;
@@ -156,14 +205,20 @@ void decode_groups(BitReader bits, const Grid& grid, std::int64_t step_bits,
       steps = code / 3;
       next_step_bits += code % 3 - 1;
     }
-    require_intact(steps < atoms.size());
+    require_intact(count + steps < atoms.size());
     // The first two atoms change places. In water, both steps then run along a bond.
-    atoms[steps > 0 ? 1 : 0].position = grid.position(point);
+    points.set(count + (steps > 0 ? 1 : 0), point);
     for (std::size_t i = 1; i <= steps; ++i) {
-      point = step_from(point, bits, step_bits);
-      atoms[i == 1 ? 0 : i].position = grid.position(point);
+      point = step_from(point, bits, step_cube(step_bits));
+      points.set(count + (i == 1 ? 0 : i), point);
     }
     step_bits = next_step_bits;
+    __builtin_prefetch(&atoms[count], 1);
+    __builtin_prefetch(&atoms[count + steps], 1);
+    count += 1 + steps;
+    if (count < atoms.size() && count + Points::largest_group <= Points::most) continue;
+    grid.set_positions(points, atoms.first(count));
+    atoms = atoms.subspan(std::exchange(count, 0));
   }
   require_intact(bits.at_end());
 }
