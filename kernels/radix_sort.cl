@@ -18,7 +18,7 @@ typedef struct __attribute__((aligned(8))) {
 
 // The first of the group's entries, and one past its last.
 INLINE uint2 my_stretch(uint count) {
-  const uint length = (count / DIGITS / (uint)get_num_groups(0) + 1) * DIGITS;
+  const uint length = (count / DIGITS / STRETCHES + 1) * DIGITS;
   return min(length * ((uint)get_group_id(0) + (uint2)(0, 1)), count);
 }
 
@@ -40,15 +40,29 @@ __kernel TILE void count_digits(const uint count, const uint shift,
   table[get_global_id(0)] = counts[me];
 }
 
+// How many digits before this one are equal to it.
+INLINE uint same_before(__local const uint* digits, uint place) {
+  __local const uint16* runs = (__local const uint16*)digits;
+  const uint digit = digits[place];
+  const uint16 lanes = (uint16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  int16 same = (runs[place / 16] == digit) & (lanes < place % 16);  // True is -1.
+  for (uint run = 0; run < place / 16; ++run) same += runs[run] == digit;
+  const int8 eight = same.lo + same.hi;
+  const int4 four = eight.lo + eight.hi;
+  return -(four.x + four.y + four.z + four.w);
+}
+
 __kernel TILE void move_entries(const uint count, const uint shift,
                                 __global const Entry* restrict entries,
                                 __global const uint* restrict table,
                                 __global Entry* restrict moved) {
   __local PrefixScratch scratch;
-  __local uint next_slot[DIGITS], digits[DIGITS];
+  __local uint next_slot[DIGITS];
+  __local uint digits[DIGITS] __attribute__((aligned(64)));
   const uint me = get_local_id(0);
   uint in_all = 0, in_earlier = 0;
-  for (uint row = 0; row < get_num_groups(0); ++row) {
+#pragma unroll 32
+  for (uint row = 0; row < STRETCHES; ++row) {
     const uint in_row = table[row * DIGITS + me];
     in_all += in_row;
     in_earlier += row < get_group_id(0) ? in_row : 0;
@@ -60,9 +74,7 @@ __kernel TILE void move_entries(const uint count, const uint shift,
     const Entry entry = entries[min(tile + me, count - 1)];
     const uint digit = digits[me] = digit_of(entry, shift);
     barrier(CLK_LOCAL_MEM_FENCE);
-    uint slot = next_slot[digit];
-    for (uint earlier = 0; earlier < me; ++earlier) slot += digits[earlier] == digit;
-    if (tile + me < stretch.y) moved[slot] = entry;
+    if (tile + me < stretch.y) moved[next_slot[digit] + same_before(digits, me)] = entry;
     barrier(CLK_LOCAL_MEM_FENCE);
     atomic_inc(&next_slot[digit]);
   }

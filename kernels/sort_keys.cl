@@ -1,4 +1,4 @@
-// What a GPU sorts for a large sum: it takes the atoms and any points as they are given,
+// What a GPU sorts for a large sum at points: it takes the atoms and the points as they are given,
 // in float64, and lists their keys and what the sums need of them. Each function is the twin of the
 // host's that it names, and gives the same bits. So no product may be fused with a sum.
 #pragma OPENCL FP_CONTRACT OFF

@@ -12,7 +12,7 @@ namespace cutcp {
 enum {
   DIGIT_BITS = 8,
   DIGITS = 1 << DIGIT_BITS,  // also the entries in a tile, and the work-items in a group
-  MOST_STRETCHES = 128,
+  STRETCHES = 128,
 };
 
 // Boxes of one size, numbered with x fastest.

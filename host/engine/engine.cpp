@@ -89,34 +89,24 @@ void Engine::Impl::plan(Sum& sum, const std::function<Split(const Charges&)>& ch
   }
 }
 
-bool Engine::Impl::should_sort_on_devices(const Sum& sum, std::size_t points,
-                                          MemoryLimits room) const {
+bool Engine::Impl::should_sort_on_devices(const Sum& sum, std::size_t points) const {
   if (sum.atoms.empty() || sum.atoms.size() + points < least_for_device_sort_) return false;
   const double images = static_cast<double>(sum.atoms.size()) * images_per_atom(sum);
   const auto others = static_cast<double>(std::max(sum.atoms.size(), points));
   // The images' arrays and the others grow apart from each other, so each may take half.
   const auto real = static_cast<double>(value_size(precision()));
   const double bytes = std::max(images * (16 * real + 32), others * (8 * real + 120));
-  return bytes <= static_cast<double>(std::min(room_for_sorts(room) / 2, room.buffer)) &&
+  return bytes <= static_cast<double>(std::min(room_for_sorts(room()) / 2, room().buffer)) &&
          std::ranges::all_of(devices_, [&](const EngineDevice& device) {
            return sorts_well(device.compute, std::max(images, others));
          });
 }
 
 void Engine::Impl::give_atoms(const Sum& sum, bool poison) {
+  if (!given_atoms_) given_atoms_.emplace(devices_.front().compute.host_pool());
+  given_atoms_->assign(sum.atoms, sum.groups);
   for (EngineDevice& device : devices_) {
     if (!device.sort) device.sort.emplace(device.compute);
-    device.sort->wait_for_mesh_list();
-  }
-  if (!given_atoms_)
-    given_atoms_ = std::make_unique<GivenPositions>(devices_.front().compute.host_pool());
-  if (sum.ahead != nullptr) {
-    given_atoms_.swap(sum.ahead->given);
-  } else {
-    given_atoms_->assign(sum.atoms, sum.groups);
-  }
-  for (EngineDevice& device : devices_) {
-    device.queue.log() = {};
     device.sort->upload(*given_atoms_, poison, device.queue);
   }
 }
@@ -136,8 +126,7 @@ void Engine::Impl::sort_pairs(const Sum& sum, const DirectTerm& term) {
 void Engine::Impl::start_meshes(const Sum& sum, const StartOptions& options,
                                 const Callbacks& callbacks, StartedSum& started) {
   mesh_->set_charges(sum.charges, sum.strays, callbacks);
-  if (!sum.sorts_on_devices)
-    mesh_->set_atoms(sum.atoms, sum.ahead != nullptr ? &sum.ahead->sorted : nullptr);
+  if (!sum.sorts_on_devices) mesh_->set_atoms(sum.atoms, sum.sorted);
   for (EngineDevice& device : devices_) {
     DeviceMesh& mesh = device.mesh;
     if (sum.sorts_on_devices)
@@ -158,7 +147,7 @@ void Engine::Impl::start_meshes(const Sum& sum, const StartOptions& options,
 StartedSum Engine::Impl::start(const Sum& sum, StartOptions options, const Callbacks& callbacks,
                                const std::vector<std::function<void()>>& own_work) {
   if (sum.sorts_on_devices) give_atoms(sum, options.poison);
-  if (given_atoms_) options.room.total -= room_for_sorts(options.room);
+  if (given_atoms_ && sum.lattice == nullptr) options.room.total -= room_for_sorts(options.room);
   const Split& split = sum.split;
   StartedSum started{.term = {form_of(sum.settings), split}, .room = options.room};
   const PotentialForm& form = started.term.form;
@@ -174,11 +163,6 @@ StartedSum Engine::Impl::start(const Sum& sum, StartOptions options, const Callb
     started.direct = &*direct_;
     tasks.emplace_back([&] { sort_pairs(sum, started.term); });
   }
-  // Threads that queue commands at the same time would only wait for each other, in the driver.
-  if (sum.sorts_on_devices)
-    tasks = {[in_turn = std::move(tasks)] {
-      for (const auto& task : in_turn) task();
-    }};
   tasks.insert(tasks.end(), own_work.begin(), own_work.end());
   if (options.serial) {
     for (const auto& task : tasks) task();

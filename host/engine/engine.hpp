@@ -28,14 +28,6 @@ struct EngineDevice {
   CommandQueue queue{compute};   ///< in which the direct sum's atoms are uploaded
 };
 
-/// What any thread can do with a frame's atoms, while earlier frames are summed: sort them for the
-/// mesh, or copy them for the devices' sort. A sum trades them for those of an earlier one.
-struct AtomsAhead {
-  bool are_for_devices = false;
-  std::unique_ptr<MeshAtoms> sorted;
-  std::unique_ptr<GivenPositions> given;
-};
-
 /// What is summed, and how.
 struct Sum {
   Settings settings;
@@ -46,9 +38,9 @@ struct Sum {
   std::span<const Atom> strays;  ///< far atoms, which are not among the others
   std::span<const std::int32_t> groups;
   const Lattice* lattice = nullptr;
-  std::span<const Atom> paired = atoms;  ///< those of the direct sum
-  bool sorts_on_devices = false;         ///< then all atoms are paired
-  AtomsAhead* ahead = nullptr;
+  std::span<const Atom> paired = atoms;          ///< those of the direct sum
+  std::unique_ptr<MeshAtoms>* sorted = nullptr;  ///< the mesh's atoms, if they are sorted already
+  bool sorts_on_devices = false;                 ///< then all atoms are paired
 };
 
 /// A sum on its way. Its plans last until the next one starts.
@@ -89,9 +81,9 @@ class Engine::Impl {
 
   /// Chooses the sum's split, and sets far atoms aside if that suits it.
   void plan(Sum& sum, const std::function<Split(const Charges&)>& choose_split);
-  /// Whether the devices would sort a planned sum's atoms, and its points, faster than the host,
-  /// and can spare the room. Any thread may call it.
-  bool should_sort_on_devices(const Sum& sum, std::size_t points, MemoryLimits room) const;
+  /// Whether the devices would sort a planned sum's atoms and points faster than the host, and can
+  /// spare the room.
+  bool should_sort_on_devices(const Sum& sum, std::size_t points) const;
   /// Tests set the number of atoms and points from which that pays.
   void sort_on_devices_from(std::size_t count) { least_for_device_sort_ = count; }
   /// Starts the meshes, and sorts and uploads the atoms of a direct sum, while the host also does
@@ -120,7 +112,7 @@ class Engine::Impl {
   std::deque<EngineDevice> devices_;
   std::optional<MeshPlan> mesh_;
   std::optional<DirectPlan> direct_;
-  std::unique_ptr<GivenPositions> given_atoms_;  // from the first sort on the devices
+  std::optional<GivenPositions> given_atoms_;  // from the first sort on the devices
   std::size_t least_for_device_sort_ = 40'000;
   Strays strays_;
   std::set<std::string> tested_;

@@ -97,8 +97,7 @@ void DeviceAccumulator::require_intact() const {
 
 void DeviceAccumulator::sort_ahead(const FrameInput& frame) {
   if (!pb_)
-    pipeline_.sort_ahead(frame.atoms, task_.lattice, task_.settings_in(frame.cell), room_,
-                         *frame.ahead);
+    pipeline_.sort_ahead(frame.atoms, task_.lattice, task_.settings_in(frame.cell), *frame.ahead);
 }
 
 void DeviceAccumulator::add(const FrameInput& frame, const Callbacks& callbacks) {

@@ -127,6 +127,13 @@ void PointPipeline::sort_on_host(const PointPlaces& places) {
   sort_.place([&](std::size_t slot, std::uint32_t point) { order_[slot] = point; });
 }
 
+// Each device sorts all points, and then takes its share.
+void PointPipeline::sort_on_devices(const PointTask& task, const PointPlaces& places) {
+  given_points_->assign(places.all(), task.groups.of_points);
+  for (PointWorker& worker : workers_)
+    worker.sort().sort(*given_points_, cubes_for(places.targets()));
+}
+
 void PointPipeline::share_out(const PointInput& input, PointValues& values,
                               const Callbacks& callbacks) {
   const std::size_t points = input.task.points.size();
@@ -143,26 +150,21 @@ PointInput PointPipeline::start(const Sum& sum, const PointTask& task, const Poi
   // A solve that was cancelled may have left commands.
   engine_.drain();
   for (PointWorker& worker : workers_) worker.drain();
-  if (sum.sorts_on_devices && !given_points_)
+  if (sum.sorts_on_devices && !given_points_) {
+    for (PointWorker& worker : workers_) worker.sort();  // Only one thread may build programs.
     given_points_.emplace(engine_.devices().front().compute.host_pool());
+  }
 
-  const auto take_points = [&] {
-    if (!sum.sorts_on_devices) return sort_on_host(places);
-    given_points_->assign(places.all(), task.groups.of_points);
+  const auto sort_points = [&] {
+    sum.sorts_on_devices ? sort_on_devices(task, places) : sort_on_host(places);
   };
   const auto clear_values = [&] {
     values = {zeros<double>(task.points.size()), zeros<Vec3>(task.points.size())};
   };
   PointInput input{
-      engine_.start(sum, {room, engine_.options().poison}, callbacks, {take_points, clear_values}),
+      engine_.start(sum, {room, engine_.options().poison}, callbacks, {sort_points, clear_values}),
       task, places};
-  if (sum.sorts_on_devices) {
-    // Each device sorts all points, and then takes its share.
-    for (PointWorker& worker : workers_)
-      worker.sort().sort(*given_points_, cubes_for(places.targets()));
-  } else {
-    input.order = order_;
-  }
+  if (!sum.sorts_on_devices) input.order = order_;
   if (input.direct != nullptr) input.parts = parts_for(*input.direct, task.points.size());
   return input;
 }
@@ -206,7 +208,7 @@ PointValues PointPipeline::solve_on_one_mesh(const PointTask& task, const PointP
   Sum sum = sum_for(task, places, charges, {});
   engine_.plan(sum, [&](const Charges& own) { return choose_split(task, places, own, methods); });
   split_ = sum.split;
-  sum.sorts_on_devices = engine_.should_sort_on_devices(sum, task.points.size(), engine_.room());
+  sum.sorts_on_devices = engine_.should_sort_on_devices(sum, task.points.size());
   engine_.self_test("points " + programs_of(sum), [&](std::size_t device) {
     return passes_self_test(task, sum.sorts_on_devices, device);
   });

@@ -37,6 +37,7 @@ class PointPipeline {
                    MemoryLimits room, PointValues& values, const Callbacks& callbacks);
   bool passes_self_test(const PointTask& task, bool sorts_on_devices, std::size_t device);
   void sort_on_host(const PointPlaces& places);
+  void sort_on_devices(const PointTask& task, const PointPlaces& places);
   void share_out(const PointInput& input, PointValues& values, const Callbacks& callbacks);
 
   Engine owner_;

@@ -131,8 +131,7 @@ bool Pipeline::passes_self_test(std::size_t device) {
                                   .atoms = test.atoms,
                                   .charges = charges_of(test.atoms),
                                   .split = sum_.split,
-                                  .lattice = &test.lattice,
-                                  .sorts_on_devices = sum_.sorts_on_devices},
+                                  .lattice = &test.lattice},
                                  SelfTestCase::room, {});
   const PlaneRange all = test.lattice.planes();
   workers_[device].reserve(input.sizes({&all, 1}), input.room);
@@ -142,13 +141,8 @@ bool Pipeline::passes_self_test(std::size_t device) {
   return verifier.result().points_wrong == 0;
 }
 
-// Beside a near part, the devices have more to do than the host.
-bool Pipeline::sorts_on_devices(const Sum& sum, MemoryLimits room) const {
-  return sum.split.radius == 0 && engine_.should_sort_on_devices(sum, 0, room);
-}
-
 void Pipeline::sort_ahead(std::span<const Atom> atoms, const Lattice& lattice,
-                          const Settings& settings, MemoryLimits room, SortedAhead& ahead) {
+                          const Settings& settings, SortedAhead& ahead) {
   ahead.charges.reset();
   const PotentialForm form = form_of(settings);
   if (form.has_cutoff()) return;
@@ -156,17 +150,9 @@ void Pipeline::sort_ahead(std::span<const Atom> atoms, const Lattice& lattice,
   const Split split = map_split(charges, lattice, settings, instruments_.methods);
   if (!split.has_mesh()) return;
   const MeshLayout layout(split, form, charges, lattice.extent(), settings.cell);
-  if (!layout.fits(charges.count, precision(), room)) return;
-  ComputeDevice& device = devices_.front().compute;
-  auto& [are_for_devices, sorted, given] = ahead.atoms;
-  are_for_devices = sorts_on_devices({settings, lattice.extent(), atoms, charges, split}, room);
-  if (are_for_devices) {
-    if (!given) given = std::make_unique<GivenPositions>(device.host_pool());
-    given->assign(atoms, {});
-  } else {
-    if (!sorted) sorted = std::make_unique<MeshAtoms>(device);
-    sorted->sort(layout, atoms, form.charge_scale);
-  }
+  if (!layout.fits(charges.count, precision(), room())) return;
+  if (!ahead.atoms) ahead.atoms = std::make_unique<MeshAtoms>(devices_.front().compute);
+  ahead.atoms->sort(layout, atoms, form.charge_scale);
   ahead.charges = charges;
 }
 
@@ -190,9 +176,7 @@ SolveInput Pipeline::prepare(std::span<const Atom> atoms, const Lattice& lattice
   engine_.plan(sum_, [&](const Charges& charges) {
     return map_split(charges, lattice, settings, instruments_.methods);
   });
-  if (known && sum_.strays.empty()) sum_.ahead = &terms.ahead->atoms;
-  sum_.sorts_on_devices =
-      sum_.ahead != nullptr ? sum_.ahead->are_for_devices : sorts_on_devices(sum_, terms.room);
+  if (known && sum_.strays.empty()) sum_.sorted = &terms.ahead->atoms;
   if (instruments_.self_test) {
     const KernelParameters& shape = devices_.front().regions.shape().parameters;
     engine_.self_test(fmt::format("map {} {}", programs_of(sum_), shape), [&](std::size_t device) {

@@ -11,7 +11,7 @@ namespace cutcp {
 /// The part of a frame's preparation that any thread can do, while earlier frames are summed.
 struct SortedAhead {
   std::optional<Charges> charges;  ///< until the atoms are used
-  AtomsAhead atoms;
+  std::unique_ptr<MeshAtoms> atoms;
 };
 
 /// What a caller that drives the workers itself asks of a solve.
@@ -63,10 +63,9 @@ class Pipeline {
 
   /// Builds the programs for a potential now, rather than in its first solve.
   void build_for(const Settings& settings);
-  /// Any thread may call it at any time. It does nothing for a sum without a mesh. `room` must be
-  /// that of the solve.
+  /// Any thread may call it at any time. It does nothing for a sum without a mesh.
   void sort_ahead(std::span<const Atom> atoms, const Lattice& lattice, const Settings& settings,
-                  MemoryLimits room, SortedAhead& ahead);
+                  SortedAhead& ahead);
   /// Starts the mesh and sorts the atoms. The result lasts until the next call.
   SolveInput prepare(std::span<const Atom> atoms, const Lattice& lattice, Settings settings,
                      const SolveTerms& terms, const Callbacks& callbacks = {});
@@ -86,7 +85,6 @@ class Pipeline {
   using SlabWork = std::function<void(Worker& worker, std::size_t slab)>;
 
   SolveInput start(const Sum& sum, MemoryLimits room, const Callbacks& callbacks);
-  bool sorts_on_devices(const Sum& sum, MemoryLimits room) const;
   bool passes_self_test(std::size_t device);
   Slab solve_staged(Worker& worker, const SolveInput& input, PlaneRange planes, bool poisoned);
   PlaneSource planes_of(const SolveInput& input, std::size_t busy_workers);

@@ -26,10 +26,6 @@ AtomSort::AtomSort(ComputeDevice& device)
       by_cell_(device),
       counts_(device.host_pool()) {}
 
-void AtomSort::wait_for_mesh_list() {
-  if (listed_() != nullptr) CHECK_ERROR("clWaitForEvents", std::exchange(listed_, {}).wait());
-}
-
 void AtomSort::upload(const GivenPositions& atoms, bool poison, CommandQueue& queue) {
   poisons_ = poison;
   atoms_.upload(atoms, queue);
@@ -45,7 +41,6 @@ void AtomSort::sort_for_mesh(const MeshLayout& layout, double charge_scale, Comm
                         atoms_.positions(), by_block_.entries(), by_block_.items());
   queue.launch_in_parts(list_mesh_atoms_, {count},
                         operations_per_entry * static_cast<double>(count));
-  listed_ = queue.log().kernels.events.back();
   by_block_.sort(queue);
   by_block_.gather(poisons_, queue);
 }
@@ -61,12 +56,12 @@ std::span<const std::uint32_t> AtomSort::read(DeviceArray& array, std::size_t co
 std::size_t AtomSort::count_images(const ImageSearch& search, CommandQueue& queue) {
   const auto count = static_cast<cl_uint>(atoms_.count());
   DeviceArray::reserve(
-      {{before_atom_, count * sizeof(cl_uint)}, {in_stretch_, MOST_STRETCHES * sizeof(cl_uint)}},
+      {{before_atom_, count * sizeof(cl_uint)}, {in_stretch_, STRETCHES * sizeof(cl_uint)}},
       unlimited, queue);
   opencl::set_arguments(count_images_.kernel, 0, count, search, atoms_.positions(),
                         before_atom_.buffer(), in_stretch_.buffer());
-  queue.launch(count_images_, in_stretches(count), operations_per_entry * count);
-  const std::span images = read(in_stretch_, in_stretches(count).count / DIGITS, queue);
+  queue.launch(count_images_, in_stretches, operations_per_entry * count);
+  const std::span images = read(in_stretch_, STRETCHES, queue);
   return std::reduce(images.begin(), images.end());
 }
 
@@ -81,7 +76,7 @@ std::span<const std::uint32_t> AtomSort::sort_for_direct(const DirectPlan& plan,
                         before_atom_.buffer(), in_stretch_.buffer(), plan.cells(),
                         as_double4(plan.origin()), plan.charge_scale(), atoms_.groups(),
                         by_cell_.entries(), by_cell_.items());
-  queue.launch(list_images_, in_stretches(count),
+  queue.launch(list_images_, in_stretches,
                operations_per_entry * static_cast<double>(count + images));
   by_cell_.sort(queue);
   by_cell_.gather(poisons_, queue);

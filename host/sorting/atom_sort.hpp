@@ -43,12 +43,11 @@ class DevicePositions {
   DeviceArray positions_, groups_;
 };
 
+/// After the upload, the two sorts may run on different threads.
 class AtomSort {
  public:
   explicit AtomSort(ComputeDevice& device);
 
-  /// Until then, the atoms of the last upload must stay as they are.
-  void wait_for_mesh_list();
   /// There must be atoms. With `poison`, nothing is left of the last sorts.
   void upload(const GivenPositions& atoms, bool poison, CommandQueue& queue);
 
@@ -69,7 +68,7 @@ class AtomSort {
   DeviceKernel list_mesh_atoms_, count_images_, list_images_;
   DevicePositions atoms_;
   bool poisons_ = false;
-  cl::Event uploaded_, listed_;
+  cl::Event uploaded_;
   DeviceArray before_atom_, in_stretch_;
   RadixSort by_block_, by_cell_;
   TransferBuffer counts_;

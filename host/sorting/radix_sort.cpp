@@ -41,7 +41,7 @@ void RadixSort::reserve(std::size_t count, std::size_t keys, std::size_t item_by
   item_bytes_ = item_bytes;
   DeviceArray::reserve({{one_, count * sizeof(cl_uint2)},
                         {other_, count * sizeof(cl_uint2)},
-                        {table_, in_stretches(count).count * sizeof(cl_uint)},
+                        {table_, in_stretches.count * sizeof(cl_uint)},
                         {items_, count * item_bytes},
                         {sorted_.atoms, count * item_bytes},
                         {sorted_.first_atom, (keys + 1) * sizeof(cl_uint)}},
@@ -53,10 +53,10 @@ void RadixSort::sort(CommandQueue& queue) {
   for (cl_uint shift = 0; shift < std::bit_width(keys_); shift += DIGIT_BITS) {
     DeviceArray* const moved = entries_ == &one_ ? &other_ : &one_;
     opencl::set_arguments(count_digits_.kernel, 0, count, shift, entries(), table_.buffer());
-    queue.launch(count_digits_, in_stretches(count), 100.0 * count);
+    queue.launch(count_digits_, in_stretches, 100.0 * count);
     opencl::set_arguments(move_entries_.kernel, 0, count, shift, entries(), table_.buffer(),
                           moved->buffer());
-    queue.launch(move_entries_, in_stretches(count), 1000.0 * count);
+    queue.launch(move_entries_, in_stretches, 1000.0 * count);
     entries_ = moved;
   }
 }

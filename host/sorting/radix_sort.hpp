@@ -20,9 +20,7 @@ inline cl_double4 as_double4(const Vec3& vector) {
 }
 
 /// Those of a kernel whose groups each take a stretch of the entries.
-inline opencl::WorkItems in_stretches(std::size_t entries) {
-  return {std::min<std::size_t>(entries / DIGITS + 1, MOST_STRETCHES) * DIGITS};
-}
+inline constexpr opencl::WorkItems in_stretches{std::size_t{STRETCHES} * DIGITS};
 
 class RadixSort {
  public:

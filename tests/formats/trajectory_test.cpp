@@ -7,6 +7,7 @@
 #include <numbers>
 #include <random>
 
+#include "../benchmarks/xtc_writer.hpp"
 #include "common/files.hpp"
 #include "cutcp/internal/steps.hpp"
 #include "formats/trajectory_bytes.hpp"
@@ -398,6 +399,29 @@ TEST_F(Trajectories, Netcdf4ThatMakesItsLibraryLoopIsRefusedSoon) {
   const Stopwatch stopwatch;
   EXPECT_THAT(reading("a.nc", bytes, 30), fails_with("the file is damaged"));
   EXPECT_LT(stopwatch.seconds(), 25);
+}
+
+// The boxes' points take from 24 to 50 bits. A quotient would be rounded wrongly first on a face.
+TEST_F(Trajectories, XtcDecodesEveryPointOfABox) {
+  std::mt19937 random(1);
+  for (const int side : {249, 4'999, 49'201, 65'533, 65'536, 99'999}) {
+    Atoms atoms;
+    for (int molecule = 0; molecule < 333; ++molecule) {
+      Vec3 position{};
+      for (double& x : position) {
+        const auto inside = static_cast<int>(random() % side);
+        x = std::array{0, inside, side}[random() % 3] / 100.0;
+      }
+      atoms.insert(atoms.end(), 3, {position});
+    }
+    const Cell cell = Cell::from_parameters({1000, 1000, 1000}, {90, 90, 90});
+    const Atoms read = read_all("a.xtc", benchmark::XtcFrame(atoms, cell).bytes(), 999).at(0).atoms;
+    for (std::size_t n = 0; n < atoms.size(); ++n) {
+      ASSERT_THAT(read[n].position,
+                  testing::Pointwise(testing::DoubleNear(1e-3), atoms[n].position))
+          << side << ' ' << n;
+    }
+  }
 }
 
 // Unlike raw floats, these have a length and a box to be checked against.

@@ -51,6 +51,17 @@ TEST_F(DeviceSort, GivesTheHostsBits) {
   expect_the_hosts_bits(engine, {atoms, std::span(points).first(1), Settings{}, {}});
 }
 
+TEST_F(DeviceSort, ServesAMeshAlone) {
+  const Frame water = make_workload("water:18");
+  Settings settings = smeared_settings(3);
+  settings.cell = water.cell;
+  const PointTask task{water.atoms, points, settings, {}};
+  expect_the_hosts_bits(engine, task);
+  PointPipeline pipeline(engine);
+  pipeline.solve(task, {}, Methods::with_mesh);
+  EXPECT_EQ(pipeline.split().radius, 0);
+}
+
 TEST_F(DeviceSort, KeepsTheGroups) {
   const Atoms atoms = protein_like();
   std::vector<std::int32_t> groups(atoms.size());

@@ -213,6 +213,7 @@ GridPoint step_from(GridPoint point, BitReader& bits, const PackedBox& cube) {
       points.set(count + (i == 1 ? 0 : i), point);
     }
     step_bits = next_step_bits;
+    // A frame outgrows a core's cache, and set_positions would wait for its memory.
     __builtin_prefetch(&atoms[count], 1);
     __builtin_prefetch(&atoms[count + steps], 1);
     count += 1 + steps;
