@@ -1,7 +1,7 @@
 // The direct sum: atom by atom, at any position. It gives the potential and field at points, and
 // the maps that the kernels for regions cannot: those of a few far atoms, or of smeared charges.
 //
-// The host sorts the atoms into cells, with x fastest. A position visits each row of cells that its
+// The atoms are sorted into cells, with x fastest. A position visits each row of cells that its
 // sphere meets, and there the atoms of the cells along its chord, which lie together:
 //
 //      +--+--+--+--+--+--+--+--+
@@ -91,7 +91,7 @@ typedef struct __attribute__((aligned(16))) {
 typedef struct DirectConstants Constants;
 
 // The cells along x, y and z, and the number of atoms. Cell c holds the atoms from first_atom[c] up
-// to first_atom[c + 1]. Atoms without a charge fill the last packet, and a spare one after it.
+// to first_atom[c + 1]. On a CPU, atoms without a charge fill the last packet and a spare one.
 #define ATOM_PARAMETERS                                                                   \
   const Constants constants, const int4 counts, __global const uint *restrict first_atom, \
       __global const Packet *restrict packets

@@ -167,8 +167,8 @@ __kernel TILE void count_images(const uint count, const struct ImageSearch given
   if (get_local_id(0) == 0) in_stretch[get_group_id(0)] = total;
 }
 
-// It has the same stretches. `groups` may be null. A point without a group has
-// -1, so such an atom has -2.
+// Its stretches are those of count_images. `groups` may be null. An atom without a group gets -2,
+// which differs from the -1 of a point without one.
 __kernel TILE void list_images(const uint count, const struct ImageSearch given,
                                __global const GivenAtom* restrict atoms,
                                __global const uint* restrict before_atom,

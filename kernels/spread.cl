@@ -1,6 +1,6 @@
 // The mesh's first step: each atom's charge is spread over 8 x 8 x 8 mesh points.
 //
-// The host sorts the atoms into blocks of 8 x 8 x 8 intervals, with x fastest. Block b holds the
+// The atoms are sorted into blocks of 8 x 8 x 8 intervals, with x fastest. Block b holds the
 // atoms from first_atom[b] up to first_atom[b + 1]. An atom is its position in its block, from 0 to
 // 8 along each axis, and its charge. So it reaches its own block and the next along each axis:
 //

@@ -88,7 +88,7 @@ CUTCP_WIDE_LOOPS void mark_outer(std::span<const Atom> atoms, const Periodicity&
   }
 }
 
-// Among those atoms.
+// Among the atoms that are not in the `interior`.
 Overlaps count_overlaps(std::span<const Atom> atoms, const Periodicity& cell,
                         const Extent& interior) {
   // Fresh memory in each frame would cost more than the sort. The loops' helpers share this one.

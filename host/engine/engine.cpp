@@ -129,9 +129,9 @@ void Engine::Impl::start_meshes(const Sum& sum, const StartOptions& options,
   if (!sum.sorts_on_devices) mesh_->set_atoms(sum.atoms, sum.sorted);
   for (EngineDevice& device : devices_) {
     DeviceMesh& mesh = device.mesh;
+    mesh.upload(*mesh_, options.room, sum.sorts_on_devices ? &device.sort->for_mesh() : nullptr);
     if (sum.sorts_on_devices)
       device.sort->sort_for_mesh(mesh_->layout(), started.term.form.charge_scale, mesh.queue());
-    mesh.upload(*mesh_, options.room, sum.sorts_on_devices ? &device.sort->for_mesh() : nullptr);
     const std::uint64_t taken = std::min<std::uint64_t>(mesh.reserved_bytes(), options.room.total);
     started.room.total = std::min(started.room.total, options.room.total - taken);
     if (options.poison) mesh.poison();
@@ -146,8 +146,10 @@ void Engine::Impl::start_meshes(const Sum& sum, const StartOptions& options,
 
 StartedSum Engine::Impl::start(const Sum& sum, StartOptions options, const Callbacks& callbacks,
                                const std::vector<std::function<void()>>& own_work) {
-  if (sum.sorts_on_devices) give_atoms(sum, options.poison);
-  if (given_atoms_ && sum.lattice == nullptr) options.room.total -= room_for_sorts(options.room);
+  if (sum.sorts_on_devices) {
+    give_atoms(sum, options.poison);
+    options.room.total -= room_for_sorts(options.room);
+  }
   const Split& split = sum.split;
   StartedSum started{.term = {form_of(sum.settings), split}, .room = options.room};
   const PotentialForm& form = started.term.form;
@@ -204,10 +206,10 @@ void Engine::Impl::self_test(const std::string& programs,
 
 std::string programs_of(const Sum& sum) {
   const Split& split = sum.split;
-  return fmt::format("{} {} {} {} {} {} {} {}", form_of(sum.settings).kernel_term,
+  return fmt::format("{} {} {} {} {} {} {}", form_of(sum.settings).kernel_term,
                      split.has_mesh() ? split.grade.degree : 0, split.by_regions,
                      split.is_mesh_alone, split.radius == 0, split.radius == HUGE_VAL,
-                     sum.groups.empty(), sum.sorts_on_devices);
+                     sum.groups.empty());
 }
 
 }  // namespace cutcp

@@ -81,8 +81,8 @@ class Engine::Impl {
 
   /// Chooses the sum's split, and sets far atoms aside if that suits it.
   void plan(Sum& sum, const std::function<Split(const Charges&)>& choose_split);
-  /// Whether the devices would sort a planned sum's atoms and points faster than the host, and can
-  /// spare the room.
+  /// Whether a planned sum is large enough for the devices to sort its atoms and points, and they
+  /// are able to.
   bool should_sort_on_devices(const Sum& sum, std::size_t points) const;
   /// Tests set the number of atoms and points from which that pays.
   void sort_on_devices_from(std::size_t count) { least_for_device_sort_ = count; }

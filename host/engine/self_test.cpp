@@ -6,6 +6,7 @@
 
 #include "cutcp/error.hpp"
 #include "opencl/quirks.hpp"
+#include "sorting.h"
 #include "support/random.hpp"
 
 namespace cutcp {
@@ -26,6 +27,21 @@ SelfTestCase::SelfTestCase(const Split& split, const Settings& of_the_solve)
     atom = {
         {unit * random.between(-4, 11), unit * random.between(-4, 9), unit * random.between(-5, 7)},
         random.between(-1, 1)};
+  }
+}
+
+SortTestCase::SortTestCase(const Split& split, const Settings& of_the_solve)
+    : atoms(STRETCHES * DIGITS + 1), settings(of_the_solve) {
+  const double reach = split.radius < HUGE_VAL ? split.radius : 10;
+  const double side = std::max(3 * reach, split.has_mesh() ? 24 * split.mesh_spacing : 0);
+  settings.cell.reset();
+  if (split.radius < HUGE_VAL)
+    settings.cell = Cell::from_parameters({side, side, side}, {80, 95, 100});
+  Random random(1);
+  for (Atom& atom : atoms) {
+    atom = {{random.between(0, side), random.between(0, side), random.between(0, side)},
+            random.between(-1, 1)};
+    if (points.size() < std::size_t{3} * DIGITS) points.push_back(atom.position);
   }
 }
 

@@ -20,6 +20,16 @@ struct SelfTestCase {
   static constexpr MemoryLimits room{std::uint64_t{1} << 26, std::uint64_t{1} << 26};
 };
 
+/// A case that takes all paths of a device's sorts: each stretch has several tiles, and there is a
+/// cell if the split allows one. Its points are its first atoms.
+struct SortTestCase {
+  SortTestCase(const Split& split, const Settings& of_the_solve);
+
+  Atoms atoms;
+  std::vector<Vec3> points;
+  Settings settings;
+};
+
 /// Throws SystemError, which says what to try.
 [[noreturn]] void fail_self_test(const Device& device, Kernel kernel);
 

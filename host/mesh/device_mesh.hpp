@@ -58,7 +58,7 @@ class DeviceMesh {
   std::size_t reserved_bytes() const;
 
   /// The plan must stay as it is until queue().wait_for_uploads(), and fit the room. Atoms that
-  /// this queue has `sorted` take the place of the plan's.
+  /// the device will have `sorted` take the place of the plan's.
   void upload(const MeshPlan& plan, MemoryLimits room, SortedAtoms* sorted = nullptr);
   /// Queues filling the mesh with NaN, so that nothing is left of the last solve.
   void poison();

@@ -63,7 +63,7 @@ MeshPlacing placing_in(const MeshLayout& layout, bool in_source) {
   return mesh;
 }
 
-// There are MeshPlaces::most items, which start with their positions.
+// There are MeshPlaces::most items.
 template <class Item, class Position>
 [[gnu::always_inline]] inline void find_all(const MeshPlacing& __restrict mesh,
                                             const Item* __restrict items, Position position,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "cutcp/error.hpp"
 #include "model/mesh_error.hpp"
@@ -150,6 +151,10 @@ PointInput PointPipeline::start(const Sum& sum, const PointTask& task, const Poi
   // A solve that was cancelled may have left commands.
   engine_.drain();
   for (PointWorker& worker : workers_) worker.drain();
+  // The two ways to sort share the room differently.
+  if (std::exchange(sorted_on_devices_, sum.sorts_on_devices) != sum.sorts_on_devices) {
+    for (EngineDevice& device : engine_.devices()) device.compute.release_arrays();
+  }
   if (sum.sorts_on_devices && !given_points_) {
     for (PointWorker& worker : workers_) worker.sort();  // Only one thread may build programs.
     given_points_.emplace(engine_.devices().front().compute.host_pool());
@@ -170,8 +175,7 @@ PointInput PointPipeline::start(const Sum& sum, const PointTask& task, const Poi
 }
 
 // The points are some of the case's atoms, so each sits on one.
-bool PointPipeline::passes_self_test(const PointTask& task, bool sorts_on_devices,
-                                     std::size_t device) {
+bool PointPipeline::passes_self_test(const PointTask& task, std::size_t device) {
   const SelfTestCase test(split_, task.settings);
   std::vector<Vec3> points(50);
   for (std::size_t n = 0; n < points.size(); ++n) points[n] = test.atoms[n].position;
@@ -185,9 +189,8 @@ bool PointPipeline::passes_self_test(const PointTask& task, bool sorts_on_device
   std::vector<Vec3> images;
   const PointPlaces places(small, charges, images);
   PointValues values;
-  Sum sum = sum_for(small, places, charges, split_);
-  sum.sorts_on_devices = sorts_on_devices;
-  PointInput input = start(sum, small, places, SelfTestCase::room, values, {});
+  PointInput input =
+      start(sum_for(small, places, charges, split_), small, places, SelfTestCase::room, values, {});
   OwnGroups own_groups;
   if (needs_own_groups(small, split_)) {
     own_groups.sort(small);
@@ -202,16 +205,45 @@ bool PointPipeline::passes_self_test(const PointTask& task, bool sorts_on_device
          outcome.field_l2_error <= allowed;
 }
 
+// The host's sort serves as well, so a driver's fault here need not stop a solve.
+bool PointPipeline::devices_sort_right(const PointTask& task) try {
+  const SortTestCase test(split_, task.settings);
+  std::vector<std::int32_t> groups(task.has_groups() ? test.atoms.size() : 0);
+  std::iota(groups.begin(), groups.end(), -1);
+  const PointTask large{
+      test.atoms,
+      test.points,
+      test.settings,
+      {groups, std::span(groups).first(std::min(groups.size(), test.points.size()))}};
+  const Charges charges = charges_of(test.atoms);
+  std::vector<Vec3> images;
+  const PointPlaces places(large, charges, images);
+  Sum sum = sum_for(large, places, charges, split_);
+  PointValues by_host, by_devices;
+  share_out(start(sum, large, places, SelfTestCase::room, by_host, {}), by_host, {});
+  sum.sorts_on_devices = true;
+  share_out(start(sum, large, places, SelfTestCase::room, by_devices, {}), by_devices, {});
+  return by_host.potential == by_devices.potential && by_host.field == by_devices.field;
+} catch (const opencl::BuildError&) {
+  if (!engine_.options().kernel_folder.empty()) throw;  // The user's sources are theirs to mend.
+  return false;
+} catch (const Error&) {
+  return false;
+}
+
 PointValues PointPipeline::solve_on_one_mesh(const PointTask& task, const PointPlaces& places,
                                              const Charges& charges, const Callbacks& callbacks,
                                              Methods methods) {
   Sum sum = sum_for(task, places, charges, {});
   engine_.plan(sum, [&](const Charges& own) { return choose_split(task, places, own, methods); });
   split_ = sum.split;
-  sum.sorts_on_devices = engine_.should_sort_on_devices(sum, task.points.size());
-  engine_.self_test("points " + programs_of(sum), [&](std::size_t device) {
-    return passes_self_test(task, sum.sorts_on_devices, device);
-  });
+  const std::string programs = programs_of(sum);
+  engine_.self_test("points " + programs,
+                    [&](std::size_t device) { return passes_self_test(task, device); });
+  if (engine_.should_sort_on_devices(sum, task.points.size())) {
+    if (!sorts_right_.contains(programs)) sorts_right_.emplace(programs, devices_sort_right(task));
+    sum.sorts_on_devices = sorts_right_.at(programs);
+  }
 
   PointValues values;
   PointInput input = start(sum, task, places, engine_.room(), values, callbacks);

@@ -1,6 +1,8 @@
 // From the engine's sum to the values at points: sort the points, and share them among the devices.
 #pragma once
 
+#include <map>
+
 #include "points/point_worker.hpp"
 
 namespace cutcp {
@@ -20,8 +22,9 @@ class PointPipeline {
                     Methods methods = Methods::all);
   /// A single sum, whose error follows the charges even where their potentials all but cancel.
   PointValues solve_once(const PointTask& task, const Callbacks& callbacks, Methods methods);
-  /// That of the last solve.
+  /// These are of the last solve.
   const Split& split() const { return split_; }
+  bool sorted_on_devices() const { return sorted_on_devices_; }
 
  private:
   PointValues solve_together(const PointTask& task, const Callbacks& callbacks, Methods methods);
@@ -35,7 +38,8 @@ class PointPipeline {
                      Methods methods);
   PointInput start(const Sum& sum, const PointTask& task, const PointPlaces& places,
                    MemoryLimits room, PointValues& values, const Callbacks& callbacks);
-  bool passes_self_test(const PointTask& task, bool sorts_on_devices, std::size_t device);
+  bool passes_self_test(const PointTask& task, std::size_t device);
+  bool devices_sort_right(const PointTask& task);
   void sort_on_host(const PointPlaces& places);
   void sort_on_devices(const PointTask& task, const PointPlaces& places);
   void share_out(const PointInput& input, PointValues& values, const Callbacks& callbacks);
@@ -43,6 +47,8 @@ class PointPipeline {
   Engine owner_;
   Engine::Impl& engine_ = owner_.impl();
   std::optional<GivenPositions> given_points_;  // from the first sort on the devices
+  bool sorted_on_devices_ = false;
+  std::map<std::string, bool> sorts_right_;  // for each set of programs
   std::deque<PointWorker> workers_;
   Split split_;
   OwnGroups groups_;

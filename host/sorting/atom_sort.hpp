@@ -48,7 +48,7 @@ class AtomSort {
  public:
   explicit AtomSort(ComputeDevice& device);
 
-  /// There must be atoms. With `poison`, nothing is left of the last sorts.
+  /// There must be atoms. With `poison`, the sorted atoms start as NaN.
   void upload(const GivenPositions& atoms, bool poison, CommandQueue& queue);
 
   /// Queues the sort.

@@ -9,7 +9,7 @@ namespace cutcp {
 /// times as long for float64.
 inline constexpr double operations_per_entry = 5000;
 
-/// Whether the device can sort this many entries in short launches, and faster than the host can.
+/// Whether the device works as a GPU does, and can sort this many entries in short launches.
 bool sorts_well(const ComputeDevice& device, double entries);
 /// The compiler options of the program "sort".
 std::string sort_defines();

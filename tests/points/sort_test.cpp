@@ -32,9 +32,10 @@ class DeviceSort : public testing::Test {
     engine.impl().sort_on_devices_from(SIZE_MAX);
     const PointValues by_host = PointPipeline(engine).solve(task, {}, methods);
     engine.impl().sort_on_devices_from(0);
-    EXPECT_TRUE(are_same(PointPipeline(engine).solve(task, {}, methods), by_host))
+    PointPipeline pipeline(engine);
+    EXPECT_TRUE(are_same(pipeline.solve(task, {}, methods), by_host))
         << task.settings.description() << ", " << task.atoms.size() << " atoms";
-    EXPECT_TRUE(engine.impl().devices().front().sort);
+    EXPECT_TRUE(pipeline.sorted_on_devices());
   }
 
   const Engine engine = engine_for({});
@@ -89,23 +90,34 @@ TEST_F(DeviceSort, GivesTheHostsBitsInFloat64) {
                         {protein_like(), points, Settings{.cell = slanted}, {}});
 }
 
-// With a fault in the sort, the values show who sorted.
 TEST_F(DeviceSort, IsForLargeInputsWithRoomToSpare) {
-  std::string source = embedded_sources().at("sort_keys.cl");
-  const std::string right = "parts.lost[axis] = (real)(coordinate - rounded)";
-  source.replace(source.find(right), right.size(), "parts.lost[axis] = 0");
-  const TempFolder folder;
-  folder.write("sort_keys.cl", source);
   const Settings settings{.cutoff = 4, .potential = Potential::short_range};
-  const auto sorts_on_device = [&](std::size_t atoms, std::uint64_t memory) {
-    const Atoms all = random_atoms(static_cast<int>(atoms), grown({}, 30), 1);
-    const Engine faulty = engine_for({.device_memory = memory, .kernel_folder = folder.path()});
-    return !are_same(PointPipeline(faulty).solve({all, points, settings, {}}, {}),
-                     PointPipeline(engine).solve({all, points, settings, {}}, {}));
-  };
-  EXPECT_TRUE(sorts_on_device(40'000, 0));
-  EXPECT_FALSE(sorts_on_device(20'000, 0));
-  EXPECT_FALSE(sorts_on_device(40'000, 20'000'000));
+  PointPipeline pipeline(engine_for({.device_memory = 160'000'000}));
+  for (const auto& [atoms, on_devices] :
+       {std::pair(20'000, false), {40'000, true}, {400'000, false}, {40'000, true}}) {
+    pipeline.solve({random_atoms(atoms, grown({}, 60), 1), points, settings, {}}, {});
+    EXPECT_EQ(pipeline.sorted_on_devices(), on_devices) << atoms;
+  }
+}
+
+// Each fault is one that a few atoms with open boundaries would not show.
+TEST_F(DeviceSort, LeavesItToTheHostIfItFailsItsTest) {
+  const Atoms atoms = protein_like();
+  const PointTask task{atoms, points, Settings{.cell = slanted}, {}};
+  const PointValues by_host = PointPipeline(engine).solve(task, {}, Methods::with_mesh);
+  for (const auto& [file, right, wrong] :
+       {std::tuple<std::string, std::string, std::string>("radix_sort.cl", "entries[n].index",
+                                                          "entries[n % 30000].index"),
+        {"sort_keys.cl", " + b * search->edges[1][axis]", ""}}) {
+    std::string source = embedded_sources().at(file);
+    const TempFolder folder;
+    folder.write(file, source.replace(source.find(right), right.size(), wrong));
+    const Engine faulty = engine_for({.kernel_folder = folder.path()});
+    faulty.impl().sort_on_devices_from(0);
+    PointPipeline pipeline(faulty);
+    EXPECT_TRUE(are_same(pipeline.solve(task, {}, Methods::with_mesh), by_host)) << file;
+    EXPECT_FALSE(pipeline.sorted_on_devices()) << file;
+  }
 }
 
 }  // namespace
