@@ -121,10 +121,14 @@ Overlaps count_overlaps(std::span<const Atom> atoms, const Periodicity& cell,
 // `distance`. It looks at one atom in about `stride`.
 Extent interior_of(std::span<const Atom> atoms, const Periodicity& cell, double distance,
                    std::size_t stride = 1) {
-  Bounds all;
-  Random random(0);  // Even steps could fall in with a crystal's rows.
-  for (std::size_t n = 0; n < atoms.size(); n += 1 + random.bits() % (2 * stride - 1))
-    all.add(cell.fractional(atoms[n].position));
+  constexpr std::size_t run = 1 << 12;
+  const auto all =
+      reduce_in_chunks<Bounds>(atoms.size() / run + 1, 1, [&](std::size_t index, Bounds& own) {
+        Random random(index);  // Even steps could fall in with a crystal's rows.
+        const std::size_t end = std::min((index + 1) * run, atoms.size());
+        for (std::size_t n = index * run; n < end; n += 1 + random.bits() % (2 * stride - 1))
+          own.add(cell.fractional(atoms[n].position));
+      });
   Extent interior;
   for (int edge = 0; edge < 3; ++edge) {
     const double reach = 1 - distance / cell.width(edge);
