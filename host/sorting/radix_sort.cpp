@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "opencl/quirks.hpp"
 
@@ -50,7 +49,7 @@ void RadixSort::reserve(std::size_t count, std::size_t keys, std::size_t item_by
 
 void RadixSort::sort(CommandQueue& queue) {
   const auto count = static_cast<cl_uint>(count_);
-  for (cl_uint shift = 0; shift < std::bit_width(keys_); shift += DIGIT_BITS) {
+  for (cl_uint shift = 0; std::uint64_t{keys_} >> shift > 0; shift += DIGIT_BITS) {
     DeviceArray* const moved = entries_ == &one_ ? &other_ : &one_;
     opencl::set_arguments(count_digits_.kernel, 0, count, shift, entries(), table_.buffer());
     queue.launch(count_digits_, in_stretches, 100.0 * count);

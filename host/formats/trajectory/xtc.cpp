@@ -35,18 +35,26 @@ constexpr std::array<std::int64_t, 64> step_cube_sides{
 
 // A box whose points are packed as (x * sides[1] + y) * sides[2] + z.
 struct PackedBox {
-  GridPoint sides{1, 1, 1};
+  PackedBox() = default;
+  constexpr PackedBox(const GridPoint& its_sides, int its_bits)
+      : sides(its_sides),
+        bits(its_bits),
+        inverse_row(1.0 / static_cast<double>(sides[2])),
+        inverse_plane(inverse_row / static_cast<double>(sides[1])),
+        whole_bytes((std::uint64_t{1} << (bits & 56)) - 1),
+        bits_left(((std::uint64_t{1} << bits % 8) - 1) << (bits & 56)),
+        spare_bits(8 - bits % 8) {}
+
+  GridPoint sides{};
   int bits = 0;
-  double inverse_row = 1.0 / static_cast<double>(sides[2]);
-  double inverse_plane = inverse_row / static_cast<double>(sides[1]);
+  double inverse_row = 0, inverse_plane = 0;
   // A packed point's whole bytes come first, from the lowest up, and then the bits that are left.
-  std::uint64_t whole_bytes = (std::uint64_t{1} << (bits & 56)) - 1;
-  std::uint64_t bits_left = ((std::uint64_t{1} << bits % 8) - 1) << (bits & 56);
-  int spare_bits = 8 - bits % 8;
+  std::uint64_t whole_bytes = 0, bits_left = 0;
+  int spare_bits = 0;
 };
 
 constexpr auto step_cubes = [] {
-  std::array<PackedBox, step_cube_sides.size()> cubes;
+  std::array<PackedBox, step_cube_sides.size()> cubes{};
   for (int n = 0; n < std::ssize(cubes); ++n) {
     const std::int64_t side = step_cube_sides[n];
     cubes[n] = {{side, side, side}, least_step_bits + n};
@@ -137,7 +145,7 @@ class Grid {
     GridPoint sides{};
     for (int axis = 0; axis < 3; ++axis) sides[axis] = file.read() - lowest_[axis] + 1;
     require_intact(std::ranges::min(sides) > 0);
-    box_ = {sides};
+    box_ = {sides, 0};
     if (std::ranges::max(sides) >= 1 << 24) return;
     // The bits of the product of the sides, which may outgrow 64.
     const auto plane = static_cast<std::uint64_t>(sides[0] * sides[1]);
